@@ -1,0 +1,22 @@
+cmake_minimum_required(VERSION 3.25)
+project(verto VERSION 0.1.0 LANGUAGES C CXX)
+
+option(VERTO_WITH_LIBTORCH "Build the LibTorch backend, which training needs" ON)
+option(VERTO_BUILD_TESTS "Build the tests" ON)
+option(VERTO_WARNINGS_AS_ERRORS "Fail on any compiler warning" OFF)
+option(VERTO_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+include(cmake/compiler.cmake)
+include(cmake/dependencies.cmake)
+include(cmake/folders.cmake)
+
+add_subdirectory(src)
+
+if(VERTO_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,36 @@
+# A folder uses only folders of earlier paragraphs. tests/system/layering_test.cpp holds the includes to that.
+
+verto_folder(base LINKS fmt::fmt nlohmann_json::nlohmann_json PkgConfig::xxhash indicators::indicators
+                        ICU::uc Threads::Threads ${CMAKE_DL_LIBS})
+set_property(SOURCE base/version.cpp PROPERTY COMPILE_DEFINITIONS VERTO_VERSION="${PROJECT_VERSION}")
+
+verto_folder(corpus USES base LINKS ZLIB::ZLIB pugixml::pugixml)
+verto_folder(shards USES base)
+verto_folder(metrics USES base)
+verto_folder(search USES base)
+verto_folder(kernels USES base LINKS hwy::hwy)
+
+verto_folder(tokenizer USES base corpus LINKS PkgConfig::sentencepiece)
+verto_folder(batching USES shards)
+
+verto_folder(bundle USES tokenizer search)
+
+verto_folder(translate USES bundle corpus search)
+verto_folder(train USES bundle batching)
+
+verto_folder(config USES corpus tokenizer bundle train LINKS yaml-cpp::yaml-cpp)
+
+verto_folder(prepare USES config corpus tokenizer shards)
+
+verto_folder(diagnose USES prepare train)
+
+verto_folder(run USES diagnose translate metrics)
+
+if(VERTO_WITH_LIBTORCH)
+  verto_folder(libtorch SHARED USES kernels bundle train LINKS torch)
+endif()
+
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(verto ${cli_sources})
+target_link_libraries(verto PRIVATE verto_run CLI11::CLI11)
+set_target_properties(verto PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

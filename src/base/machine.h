@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "base/options.h"
+
+namespace verto {
+
+enum class Device { cpu, cuda };
+Choices<Device> device_choices();
+
+// The cores that this process may use, given its affinity and its control group.
+int available_cores();
+
+// The bytes that this process may hold: the least of the machine's memory, its control group's limit and
+// its own resource limits.
+std::int64_t available_memory();
+
+// The most that this process has held so far, in bytes.
+std::int64_t peak_memory();
+
+bool machine_has_nvidia_gpu();
+
+// Calls `work(index)` for each index below `count`, on up to `threads` threads, this one included.
+// The first exception ends the loop and is rethrown.
+void parallel_for(std::size_t count, int threads, const std::function<void(std::size_t)>& work);
+
+}  // namespace verto

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <filesystem>
+
+#include "base/files.h"
+
+namespace verto {
+
+// Where a run keeps things.
+struct RunFolder {
+  std::filesystem::path root;
+
+  [[nodiscard]] std::filesystem::path config() const { return root / "config.yaml"; }
+  [[nodiscard]] std::filesystem::path tokenizer() const { return root / "tokenizer"; }
+  [[nodiscard]] std::filesystem::path shards() const { return root / "shards"; }
+  [[nodiscard]] std::filesystem::path checkpoints() const { return root / "checkpoints"; }
+  [[nodiscard]] std::filesystem::path model() const { return root / "model"; }
+  [[nodiscard]] std::filesystem::path metrics() const { return root / "metrics.jsonl"; }
+  [[nodiscard]] std::filesystem::path log() const { return root / "train.log"; }
+};
+
+// Creates the run folder and makes this process its only writer, or refuses. The kernel holds the lock,
+// so a killed run leaves none behind.
+class RunLock {
+ public:
+  explicit RunLock(const RunFolder& run);
+
+ private:
+  Descriptor descriptor_;
+};
+
+}  // namespace verto

@@ -1,0 +1,9 @@
+#include "verto/version.h"
+
+namespace verto {
+
+std::string_view version() {
+  return VERTO_VERSION;
+}
+
+}  // namespace verto

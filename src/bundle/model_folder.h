@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "bundle/architecture.h"
+#include "search/options.h"
+#include "tokenizer/tokenizer.h"
+
+namespace verto {
+
+// What the training text was like. Zero means not known, as for an imported model.
+struct TextProfile {
+  std::int64_t max_length = 0;        // the limit on pieces a side in training
+  std::int64_t longest_source = 0;    // in pieces, among the pairs trained on
+  double length_ratio = 0;            // all target pieces over all source pieces
+  double source_pieces_per_byte = 0;  // all source pieces over all bytes of source text
+};
+
+// What model.json says, apart from the files that it lists.
+struct ModelInfo {
+  Architecture architecture;
+  std::string source_language;
+  std::string target_language;
+  std::map<std::string, TokenId> tags;  // reserved source ids, by name
+  SearchOptions search;
+  TextProfile text;
+  std::int64_t trained_steps = 0;
+  std::string data_identity;  // of the shards that it was trained on
+};
+
+// A model without its weights: quick to open.
+struct ModelDescription {
+  std::filesystem::path folder;
+  ModelInfo info;
+  TokenizerPair tokenizers;
+};
+
+// The model folder that `--model` means: the path itself, or the `model/` of a run folder.
+std::filesystem::path find_model_folder(const std::filesystem::path& path);
+
+// Reads model.json, the tokenizers and the header of the weights, and refuses unless they all agree.
+ModelDescription describe_model(const std::filesystem::path& folder);
+
+struct Model {
+  ModelDescription description;
+  std::vector<float> weights;  // [TensorTable::buffer_size]
+};
+
+// Also reads the weights and checks their checksum.
+Model load_model(const std::filesystem::path& folder);
+
+// Writes into an existing folder, which is normally a StagedFolder's.
+void write_model(const std::filesystem::path& folder, const ModelInfo& info, const TokenizerPair& tokenizers,
+                 std::span<const float> weights);
+
+}  // namespace verto

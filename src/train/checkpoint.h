@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/run_folder.h"
+#include "batching/batch.h"
+#include "bundle/model_folder.h"
+
+namespace verto {
+
+struct ValidationResult {
+  std::int64_t step = 0;
+  double loss = 0;  // per target token, without smoothing
+  double bleu = 0;
+  double chrf = 0;
+  double training_loss = 0;  // the mean since the validation before
+};
+
+// A mean loss in the making.
+struct LossSum {
+  double loss = 0;
+  std::int64_t tokens = 0;
+
+  [[nodiscard]] double mean() const { return tokens == 0 ? 0 : loss / static_cast<double>(tokens); }
+};
+
+// Everything besides tensors that a resumed run needs to go on exactly.
+struct TrainingState {
+  std::int64_t step = 0;
+  std::int64_t applied_updates = 0;  // steps, less those skipped for not being finite
+  std::int64_t skipped_in_a_row = 0;
+  DataPosition position;
+  std::int64_t pairs_seen = 0;
+  std::int64_t target_tokens_seen = 0;
+  double seconds = 0;
+  LossSum since_log;
+  LossSum since_validation;
+  std::vector<ValidationResult> validations;  // the regular ones, which patience counts
+  std::optional<ValidationResult> best;       // the one in model/, which may be a run's last step
+  std::int64_t last_validated_step = 0;
+  std::map<std::string, std::string> settings;  // the config's values by full key, to list changes on resume
+};
+
+// A checkpoint without its tensors: quick to open.
+struct CheckpointDescription {
+  ModelDescription model;
+  TrainingState state;
+};
+
+// AdamW's state, each laid out like the weights.
+template <typename Value>
+struct TrainingTensors {
+  std::span<Value> weights;
+  std::span<Value> first_moment;
+  std::span<Value> second_moment;
+};
+
+std::filesystem::path checkpoint_folder(const RunFolder& run, std::int64_t step);
+std::vector<std::filesystem::path> list_checkpoints(const RunFolder& run);  // newest first
+bool is_checkpoint(const std::filesystem::path& folder);
+
+// Checks the small files and the sizes of the large ones. Throws Error if any is damaged.
+CheckpointDescription describe_checkpoint(const std::filesystem::path& folder);
+
+// Checks every file's checksum.
+void verify_checkpoint(const std::filesystem::path& folder);
+
+void read_checkpoint_tensors(const CheckpointDescription& checkpoint, const TrainingTensors<float>& into);
+
+void write_checkpoint(const RunFolder& run, const ModelInfo& info, const TokenizerPair& tokenizers,
+                      const TrainingState& state, const TrainingTensors<const float>& tensors);
+
+// Removes all but the newest `keep` and the one of `best_step`.
+void prune_checkpoints(const RunFolder& run, std::int64_t keep, std::optional<std::int64_t> best_step);
+
+}  // namespace verto

@@ -1,0 +1,39 @@
+find_package(GTest REQUIRED CONFIG)
+include(GoogleTest)
+
+# Helpers that any test may use. Those that need a folder of src are header-only.
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(verto_test_support STATIC ${support_sources})
+target_include_directories(verto_test_support PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(verto_test_support PUBLIC verto_base GTest::gtest)
+set_property(SOURCE support/locations.cpp PROPERTY COMPILE_DEFINITIONS
+             VERTO_SOURCE_DIR="${PROJECT_SOURCE_DIR}" VERTO_BINARY_DIR="${PROJECT_BINARY_DIR}")
+
+# verto_tests(NAME FOLDER library...): one program, NAME_tests, from the sources in FOLDER.
+function(verto_tests name folder)
+  file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.cpp")
+  if(NOT sources)
+    return()
+  endif()
+  add_executable(${name}_tests ${sources})
+  target_link_libraries(${name}_tests PRIVATE verto_test_support GTest::gtest_main ${ARGN})
+  if(NOT VERTO_SANITIZE)
+    # Test code is mostly assertion macros, which take three times as long to compile when optimized.
+    target_compile_options(${name}_tests PRIVATE -O0)
+  endif()
+  gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES LABELS ${name})
+endfunction()
+
+file(GLOB unit_folders CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/unit" unit/*)
+foreach(folder IN LISTS unit_folders)
+  if(TARGET verto_${folder})
+    verto_tests(${folder} unit/${folder} verto_${folder})
+  endif()
+endforeach()
+
+if(VERTO_WITH_LIBTORCH)
+  verto_tests(system system verto_run)
+  if(TARGET system_tests)
+    add_dependencies(system_tests verto verto_libtorch)
+  endif()
+endif()
