@@ -1,0 +1,53 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/findings.h"
+#include "base/options.h"
+#include "corpus/options.h"
+#include "corpus/text_pair.h"
+
+namespace verto {
+
+// Why a pair is not trained on.
+enum class DropReason { empty, invalid_text, too_long, length_ratio, duplicate, held_out };
+
+inline constexpr std::array drop_reasons{DropReason::empty,     DropReason::invalid_text,
+                                         DropReason::too_long,  DropReason::length_ratio,
+                                         DropReason::duplicate, DropReason::held_out};
+
+// The enumerator's own name. Stored formats depend on it.
+std::string_view to_string(DropReason reason);
+
+// `invalid_text` or `empty`, if either applies.
+std::optional<DropReason> judge_text(const TextPair& pair);
+
+// `too_long` or `length_ratio`, if either applies. The counts leave out start and end markers.
+std::optional<DropReason> judge_lengths(std::int64_t source_pieces, std::int64_t target_pieces,
+                                        const DataOptions& data);
+
+struct DropCounts {
+  std::int64_t kept = 0;
+  std::array<std::int64_t, drop_reasons.size()> dropped{};
+
+  std::int64_t& operator[](DropReason reason) { return dropped[static_cast<std::size_t>(reason)]; }
+  std::int64_t operator[](DropReason reason) const { return dropped[static_cast<std::size_t>(reason)]; }
+  DropCounts& operator+=(const DropCounts& other);
+
+  void count(std::optional<DropReason> verdict) { ++(verdict ? (*this)[*verdict] : kept); }
+  [[nodiscard]] std::int64_t total() const;
+};
+
+// "3 empty, 1,200 too_long", or nothing if none were dropped.
+std::string describe_drops(const DropCounts& counts);
+
+// Warns when over 5% of a corpus is unusable, and refuses over half. Duplicates and held-out pairs do not
+// count: they were asked for. `longest` is the most pieces seen on one side, if known, for the fix.
+void report_drops(const DropCounts& counts, const CorpusNames& names, const DataOptions& data,
+                  const Origins& origins, Findings& findings, std::int64_t longest = 0);
+
+}  // namespace verto

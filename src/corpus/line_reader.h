@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace verto {
+
+class TextStream;
+
+// The most that a line, or a record of a table, JSON Lines or TMX file, may hold. A longer one is refused.
+inline constexpr std::size_t max_line_bytes = 1 << 20;
+
+struct Line {
+  std::string_view text;    // without its line end; lives until the reader is next used
+  std::int64_t number = 0;  // from 1
+  bool is_valid = true;     // false: some bytes are not text in the file's encoding, and `text` is not UTF-8
+};
+
+// Throws Error unless ICU knows the encoding. `origin` says where the name was given.
+void require_known_encoding(const std::string& name, const std::string& origin);
+
+// Streams the lines of a file or pipe, plain or gzipped, as UTF-8. A byte-order mark selects the decoding,
+// or else `encoding` does. Only LF ends a line; a CR before it is dropped. Throws Error.
+class LineReader {
+ public:
+  explicit LineReader(const std::filesystem::path& path, const std::string& encoding = "utf-8");
+  static LineReader standard_input(const std::string& encoding = "utf-8");
+
+  LineReader(LineReader&& other) noexcept;
+  LineReader& operator=(LineReader&& other) noexcept;
+  ~LineReader();
+
+  // Returns as soon as a line is complete. Empty at the end.
+  std::optional<Line> next();
+
+  // Whether next() would return without waiting for a terminal or pipe. Never waits.
+  bool is_ready();
+
+  [[nodiscard]] std::optional<double> fraction_read() const;  // unset for a pipe
+  [[nodiscard]] const std::string& name() const;              // the path, or "standard input"
+
+ private:
+  explicit LineReader(std::unique_ptr<TextStream> stream);
+
+  bool find_line_end();
+  void require_lawful(std::string_view unended) const;
+
+  std::unique_ptr<TextStream> stream_;
+  std::size_t searched_ = 0;  // the stream's pending text has no LF before this
+  std::int64_t number_ = 0;
+};
+
+}  // namespace verto

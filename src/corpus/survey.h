@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "base/findings.h"
+#include "corpus/drops.h"
+#include "corpus/pieces.h"
+#include "corpus/text_pair.h"
+
+namespace verto {
+
+// Which sides of a corpus are already in pieces.
+struct PiecedSides {
+  PieceMarks source = PieceMarks::none;
+  PieceMarks target = PieceMarks::none;
+};
+
+// Watches every pair of one corpus go by, in order and in bounded memory, and says what is wrong with the
+// text as a whole.
+class CorpusSurvey {
+ public:
+  explicit CorpusSurvey(CorpusNames names);
+  CorpusSurvey(CorpusSurvey&& other) noexcept;
+  CorpusSurvey& operator=(CorpusSurvey&& other) noexcept;
+  ~CorpusSurvey();
+
+  // Returns judge_text(pair).
+  std::optional<DropReason> add(const TextPair& pair);
+
+  // A wrong encoding, sides that slip out of step, and sides that are the same text.
+  void report(Findings& findings) const;
+
+  // Apart from report(), because the caller may know the pieces as its own tokenizer's: it then clears
+  // that side before passing the rest to report_pieces().
+  [[nodiscard]] PiecedSides pieced_sides() const;
+  void report_pieces(PiecedSides refused, Findings& findings) const;
+
+  [[nodiscard]] const CorpusNames& names() const;
+  [[nodiscard]] const DropCounts& counts() const;  // by judge_text alone
+
+  // Of the pairs that judge_text keeps, in order: the same in whatever form they were saved.
+  [[nodiscard]] std::string content_hash() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace verto
