@@ -13,6 +13,9 @@
 
 namespace verto {
 
+// Some thirty times the size of a model with 250,000 pieces.
+inline constexpr std::int64_t max_tokenizer_bytes = 128 << 20;
+
 // A SentencePiece model, between text and a model's ids. Immutable, cheap to copy and safe to share
 // between threads.
 class Tokenizer {
@@ -24,7 +27,13 @@ class Tokenizer {
 
   // No markers are added, and text never becomes a control id.
   [[nodiscard]] TokenIds encode(std::string_view text) const;
+  // The ids must be below size(). Control ids give no text.
   [[nodiscard]] std::string decode(std::span<const TokenId> ids) const;
+
+  // For a line that is this tokenizer's pieces with spaces between, such as "▁He llo": the text that they
+  // spell, or the ids of that text. Nothing for any other line.
+  [[nodiscard]] std::optional<std::string> text_of_pieces(std::string_view line) const;
+  [[nodiscard]] std::optional<TokenIds> encode_pieces(std::string_view line) const;
 
   [[nodiscard]] std::int64_t size() const;  // the number of ids, which is the vocab axis
   [[nodiscard]] std::string_view piece(TokenId id) const;
@@ -33,6 +42,18 @@ class Tokenizer {
   // A SentencePiece model without an end marker gets one id more; without a start marker, the end serves.
   [[nodiscard]] TokenId start_id() const;
   [[nodiscard]] TokenId end_id() const;
+  [[nodiscard]] TokenId unknown_id() const;
+
+  // What a translation must never hold, in rising order: control ids other than the end, pieces that spell
+  // a line feed or carriage return, and the unknown id if bytes can spell everything.
+  [[nodiscard]] TokenIds forbidden_ids() const;
+  // Ids that may add nothing visible, in rising order: a lone ▁, other white space, control characters,
+  // control ids (the end included), and bytes that can be part of such a character.
+  [[nodiscard]] TokenIds blank_ids() const;
+
+  [[nodiscard]] std::string_view algorithm() const;   // "unigram", "bpe", "word" or "char"
+  [[nodiscard]] std::string_view normalizer() const;  // such as "identity" or "nmt_nfkc"
+  [[nodiscard]] bool has_byte_fallback() const;
 
   // A hash of the pieces, scores, normalizer and id table: not of the file.
   [[nodiscard]] const std::string& identity() const;

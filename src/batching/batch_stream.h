@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "batching/batch.h"
+#include "batching/epoch_order.h"
+#include "shards/pair_store.h"
+
+namespace verto {
+
+// The endless sequence of updates, epoch after epoch, in memory that does not grow with the corpus.
+//
+// An update takes consecutive places of the epoch's order within update_tokens, so its pairs do not depend on
+// the size of batches. A pair larger than a budget goes alone. An epoch's last update may be short.
+class BatchStream {
+ public:
+  // The store must outlive the stream. Throws Error if an epoch has no places.
+  BatchStream(const PairStore& store, std::vector<CorpusExtent> corpora, EndMarkers markers,
+              BatchLimits limits, std::uint64_t seed, DataPosition position = {});
+
+  // Never empty. If the store throws, the position stays where it was.
+  Update next(std::optional<std::int64_t> most_pairs = {});
+
+  // Where the next update starts: {epoch + 1, 0} after the last of an epoch.
+  [[nodiscard]] DataPosition position() const { return position_; }
+  [[nodiscard]] std::int64_t epoch_pairs() const { return epoch_pairs_; }
+
+ private:
+  void move_to(std::int64_t place);
+
+  const PairStore* store_;
+  std::vector<CorpusExtent> corpora_;
+  EndMarkers markers_;
+  BatchLimits limits_;
+  std::uint64_t seed_;
+  DataPosition position_;
+  std::int64_t epoch_pairs_;
+  EpochOrder order_;
+};
+
+}  // namespace verto

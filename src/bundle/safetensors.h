@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/files.h"
+#include "bundle/tensor_table.h"
+
+namespace verto {
+
+// The header of a model with 1,000 layers in each stack takes about 4 MB.
+inline constexpr std::int64_t max_safetensors_header_bytes = 16 << 20;
+
+// A float32 tensor as a header lists it.
+struct StoredTensor {
+  std::string name;
+  std::vector<std::int64_t> sizes;
+  std::int64_t begin = 0;  // in bytes, from the end of the header
+  std::int64_t end = 0;
+};
+
+// Writes `values` ([table.buffer_size]) atomically, and returns the checksum of the file, as hash_file would.
+std::string write_safetensors(const std::filesystem::path& path, const TensorTable& table,
+                              std::span<const float> values);
+
+// An open file whose header is sound and accounts for its size exactly.
+class SafetensorsFile {
+ public:
+  // `remedy` is the fix offered if the file is damaged.
+  SafetensorsFile(std::filesystem::path path, std::string_view remedy);
+
+  [[nodiscard]] const std::vector<StoredTensor>& tensors() const { return tensors_; }  // in the file's order
+
+  // Fills `values` ([table.buffer_size]), with zeros between tensors. Refuses a file whose tensors are not
+  // the table's, or whose checksum is not `checksum`. May be called once.
+  void read(const TensorTable& table, std::span<float> values, const std::string& checksum);
+
+ private:
+  void read_exactly(std::span<char> bytes);
+  [[noreturn]] void refuse(std::string fact) const;
+
+  std::filesystem::path path_;
+  std::string remedy_;
+  InputFile file_;
+  std::string header_;  // with its length in front
+  std::vector<StoredTensor> tensors_;
+};
+
+}  // namespace verto

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "tokenizer/tokenizer.h"
+
+namespace verto {
+
+// A folder keeps its tokenizers as joint.model, or as source.model and target.model. Id tables are not in
+// these files: model.json holds them.
+
+struct TokenizerFileNames {
+  std::string source;
+  std::string target;
+};
+
+TokenizerFileNames tokenizer_file_names(bool joint);
+
+// Writes into an existing folder, which is normally a StagedFolder's.
+void write_tokenizers(const std::filesystem::path& folder, const TokenizerPair& tokenizers);
+
+bool has_tokenizers(const std::filesystem::path& folder);
+TokenizerPair read_tokenizers(const std::filesystem::path& folder);
+
+}  // namespace verto
