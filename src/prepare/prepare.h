@@ -1,0 +1,27 @@
+#pragma once
+
+#include "base/reporter.h"
+#include "config/config.h"
+#include "prepare/assessment.h"
+#include "shards/manifest.h"
+#include "tokenizer/tokenizer.h"
+
+namespace verto {
+
+struct PreparedData {
+  Manifest manifest;  // of config.run_folder().shards()
+  TokenizerPair tokenizers;
+};
+
+// Both bring the run's tokenizer and shards up to date, doing only what is needed and saying why, or throw
+// Error. The caller holds the RunLock. Neither changes what a checkpoint depends on.
+
+// For `verto prepare`: also checks the text, reports its warnings, and verifies every byte of shards that it
+// keeps.
+PreparedData prepare_data(const Config& config, Reporter& reporter);
+
+// For `verto train`: goes on from an assessment of the same config that found no error, and repeats neither
+// its work nor its warnings. Shards that it keeps are checked as they are read.
+PreparedData prepare_data(const Config& config, const DataAssessment& assessment, Reporter& reporter);
+
+}  // namespace verto

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace verto {
+
+// All lengths and token counts here are in pieces, without start or end markers.
+
+struct LengthFigures {
+  std::int64_t median = 0;
+  std::int64_t percentile_90 = 0;
+  std::int64_t percentile_99 = 0;
+  std::int64_t longest = 0;
+
+  bool operator==(const LengthFigures&) const = default;
+};
+
+// What one training corpus adds to the shards, each pair counted once whatever its `repeat`.
+struct CorpusFigures {
+  std::int64_t pairs = 0;
+  std::int64_t source_tokens = 0;
+  std::int64_t target_tokens = 0;
+
+  bool operator==(const CorpusFigures&) const = default;
+};
+
+// Each pair that was read is kept, dropped or held out.
+struct DataFigures {
+  std::vector<CorpusFigures> corpora;           // in the order of data.train
+  std::map<std::string, std::int64_t> dropped;  // training pairs, by reason
+  std::int64_t held_out = 0;                    // training pairs set aside because data.valid is unset
+  LengthFigures source_lengths;                 // of the kept pairs
+  LengthFigures target_lengths;
+  std::int64_t source_bytes = 0;  // of the kept pairs' text
+
+  std::int64_t valid_pairs = 0;
+  std::map<std::string, std::int64_t> valid_dropped;  // by reason
+  std::int64_t valid_longest_source = 0;
+  std::int64_t valid_longest_target = 0;
+
+  [[nodiscard]] CorpusFigures kept() const;  // summed over the corpora
+  [[nodiscard]] std::int64_t dropped_pairs() const;
+
+  bool operator==(const DataFigures&) const = default;
+};
+
+}  // namespace verto
