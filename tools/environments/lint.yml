@@ -1,0 +1,11 @@
+# The linters. Only tools/lint downloads them.
+name: verto-lint
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - clang-tools=22.1.0
+  - mypy=2.3.0
+  - python=3.11
+  - ruff=0.16.9
+  - shellcheck=0.11.0

@@ -1,0 +1,54 @@
+# Configuring and building with the project's own environment.
+# shellcheck disable=SC2154 # root and prefix come from common.sh and use_environment
+
+# configure FOLDER [CMAKE_OPTION...]: CMake's cache keeps the options for later calls.
+configure() {
+  local folder=$1 made_with
+  local options=("${@:2}")
+  use_environment build "$root/environment.yml"
+  made_with="$root $(< "$prefix/.finished")"
+  if [[ ! -f $folder/.configured || $(< "$folder/.configured") != "$made_with" ]]; then
+    rm -f -- "$folder/.configured"
+    # A folder compiled as one unit reads its headers once, which is most of a clean build's time.
+    options=(--fresh -G Ninja "-DCMAKE_PREFIX_PATH=$prefix" "-DCMAKE_C_COMPILER=$prefix/bin/gcc"
+      "-DCMAKE_CXX_COMPILER=$prefix/bin/g++" -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0
+      "${options[@]}")
+  fi
+  ((${#options[@]} > 0)) || return 0
+  mkdir -p -- "$folder"
+  if ! cmake -S "$root" -B "$folder" "${options[@]}" > "$folder/configure.log" 2>&1; then
+    cat -- "$folder/configure.log" >&2
+    fail "CMake could not configure $folder"
+  fi
+  printf '%s\n' "$made_with" > "$folder/.configured"
+}
+
+# build FOLDER TARGET...
+build() {
+  cmake --build "$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "${@:2}" >&2
+}
+
+# run_tests FOLDER [CTEST_OPTION...]
+run_tests() {
+  if [[ -n ${VERTO_TEST_DATA-} ]]; then
+    [[ -d $VERTO_TEST_DATA ]] || refuse "VERTO_TEST_DATA is not a folder: $VERTO_TEST_DATA"
+    # Tests run in other folders.
+    VERTO_TEST_DATA=$(realpath -- "$VERTO_TEST_DATA")
+  fi
+  ctest --test-dir "$1" --parallel "${CTEST_PARALLEL_LEVEL:-$(nproc)}" --timeout 600 --output-on-failure \
+    --no-tests=error --progress "${@:2}"
+}
+
+# use_verto [TARGET...]: sets `verto` to the program, which is built first, with the other targets, unless
+# VERTO_BUILD_DIR names a build that the user keeps up to date.
+use_verto() {
+  if [[ -n ${VERTO_BUILD_DIR-} ]]; then
+    [[ -x $VERTO_BUILD_DIR/verto ]] || refuse "VERTO_BUILD_DIR has no program named verto: $VERTO_BUILD_DIR"
+    verto=$(realpath -- "$VERTO_BUILD_DIR")/verto
+    return
+  fi
+  configure "$root/build"
+  build "$root/build" verto verto_libtorch "$@"
+  # shellcheck disable=SC2034 # for the caller
+  verto=$root/build/verto
+}
