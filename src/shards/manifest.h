@@ -13,6 +13,9 @@
 
 namespace verto {
 
+// Each open shard is one mapping, of which Linux allows a process 65,530 by default.
+inline constexpr std::size_t max_shards = 20'000;
+
 // A corpus file as it was read. Its hash is trusted while size and modification time stand.
 struct FileStamp {
   std::string path;

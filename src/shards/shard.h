@@ -12,6 +12,8 @@ namespace verto {
 
 inline constexpr std::int64_t max_shard_pairs = 100'000'000;
 inline constexpr std::int64_t max_stored_length = 65'535;  // pieces on one side of a pair
+// Of pairs, tokens or bytes: beyond any corpus, and small enough that sums cannot overflow.
+inline constexpr std::int64_t max_stored_count = std::int64_t{1} << 48;
 
 // What to do about any damaged file in a shards folder.
 inline constexpr std::string_view shards_remedy =
@@ -55,9 +57,16 @@ class Shard {
   void verify() const;
 
  private:
+  struct Block {
+    std::string_view lengths;
+    std::string_view ids;
+
+    [[nodiscard]] std::size_t ids_before(std::size_t pair) const;
+  };
+
   void read_ends();
-  [[nodiscard]] std::string_view checked_block(std::int64_t block) const;
-  void unpack(std::string_view block, std::int64_t index, EncodedPair& pair) const;
+  [[nodiscard]] Block checked_block(std::int64_t number) const;
+  void unpack(const Block& block, std::int64_t index, EncodedPair& pair) const;
   [[noreturn]] void refuse(std::string fact) const;
 
   std::filesystem::path path_;

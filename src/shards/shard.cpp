@@ -1,0 +1,163 @@
+#include "shards/shard.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "base/document.h"
+#include "base/hash.h"
+#include "base/text.h"
+#include "shards/layout.h"
+
+namespace verto {
+namespace {
+
+using shard_layout::block_pairs;
+using shard_layout::Footer;
+using shard_layout::Header;
+using shard_layout::IndexEntry;
+using shard_layout::load;
+using shard_layout::PairLengths;
+
+std::int64_t count_blocks(std::int64_t pairs) {
+  return (pairs + block_pairs - 1) / block_pairs;
+}
+
+bool is_sound(const Header& header) {
+  constexpr std::uint32_t most_ids = std::numeric_limits<TokenId>::max();
+  return header.version > 0 && (header.id_bytes == 2 || header.id_bytes == 4) &&
+         std::max(header.source_size, header.target_size) <= most_ids &&
+         std::cmp_less_equal(header.first_pair, max_stored_count);
+}
+
+// Returns whether every id is below `size`.
+template <typename Stored>
+bool unpack_ids(std::string_view bytes, std::int64_t size, TokenIds& ids) {
+  ids.resize(bytes.size() / sizeof(Stored));
+  bool in_range = true;
+  for (std::size_t place = 0; place < ids.size(); ++place) {
+    const auto id = load<Stored>(bytes, place * sizeof(Stored));
+    in_range = in_range && id < size;
+    ids[place] = static_cast<TokenId>(id);
+  }
+  return in_range;
+}
+
+}  // namespace
+
+bool is_shard(const std::filesystem::path& path) {
+  if (!is_file(path)) return false;
+  std::array<char, shard_layout::magic.size()> start{};
+  InputFile(path).read(start);
+  return start == shard_layout::magic;
+}
+
+Shard::Shard(std::filesystem::path path) : path_(std::move(path)), file_(path_) {
+  read_ends();
+}
+
+void Shard::refuse(std::string fact) const {
+  throw Error(damaged_file(path_, std::move(fact), shards_remedy));
+}
+
+void Shard::read_ends() {
+  const std::string_view bytes = file_.bytes();
+  if (bytes.size() < sizeof(Header) + sizeof(Footer)) refuse("is too short to be a shard");
+  const std::size_t footer_offset = bytes.size() - sizeof(Footer);
+  const auto header = load<Header>(bytes, 0);
+  const auto footer = load<Footer>(bytes, footer_offset);
+  if (header.magic != shard_layout::magic) refuse("does not start as a shard does");
+  // The manifest's version speaks for a whole set, so a lone high number here is more likely damage. Later
+  // versions keep this checksum in place to be told apart from it.
+  if (footer.checksum != shard_layout::shard_checksum(header, footer)) {
+    refuse("is cut short, or its header or footer does not match its checksum");
+  }
+  if (header.version > shard_layout::version) {
+    throw Error(newer_format(path_, header.version, shard_layout::version));
+  }
+  if (!is_sound(header) || footer.pairs == 0 || std::cmp_greater(footer.pairs, max_shard_pairs)) {
+    refuse("states impossible sizes");
+  }
+  info_ = {.source = {shard_layout::to_text(header.source_identity), header.source_size},
+           .target = {shard_layout::to_text(header.target_identity), header.target_size},
+           .first_pair = static_cast<std::int64_t>(header.first_pair),
+           .pairs = static_cast<std::int64_t>(footer.pairs),
+           .bytes = static_cast<std::int64_t>(bytes.size()),
+           .checksum = shard_layout::to_text(footer.checksum)};
+  const std::size_t index_bytes = static_cast<std::size_t>(count_blocks(info_.pairs)) * sizeof(IndexEntry);
+  if (index_bytes > footer_offset - sizeof(Header) || footer.index_offset != footer_offset - index_bytes) {
+    refuse("has lost or gained bytes");
+  }
+  id_bytes_ = header.id_bytes;
+  index_ = bytes.substr(footer.index_offset, index_bytes);
+}
+
+Shard::Block Shard::checked_block(std::int64_t number) const {
+  const std::string_view bytes = file_.bytes();
+  const auto index_offset = static_cast<std::size_t>(index_.data() - bytes.data());
+  const std::size_t place = static_cast<std::size_t>(number) * sizeof(IndexEntry);
+  const std::size_t next_place = place + sizeof(IndexEntry);
+  const auto entry = load<IndexEntry>(index_, place);
+  const std::size_t end =
+      next_place < index_.size() ? load<IndexEntry>(index_, next_place).offset : index_offset;
+
+  const std::int64_t first = number * block_pairs;
+  const auto pairs = static_cast<std::size_t>(std::min(block_pairs, info_.pairs - first));
+  const auto refuse_block = [&](std::string_view fault) {
+    refuse(fmt::format("the block that starts with its pair {} {}", format_count(first + 1), fault));
+  };
+  if (entry.offset < sizeof(Header) || entry.offset > end || end > index_offset) {
+    refuse_block("is not where the index says");
+  }
+  const std::string_view stored = bytes.substr(entry.offset, end - entry.offset);
+  if (shard_layout::block_checksum(stored, info_.first_pair + first) != entry.checksum) {
+    refuse_block("does not match its checksum");
+  }
+  if (stored.size() < pairs * sizeof(PairLengths)) refuse_block("is too short");
+  const Block block{stored.substr(0, pairs * sizeof(PairLengths)),
+                    stored.substr(pairs * sizeof(PairLengths))};
+  if (block.ids_before(pairs) * id_bytes_ != block.ids.size()) refuse_block("disagrees with its own lengths");
+  return block;
+}
+
+std::size_t Shard::Block::ids_before(std::size_t pair) const {
+  std::size_t sum = 0;
+  for (std::size_t earlier = 0; earlier < pair; ++earlier) {
+    const auto [source, target] = load<PairLengths>(lengths, earlier * sizeof(PairLengths));
+    sum += std::size_t{source} + target;
+  }
+  return sum;
+}
+
+void Shard::unpack(const Block& block, std::int64_t index, EncodedPair& pair) const {
+  const auto place = static_cast<std::size_t>(index % block_pairs);
+  const auto [source, target] = load<PairLengths>(block.lengths, place * sizeof(PairLengths));
+  const std::string_view ids = block.ids.substr(block.ids_before(place) * id_bytes_);
+  const auto unpack_side = id_bytes_ == 2 ? unpack_ids<std::uint16_t> : unpack_ids<std::uint32_t>;
+  if (!unpack_side(ids.substr(0, source * id_bytes_), info_.source.size, pair.source) ||
+      !unpack_side(ids.substr(source * id_bytes_, target * id_bytes_), info_.target.size, pair.target)) {
+    refuse(fmt::format("its pair {} holds an id that its tokenizer lacks", format_count(index + 1)));
+  }
+}
+
+void Shard::read(std::int64_t index, EncodedPair& pair) const {
+  if (index < 0 || index >= info_.pairs) throw std::out_of_range("no such pair in this shard");
+  unpack(checked_block(index / block_pairs), index, pair);
+}
+
+void Shard::verify() const {
+  const std::string_view bytes = file_.bytes();
+  if (hash64(index_) != load<Footer>(bytes, bytes.size() - sizeof(Footer)).index_checksum ||
+      load<IndexEntry>(index_, 0).offset != sizeof(Header)) {
+    refuse("its index does not match its checksum");
+  }
+  EncodedPair pair;
+  Block block;
+  for (std::int64_t index = 0; index < info_.pairs; ++index) {
+    if (index % block_pairs == 0) block = checked_block(index / block_pairs);
+    unpack(block, index, pair);
+  }
+}
+
+}  // namespace verto
