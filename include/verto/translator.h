@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "verto/diagnostic.h"
+
+namespace verto {
+
+// Later releases add fields at the end of these structs, so set and read them by name.
+
+// Where and how a model computes.
+struct LoadOptions {
+  enum class Device { automatic, cpu, cuda };
+  enum class Precision { automatic, float32, bfloat16 };
+
+  Device device = Device::automatic;
+  Precision precision = Precision::automatic;
+  std::optional<std::int64_t> threads;  // unset: every core that the process may use
+};
+
+// Which lines are translated sentence by sentence.
+enum class Split {
+  automatic,  // those longer than the model was trained on
+  never,      // none; a very long line is refused
+  always,
+};
+
+struct TranslateOptions {
+  std::optional<std::int64_t> beam;          // unset: the model's own
+  std::optional<double> length_penalty;      // unset: the model's own
+  std::optional<std::int64_t> batch_tokens;  // source pieces in a batch; unset: fitted to the beam
+  Split split = Split::automatic;
+  std::vector<std::string> allow;  // codes of guessing checks to silence
+  DiagnosticSink on_diagnostic;    // receives warnings and notes, on the calling thread
+};
+
+struct Translation {
+  std::string text;  // one line of valid UTF-8, which is empty only for a blank input
+  // The log-probability divided by the length to the power of the length penalty. The end marker counts.
+  double score = 0;
+  std::int64_t parts = 0;      // above 1 if the line was split, and 0 if it was blank
+  bool reached_limit = false;  // the model was still writing at the limit on length
+};
+
+struct ScoreOptions {
+  std::optional<std::int64_t> batch_tokens;  // pieces on the longer side of a batch
+  std::vector<std::string> allow;
+  DiagnosticSink on_diagnostic;
+};
+
+struct PairScore {
+  double log_probability = 0;  // natural logarithm, summed over the target's pieces and its end marker
+  std::int64_t tokens = 0;     // how many terms that sum has
+};
+
+// A loaded model. Copies share it, and any number of threads may use it at once. Failures throw Error.
+class Translator {
+ public:
+  // `model` is a model folder or a run folder.
+  explicit Translator(const std::filesystem::path& model, const LoadOptions& options = {});
+
+  // Raw text in and out: one result for each line, in order.
+  [[nodiscard]] std::vector<Translation> translate(std::span<const std::string> lines,
+                                                   const TranslateOptions& options = {}) const;
+  [[nodiscard]] Translation translate(std::string_view line, const TranslateOptions& options = {}) const;
+
+  // How likely each target is as the translation of its source.
+  [[nodiscard]] std::vector<PairScore> score(std::span<const std::string> sources,
+                                             std::span<const std::string> targets,
+                                             const ScoreOptions& options = {}) const;
+
+  // As the training config named them. Empty if it did not.
+  [[nodiscard]] const std::string& source_language() const;
+  [[nodiscard]] const std::string& target_language() const;
+
+  // Which device computes, and why, in words.
+  [[nodiscard]] const std::string& device() const;
+
+ private:
+  struct State;
+  std::shared_ptr<const State> state_;
+};
+
+}  // namespace verto
