@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+
+#include "base/findings.h"
+#include "base/reporter.h"
+#include "bundle/architecture.h"
+#include "config/config.h"
+#include "diagnose/plan.h"
+#include "prepare/assessment.h"
+#include "train/checkpoint.h"
+
+namespace verto {
+
+// All that can be known of a run without training. Complete only if the review found no error.
+struct Review {
+  // Every `auto` has a value, but for train.device, train.update_tokens, train.batch_sentences, the stopping
+  // limits that were not set, and the keys of `data` and `tokenizer`, whose outcome the run's files hold.
+  // Give this to to_yaml and settings_of; review the config as it was loaded again, not this one.
+  Config config;
+  Architecture architecture;  // its marker ids are right only once the tokenizers exist
+  DataAssessment data;
+  std::optional<CheckpointDescription> checkpoint;  // the newest whose small files and sizes are sound
+  std::optional<Plan> plan;                         // unset if errors leave nothing to count
+};
+
+// Writes nothing, loads no LibTorch, and goes on past errors wherever it can.
+Review review_run(const Config& config, Findings& findings, Reporter& reporter);
+
+}  // namespace verto
