@@ -19,6 +19,11 @@ struct TextProfile {
   std::int64_t longest_source = 0;    // in pieces, among the pairs trained on
   double length_ratio = 0;            // all target pieces over all source pieces
   double source_pieces_per_byte = 0;  // all source pieces over all bytes of source text
+
+  // Ids of the source tokenizer that are common in one language and rare in the other, in rising order.
+  TokenIds typical_source_ids;
+  TokenIds typical_target_ids;
+  double typical_source_ids_per_byte = 0;  // how often the first kind occurs in source text
 };
 
 // What model.json says, apart from the files that it lists.
