@@ -7,9 +7,13 @@
 #include "bundle/model_folder.h"
 #include "search/backend.h"
 #include "search/beam_search.h"
+#include "translate/length_limits.h"
 #include "verto/translator.h"
 
 namespace verto {
+
+// The source pieces in a batch, unless the caller says otherwise. Fewer for a wide beam.
+inline constexpr std::int64_t default_batch_tokens = 2048;
 
 // Lines of text through a model, in batches of like length. It reports nothing: the results say what
 // happened. Immutable, and safe to share between threads. The backend must outlive it.
@@ -28,6 +32,7 @@ class TextTranslator {
 
   [[nodiscard]] const TokenizerPair& tokenizers() const { return tokenizers_; }
   [[nodiscard]] const ModelInfo& info() const { return info_; }
+  [[nodiscard]] const LengthLimits& limits() const { return limits_; }
 
  private:
   [[nodiscard]] TokenIds with_source_end(TokenIds source) const;
@@ -38,6 +43,7 @@ class TextTranslator {
   const InferenceBackend& backend_;
   TokenizerPair tokenizers_;
   ModelInfo info_;
+  LengthLimits limits_;
   OutputRules rules_;
 };
 

@@ -1,0 +1,34 @@
+#include "translate/length_limits.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace verto {
+namespace {
+
+// For a model that does not say.
+constexpr std::int64_t assumed_longest_source = 200;
+constexpr double assumed_length_ratio = 1.5;
+
+}  // namespace
+
+LengthLimits::LengthLimits(const TextProfile& profile)
+    : trained_(profile.longest_source > 0 ? profile.longest_source : assumed_longest_source),
+      max_length_(profile.max_length),
+      // At least 1, since names and numbers are copied piece for piece.
+      length_ratio_(profile.length_ratio > 0 ? std::clamp(profile.length_ratio, 1.0, 50.0)
+                                             : assumed_length_ratio) {}
+
+std::int64_t LengthLimits::sentence() const {
+  return trained_ + (trained_ / 2) + 16;
+}
+
+std::int64_t LengthLimits::unsplit() const {
+  return std::max<std::int64_t>({1024, sentence(), max_length_});
+}
+
+std::int64_t LengthLimits::output(std::int64_t source) const {
+  return std::llround(2 * length_ratio_ * static_cast<double>(source)) + 16;
+}
+
+}  // namespace verto
