@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <cstring>
 #include <numeric>
 
 namespace verto {
@@ -33,6 +34,16 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   return row[b.size()];
 }
 
+// The first byte from `position` on that is not ASCII. Every line of a corpus passes through here.
+std::size_t skip_ascii(std::string_view text, std::size_t position) {
+  for (std::uint64_t word = 0; position + sizeof word <= text.size(); position += sizeof word) {
+    std::memcpy(&word, text.data() + position, sizeof word);
+    if ((word & 0x8080808080808080U) != 0) break;
+  }
+  while (position < text.size() && static_cast<unsigned char>(text[position]) < 0x80) ++position;
+  return position;
+}
+
 }  // namespace
 
 std::int32_t next_code_point(std::string_view text, std::size_t& position) {
@@ -42,8 +53,12 @@ std::int32_t next_code_point(std::string_view text, std::size_t& position) {
   return code_point;
 }
 
+bool is_ascii(std::string_view text) {
+  return skip_ascii(text, 0) == text.size();
+}
+
 bool is_valid_utf8(std::string_view text) {
-  for (std::size_t position = 0; position < text.size();) {
+  for (std::size_t position = 0; (position = skip_ascii(text, position)) < text.size();) {
     if (next_code_point(text, position) < 0) return false;
   }
   return true;
