@@ -26,7 +26,7 @@ std::string_view to_string(DropReason reason);
 // `invalid_text` or `empty`, if either applies.
 std::optional<DropReason> judge_text(const TextPair& pair);
 
-// `too_long` or `length_ratio`, if either applies. The counts leave out start and end markers.
+// `too_long`, `length_ratio` or, for no pieces, `empty`. The counts leave out start and end markers.
 std::optional<DropReason> judge_lengths(std::int64_t source_pieces, std::int64_t target_pieces,
                                         const DataOptions& data);
 

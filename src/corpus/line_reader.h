@@ -47,7 +47,7 @@ class LineReader {
   explicit LineReader(std::unique_ptr<TextStream> stream);
 
   bool find_line_end();
-  void require_lawful(std::string_view unended) const;
+  void require_lawful(std::string_view line) const;
 
   std::unique_ptr<TextStream> stream_;
   std::size_t searched_ = 0;  // the stream's pending text has no LF before this

@@ -16,6 +16,8 @@ struct TextPair {
   bool target_is_valid = true;
 };
 
+std::uint64_t hash_pair(const TextPair& pair);  // of its text
+
 // What diagnostics call a corpus.
 struct CorpusNames {
   std::string key;          // "data.train[0]" or "data.valid"

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "corpus/byte_stream.h"
+#include "corpus/decoder.h"
+
+namespace verto {
+
+// How to decode a file that has no byte-order mark.
+struct Decoding {
+  std::string encoding;
+  bool xml_may_declare = false;  // an XML declaration then overrules `encoding`
+};
+
+// A window that moves over a file's text, as UTF-8. Files in UTF-8 pass through unchecked.
+class TextStream {
+ public:
+  TextStream(ByteStream bytes, const Decoding& decoding);
+
+  // The text fetched and not yet consumed. Views of it, consumed or not, live until the next fetch().
+  [[nodiscard]] std::string_view pending() const { return {text_.data() + used_, text_.size() - used_}; }
+  void consume(std::size_t count) { used_ += count; }
+
+  // May add nothing and still answer `more`.
+  Supply fetch(Wait wait);
+
+  [[nodiscard]] std::optional<double> fraction_read() const { return bytes_.fraction_read(); }
+  [[nodiscard]] const std::string& name() const { return bytes_.name(); }
+
+ private:
+  void choose_decoder();
+
+  ByteStream bytes_;
+  Decoder decoder_;
+  bool xml_may_declare_;
+  bool has_started_ = false;
+  bool is_utf8_ = false;
+  bool has_ended_ = false;
+  std::string undecoded_;
+  std::string text_;
+  std::size_t used_ = 0;
+};
+
+}  // namespace verto
