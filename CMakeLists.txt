@@ -15,6 +15,7 @@ include(cmake/dependencies.cmake)
 include(cmake/folders.cmake)
 
 add_subdirectory(src)
+add_subdirectory(tools/demo)
 
 if(VERTO_BUILD_TESTS)
   enable_testing()

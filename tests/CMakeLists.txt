@@ -48,3 +48,5 @@ foreach(harness IN LISTS harnesses)
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES LABELS fuzz)
 endforeach()
+
+add_subdirectory(tools)

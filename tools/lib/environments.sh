@@ -61,6 +61,7 @@ use_environment() {
   mkdir -p -- "$folder"
   (
     flock 9
+    export PIP_ROOT_USER_ACTION=ignore
     [[ -f $prefix/.finished && $(< "$prefix/.finished") == "$wanted" ]] && exit
     [[ ! -e $prefix || -e $prefix.started ]] ||
       refuse "$prefix exists, and these scripts did not make it" "  fix: set VERTO_ENVIRONMENTS to another folder"

@@ -1,0 +1,89 @@
+#include <gtest/gtest.h>
+
+#include "support/assertions.h"
+#include "tools/scripts/checkout.h"
+
+namespace verto::testing {
+namespace {
+
+// The corpus's home holds made-up files, and verto only prints its arguments.
+class Multi30kRecipe : public ::testing::Test {
+ protected:
+  void SetUp() override {
+    if (!checkout_.can_download()) GTEST_SKIP() << "neither curl nor wget is installed";
+    std::string checksums;
+    for (const std::string part : {"train", "val", "test2016"}) {
+      for (const char* ending : {".en.gz", ".de.gz"}) {
+        const std::string at_home = (part == "test2016" ? "test_2016_flickr" : part) + ending;
+        checkout_.folder.write("served/" + at_home, "text of " + at_home);
+        checksums.append(checkout_.sha256("served/" + at_home))
+            .append("  " + part)
+            .append(ending)
+            .append("\n");
+      }
+    }
+    checkout_.folder.write("my project/recipes/multi30k/SHA256SUMS", checksums);
+    checkout_.write_program("built/verto", R"(printf '[%s]' "$@"; echo)");
+    checkout_.variables.emplace_back("VERTO_BUILD_DIR=built");
+  }
+
+  Outcome run(const std::vector<std::string>& arguments = {}) {
+    return checkout_.run("recipes/multi30k/run", arguments);
+  }
+
+  Checkout checkout_{"my project"};
+  const std::string corpus_ = "my project/runs/corpora/multi30k/";
+};
+
+TEST_F(Multi30kRecipe, DownloadsTrainsTranslatesAndScores) {
+  const Outcome outcome = run();
+  EXPECT_TRUE(outcome.succeeded());
+  EXPECT_EQ(checkout_.folder.read(corpus_ + "test2016.de.gz"), "text of test_2016_flickr.de.gz");
+  const std::vector<std::string> commands = split_lines(outcome.out);
+  ASSERT_EQ(commands.size(), 3U);
+  EXPECT_TRUE(mentions(commands[0], {"[train]", "my project/runs/multi30k]", corpus_ + "val.de.gz]"}));
+  EXPECT_TRUE(mentions(commands[1], {"[translate]", corpus_ + "test2016.en.gz]"}));
+  EXPECT_TRUE(mentions(commands[2], {"[evaluate]", corpus_ + "test2016.de.gz]"}));
+}
+
+TEST_F(Multi30kRecipe, DownloadsAgainOnlyWhatIsDamaged) {
+  EXPECT_TRUE(run().succeeded());
+  checkout_.folder.flip_byte(corpus_ + "val.en.gz", 3);
+  EXPECT_TRUE(run().succeeded());
+  EXPECT_EQ(checkout_.server.requests(), 7);
+  EXPECT_EQ(checkout_.folder.read(corpus_ + "val.en.gz"), "text of val.en.gz");
+}
+
+TEST_F(Multi30kRecipe, KeepsNoCorruptDownload) {
+  checkout_.folder.flip_byte("served/train.en.gz", 3);
+  const Outcome outcome = run();
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_TRUE(mentions(outcome.err, {"train.en.gz has the wrong checksum", "fix: "}));
+  EXPECT_EQ(outcome.out, "");
+  EXPECT_TRUE(std::filesystem::is_empty(checkout_.folder / corpus_));
+}
+
+TEST_F(Multi30kRecipe, ReportsAMissingDownload) {
+  std::filesystem::remove(checkout_.folder / "served/val.de.gz");
+  const Outcome outcome = run();
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_TRUE(mentions(outcome.err, {"cannot download", "val.de.gz", "fix: "}));
+}
+
+TEST_F(Multi30kRecipe, TakesAFolderAndPassesSettingsOn) {
+  const Outcome outcome = run({"served", "--set", "seed=2", "--set=run_dir=other run"});
+  EXPECT_TRUE(outcome.succeeded());
+  EXPECT_EQ(checkout_.server.requests(), 0);
+  EXPECT_TRUE(mentions(outcome.out, {"[--set][seed=2]", "/served/test_2016_flickr.en.gz]",
+                                     "/other run/test2016.hypothesis.de]"}));
+}
+
+TEST_F(Multi30kRecipe, RefusesAFolderThatLacksAFile) {
+  std::filesystem::remove(checkout_.folder / "served/val.de.gz");
+  const Outcome outcome = run({"served"});
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_TRUE(mentions(outcome.err, {"neither val.de.gz nor val.de"}));
+}
+
+}  // namespace
+}  // namespace verto::testing

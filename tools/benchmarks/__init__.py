@@ -1,0 +1,1 @@
+"""Verto side by side with its peers. tools/bench runs this package."""

@@ -1,0 +1,23 @@
+# The peers that tools/bench measures against, on the same build of PyTorch as environment.yml's LibTorch.
+name: verto-benchmarks
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.11
+  - pip
+  - pytorch=2.10.0=cpu_mkl*
+  - mkl=2025.3.1
+  - numpy=2.4.6
+  - pyyaml=6.0.3
+  - sentencepiece-spm=0.2.1
+  - pip:
+      - sacrebleu==2.5.1
+      # What OpenNMT-py imports in order to train.
+      - configargparse==1.10.2
+      - ctranslate2==4.8.1
+      - fasttext-wheel==0.9.2
+      - pyahocorasick>=2,<3
+      - pyonmttok==1.37.1
+      - rapidfuzz>=3,<4
+      - spacy>=3.8,<3.9
