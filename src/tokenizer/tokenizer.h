@@ -13,7 +13,7 @@
 
 namespace verto {
 
-// Some thirty times the size of a model with 250,000 pieces.
+// A model with 250,000 pieces takes about 5 MB.
 inline constexpr std::int64_t max_tokenizer_bytes = 128 << 20;
 
 // A SentencePiece model, between text and a model's ids. Immutable, cheap to copy and safe to share

@@ -1,0 +1,183 @@
+#include "tokenizer/tokenizer.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/files.h"
+#include "base/hash.h"
+#include "base/text.h"
+#include "tokenizer/library.h"
+#include "tokenizer/vocabulary.h"
+#include "tokenizer/wrong_file.h"
+
+namespace verto {
+namespace {
+
+ModelProto load_into(sentencepiece::SentencePieceProcessor& processor, std::string_view bytes,
+                     const std::string& origin) {
+  silence_sentencepiece();
+  std::optional<ModelProto> model = parse_model_proto(bytes);
+  if (!model || !processor.LoadFromSerializedProto(bytes).ok()) throw Error(not_a_tokenizer(bytes, origin));
+  return std::move(*model);
+}
+
+// Stored runs depend on this exact recipe.
+std::string identity_of(const ModelProto& model, const std::vector<std::string>& id_table) {
+  Hasher hasher;
+  hasher.add_field(model.algorithm).add_number(model.space_is_suffix).add_number(std::ssize(model.pieces));
+  for (const StoredPiece& piece : model.pieces) {
+    hasher.add_field(piece.text).add_number(piece.score_bits).add_number(static_cast<int>(piece.kind));
+  }
+  const StoredNormalizer& normalizer = model.normalizer;
+  hasher.add_field(normalizer.rules).add_number(normalizer.adds_space);
+  hasher.add_number(normalizer.removes_extra_spaces).add_number(normalizer.escapes_spaces);
+  hasher.add_field(model.denormalizer.rules);
+  for (const std::string& piece : id_table) hasher.add_field(piece);
+  return hasher.digest();
+}
+
+// SentencePiece copies out a piece that only the id table knows with its marks still in it.
+void turn_marks_into_spaces(std::string& text) {
+  for (std::size_t at = 0; (at = text.find(space_mark, at)) != std::string::npos;) {
+    text.replace(at, space_mark.size(), at == 0 ? "" : " ");
+  }
+}
+
+}  // namespace
+
+// Members refer to those before them, so a State never moves.
+struct Tokenizer::State {
+  State(std::string model_bytes, const std::string& where, std::vector<std::string> table)
+      : origin(where),
+        bytes(std::move(model_bytes)),
+        id_table(std::move(table)),
+        model(load_into(processor, bytes, origin)),
+        vocabulary(model, processor.bos_id(), processor.eos_id(), id_table, origin),
+        identity(identity_of(model, id_table)) {}
+
+  // Without byte fallback, SentencePiece writes characters that it does not know as they are.
+  [[nodiscard]] bool is_unknown_text(std::string_view word) const {
+    for (std::size_t end = 0; end < word.size();) {
+      const std::size_t start = end;
+      next_code_point(word, end);
+      if (vocabulary.id_of(word.substr(start, end - start))) return false;
+    }
+    return !model.has_byte_fallback;
+  }
+
+  [[nodiscard]] std::string join(const std::vector<std::string_view>& pieces) const {
+    std::string text;
+    processor.Decode(pieces, &text).IgnoreError();  // fails only for a model that did not load
+    if (!id_table.empty()) turn_marks_into_spaces(text);
+    return text;
+  }
+
+  std::string origin;
+  std::string bytes;
+  std::vector<std::string> id_table;
+  sentencepiece::SentencePieceProcessor processor;
+  ModelProto model;
+  Vocabulary vocabulary;
+  std::string identity;
+};
+
+Tokenizer Tokenizer::load(const std::filesystem::path& path, std::vector<std::string> id_table) {
+  return from_bytes(read_file(path, max_tokenizer_bytes), path.string(), std::move(id_table));
+}
+
+Tokenizer Tokenizer::from_bytes(std::string model, const std::string& origin,
+                                std::vector<std::string> id_table) {
+  return Tokenizer(std::make_shared<const State>(std::move(model), origin, std::move(id_table)));
+}
+
+TokenIds Tokenizer::encode(std::string_view text) const {
+  TokenIds ids;
+  if (!state_->processor.Encode(text, &ids).ok()) {
+    throw Error(Diagnostic::error("cannot-encode", fmt::format("the tokenizer cannot split {}", quote(text)))
+                    .at(state_->origin, "may reserve a character of this text as a control symbol")
+                    .fixed_by("remove that character from the text, or use another tokenizer"));
+  }
+  for (TokenId& id : ids) id = state_->vocabulary.from_sentencepiece[id];
+  return ids;
+}
+
+std::string Tokenizer::decode(std::span<const TokenId> ids) const {
+  std::vector<std::string_view> pieces;
+  pieces.reserve(ids.size());
+  for (const TokenId id : ids) {
+    const Vocabulary::Entry& entry = state_->vocabulary.entries.at(id);
+    if (entry.kind != PieceKind::control) pieces.push_back(entry.piece);
+  }
+  return state_->join(pieces);
+}
+
+std::optional<std::string> Tokenizer::text_of_pieces(std::string_view line) const {
+  std::vector<std::string_view> pieces;
+  for (std::size_t end = 0, start = 0;
+       (start = line.find_first_not_of(' ', end)) != std::string_view::npos;) {
+    end = line.find(' ', start);
+    const std::string_view word = line.substr(start, end - start);
+    const auto id = id_of(word);
+    const bool is_piece = id && state_->vocabulary.entries[*id].kind != PieceKind::control;
+    if (!is_piece && !state_->is_unknown_text(word)) return std::nullopt;
+    pieces.push_back(word);
+  }
+  if (pieces.empty()) return std::nullopt;
+  // The space that SentencePiece adds to each line tells its output from raw words that are also pieces.
+  const ModelProto& model = state_->model;
+  const bool is_marked =
+      model.space_is_suffix ? pieces.back().ends_with(space_mark) : pieces.front().starts_with(space_mark);
+  if (model.normalizer.adds_space && !is_marked) return std::nullopt;
+  return state_->join(pieces);
+}
+
+std::optional<TokenIds> Tokenizer::encode_pieces(std::string_view line) const {
+  const auto text = text_of_pieces(line);
+  return text ? std::optional(encode(*text)) : std::nullopt;
+}
+
+std::int64_t Tokenizer::size() const {
+  return std::ssize(state_->vocabulary.entries);
+}
+std::string_view Tokenizer::piece(TokenId id) const {
+  return state_->vocabulary.entries.at(id).piece;
+}
+std::optional<TokenId> Tokenizer::id_of(std::string_view piece) const {
+  return state_->vocabulary.id_of(piece);
+}
+TokenId Tokenizer::start_id() const {
+  return state_->vocabulary.start_id;
+}
+TokenId Tokenizer::end_id() const {
+  return state_->vocabulary.end_id;
+}
+TokenId Tokenizer::unknown_id() const {
+  return state_->vocabulary.unknown_id;
+}
+TokenIds Tokenizer::forbidden_ids() const {
+  return state_->vocabulary.forbidden_ids(has_byte_fallback());
+}
+TokenIds Tokenizer::blank_ids() const {
+  return state_->vocabulary.blank_ids();
+}
+std::string_view Tokenizer::algorithm() const {
+  return state_->model.algorithm;
+}
+std::string_view Tokenizer::normalizer() const {
+  return state_->model.normalizer.name;
+}
+bool Tokenizer::has_byte_fallback() const {
+  return state_->model.has_byte_fallback;
+}
+const std::string& Tokenizer::identity() const {
+  return state_->identity;
+}
+const std::string& Tokenizer::model_bytes() const {
+  return state_->bytes;
+}
+const std::vector<std::string>& Tokenizer::id_table() const {
+  return state_->id_table;
+}
+
+}  // namespace verto

@@ -1,0 +1,163 @@
+#include "tokenizer/training.h"
+
+#include <fmt/format.h>
+#include <sentencepiece_trainer.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.h"
+#include "tokenizer/lesson.h"
+#include "tokenizer/library.h"
+#include "tokenizer/model_proto.h"
+
+namespace verto {
+namespace {
+
+constexpr std::int64_t largest_fitted_size = 32'000;
+constexpr std::int64_t largest_size = 1'000'000;
+
+// SentencePiece may give fewer pieces than asked for.
+Tokenizer learn_up_to(const Lesson& lesson, TokenizerType type, std::int64_t size) {
+  silence_sentencepiece();
+  const std::unordered_map<std::string, std::string> settings = {
+      {"model_type", type == TokenizerType::bpe ? "bpe" : "unigram"},
+      {"vocab_size", std::to_string(size)},
+      {"hard_vocab_limit", "false"},
+      {"normalization_rule_name", "identity"},
+      {"byte_fallback", "true"},
+      {"character_coverage", "1"},
+      {"num_threads", "4"},  // sums are split by thread, so scores depend on this number
+  };
+  std::string model;
+  if (!sentencepiece::SentencePieceTrainer::Train(settings, lesson.lines, &model).ok()) {
+    throw Error(Diagnostic::error("tokenizer-failed", "SentencePiece could not learn from this text")
+                    .fixed_by("train a model with spm_train, and give it as tokenizer.source_model and "
+                              "tokenizer.target_model"),
+                Cause::system);
+  }
+  return Tokenizer::from_bytes(std::move(model), "the trained tokenizer");
+}
+
+// Exactly `size` pieces, or else the most that the text can give.
+Tokenizer learn_exactly(const Lesson& lesson, TokenizerType type, std::int64_t size) {
+  Tokenizer tokenizer = learn_up_to(lesson, type, size);
+  if (tokenizer.size() == size || type == TokenizerType::bpe) return tokenizer;
+  // A round of unigram pruning can overshoot, which would leave holes among the sizes that work.
+  const Tokenizer unpruned = learn_up_to(lesson, type, largest_size);
+  return Tokenizer::from_bytes(without_least_likely_pieces(unpruned.model_bytes(), size),
+                               "the trained tokenizer");
+}
+
+// Grows with the square root of the text, as the number of distinct words roughly does: 8,000 for 4 MB.
+// A large alphabet, as of Chinese, still leaves room for longer pieces.
+std::int64_t fitted_size(const Lesson& lesson) {
+  const double root = std::sqrt(lesson.corpus_bytes);
+  const std::int64_t by_text = std::llround(4 * root / 500) * 500;
+  const std::int64_t by_alphabet = (lesson.least_size() + std::llround(2 * root) + 99) / 100 * 100;
+  return std::min(std::max(by_text, by_alphabet), largest_fitted_size);
+}
+
+// Real text gives well over one piece for every three distinct words. A small text is quick to try anyway.
+bool is_in_doubt(const Lesson& lesson, std::int64_t size) {
+  return lesson.corpus_bytes < 100'000 || size - lesson.least_size() > count_distinct_words(lesson) / 3;
+}
+
+// A limit on vocab_size, and the text that sets it.
+struct Bound {
+  std::int64_t size = 0;
+  const TokenizerText* text = nullptr;
+};
+
+Evidence needs_at_least(const Bound& least) {
+  return {least.text->name,
+          fmt::format("needs at least {} pieces: {} for its characters, 256 for bytes and 3 markers",
+                      least.size, least.size - reserved_pieces)};
+}
+
+Evidence gives_at_most(const Bound& most) {
+  return {most.text->name, fmt::format("gives at most {} pieces from {}", most.size,
+                                       format_count(std::ssize(most.text->sentences), "sentence"))};
+}
+
+Diagnostic unreachable_size(std::int64_t wanted, const Origins& origins, const Bound& least,
+                            const Bound& most) {
+  Diagnostic problem =
+      wanted < least.size
+          ? Diagnostic::error("vocab-too-small",
+                              "the text has more characters than the vocabulary has room for")
+          : Diagnostic::error("vocab-too-large", "the text is too small for so large a vocabulary");
+  problem = problem.at(origins.of("tokenizer.vocab_size"), fmt::format("is {}", wanted));
+  const bool no_size_suits_both = most.size < least.size;
+  if (wanted < least.size || no_size_suits_both) problem.evidence.push_back(needs_at_least(least));
+  if (wanted > most.size || no_size_suits_both) problem.evidence.push_back(gives_at_most(most));
+  if (no_size_suits_both) {
+    return problem.fixed_by("no one size suits both sides: set tokenizer.vocab_size to auto, which fits each",
+                            {"tokenizer.vocab_size=auto"});
+  }
+  const std::int64_t size = std::clamp(wanted, least.size, most.size);
+  return problem.fixed_by(
+      fmt::format("set tokenizer.vocab_size to {} or {}, or leave it out to have it fitted", size,
+                  size > wanted ? "more" : "less"),
+      {fmt::format("tokenizer.vocab_size={}", size)});
+}
+
+enum class Effort { train, check };
+
+// Throws Error unless every text can give the size asked for.
+std::vector<Tokenizer> reach_size(std::span<const TokenizerText> texts, const TokenizerOptions& options,
+                                  const Origins& origins, Effort effort) {
+  const std::int64_t wanted = options.vocab_size.value();
+  std::vector<Lesson> lessons;
+  Bound least;
+  for (const TokenizerText& text : texts) {
+    lessons.push_back(make_lesson(text, options));
+    if (lessons.back().least_size() > least.size) least = {lessons.back().least_size(), &text};
+  }
+  // When the size is too small, it remains to learn whether the fix would suit every text.
+  const std::int64_t size = std::max(wanted, least.size);
+  const bool must_train = effort == Effort::train && size == wanted;
+  std::vector<Tokenizer> tokenizers;
+  Bound most{largest_size};
+  for (std::size_t index = 0; index < texts.size(); ++index) {
+    if (!must_train && !is_in_doubt(lessons[index], size)) continue;
+    tokenizers.push_back(learn_exactly(lessons[index], options.type, size));
+    if (tokenizers.back().size() < std::min(size, most.size))
+      most = {tokenizers.back().size(), &texts[index]};
+  }
+  if (wanted < least.size || wanted > most.size) throw Error(unreachable_size(wanted, origins, least, most));
+  return tokenizers;
+}
+
+}  // namespace
+
+std::vector<Tokenizer> train_tokenizers(std::span<const TokenizerText> texts, const TokenizerOptions& options,
+                                        const Origins& origins) {
+  if (options.vocab_size) return reach_size(texts, options, origins, Effort::train);
+  std::vector<Tokenizer> tokenizers;
+  for (const TokenizerText& text : texts) {
+    const Lesson lesson = make_lesson(text, options);
+    tokenizers.push_back(learn_up_to(lesson, options.type, fitted_size(lesson)));
+  }
+  return tokenizers;
+}
+
+std::optional<Diagnostic> check_vocab_size(std::span<const TokenizerText> texts,
+                                           const TokenizerOptions& options, const Origins& origins) {
+  try {
+    if (options.vocab_size) reach_size(texts, options, origins, Effort::check);
+  } catch (const Error& error) {
+    return error.diagnostics().front();
+  }
+  return std::nullopt;
+}
+
+std::int64_t estimate_vocab_size(const TokenizerText& text, const TokenizerOptions& options) {
+  if (options.vocab_size) return *options.vocab_size;
+  const Lesson lesson = make_lesson(text, options);
+  const std::int64_t pieces_per_word = options.type == TokenizerType::bpe ? 3 : 1;
+  return std::min(fitted_size(lesson),
+                  lesson.least_size() + (pieces_per_word * count_distinct_words(lesson)));
+}
+
+}  // namespace verto

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "base/tokens.h"
+#include "tokenizer/model_proto.h"
+
+namespace verto {
+
+inline constexpr std::string_view space_mark = "▁";
+
+// A model's ids, each with its piece. They are SentencePiece's own unless an id table orders them.
+class Vocabulary {
+ public:
+  struct Entry {
+    std::string_view piece;
+    PieceKind kind = PieceKind::normal;
+  };
+
+  // Keeps views into the model's bytes and the table. `start` and `end` are SentencePiece's ids, or negative.
+  Vocabulary(const ModelProto& model, int start, int end, const std::vector<std::string>& id_table,
+             const std::string& origin);
+
+  [[nodiscard]] std::optional<TokenId> id_of(std::string_view piece) const;
+  [[nodiscard]] TokenIds forbidden_ids(bool has_byte_fallback) const;
+  [[nodiscard]] TokenIds blank_ids() const;
+
+  std::vector<Entry> entries;   // by id
+  TokenIds from_sentencepiece;  // the id for each of SentencePiece's: never a control id
+  TokenId start_id = 0;
+  TokenId end_id = 0;
+  TokenId unknown_id = 0;
+
+ private:
+  void add(std::string_view piece, PieceKind kind);
+  void add_table(const ModelProto& model, const std::vector<std::string>& id_table,
+                 const std::string& origin);
+  [[nodiscard]] std::optional<TokenId> control_id(std::string_view piece) const;
+
+  std::unordered_map<std::string_view, TokenId> ids_;
+};
+
+}  // namespace verto
