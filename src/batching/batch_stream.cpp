@@ -1,0 +1,70 @@
+#include "batching/batch_stream.h"
+
+#include "batching/budget.h"
+#include "verto/diagnostic.h"
+
+namespace verto {
+namespace {
+
+Load load_of(const Batch& batch) {
+  return {batch.source.sentences(), batch.source.tokens(), batch.target.tokens()};
+}
+
+}  // namespace
+
+BatchStream::BatchStream(const PairStore& store, std::vector<CorpusExtent> corpora, EndMarkers markers,
+                         BatchLimits limits, std::uint64_t seed, DataPosition position)
+    : store_(&store),
+      corpora_(std::move(corpora)),
+      markers_(markers),
+      limits_(limits),
+      seed_(seed),
+      position_(position),
+      epoch_pairs_(count_places(corpora_)),
+      order_(corpora_, seed, position.epoch) {
+  if (epoch_pairs_ == 0) {
+    throw Error(Diagnostic::error("empty-epoch", "an epoch would hold no pairs")
+                    .at("data.train", "repeat times the number of pairs rounds to 0 for every corpus")
+                    .fixed_by("raise repeat, or give a corpus with more pairs"));
+  }
+  move_to(position.place);
+}
+
+Update BatchStream::next(std::optional<std::int64_t> most_pairs) {
+  std::int64_t room = epoch_pairs_ - position_.place;
+  if (most_pairs) room = std::clamp<std::int64_t>(*most_pairs, 1, room);
+
+  Update update;
+  Load taken;
+  EncodedPair pair;
+  while (taken.pairs < room) {
+    const std::int64_t place = position_.place + taken.pairs;
+    const std::int64_t number = order_.pair_at(place);
+    store_->read(number, pair);
+    const Load one{1, std::ssize(pair.source) + (markers_.source ? 1 : 0), std::ssize(pair.target) + 1};
+    if (!fits_update(taken + one, limits_)) break;
+    if (update.batches.empty() || !fits_batch(load_of(update.batches.back()) + one, limits_)) {
+      update.batches.emplace_back();
+    }
+    Batch& batch = update.batches.back();
+    batch.source.add(pair.source, markers_.source);
+    batch.target.add(pair.target, markers_.target);
+    batch.pair_numbers.push_back(number);
+    batch.places.push_back(place);
+    taken = taken + one;
+  }
+  update.pairs = taken.pairs;
+  update.source_tokens = taken.source_tokens;
+  update.target_tokens = taken.target_tokens;
+  move_to(position_.place + taken.pairs);
+  return update;
+}
+
+void BatchStream::move_to(std::int64_t place) {
+  position_.place = place;
+  if (place < epoch_pairs_) return;
+  position_ = {position_.epoch + 1, 0};
+  order_ = EpochOrder(corpora_, seed_, position_.epoch);
+}
+
+}  // namespace verto
