@@ -1,5 +1,7 @@
 #include "bundle/options.h"
 
+#include "bundle/limits.h"
+
 namespace verto {
 
 Choices<Preset> preset_choices() {
@@ -8,11 +10,11 @@ Choices<Preset> preset_choices() {
 
 void ModelOptions::declare(OptionSet& options) {
   options.add("preset", preset, preset_choices(), "The sizes to start from; the keys below override them");
-  options.add("encoder_layers", encoder_layers, {1, 1000}, "Layers in the encoder");
-  options.add("decoder_layers", decoder_layers, {1, 1000}, "Layers in the decoder");
-  options.add("width", width, {1, 1 << 24}, "Size of each token's vector");
-  options.add("heads", heads, {1, 1 << 24}, "Attention heads; must divide width");
-  options.add("feed_forward", feed_forward, {1, 1 << 26}, "Inner size of the feed-forward blocks");
+  options.add("encoder_layers", encoder_layers, {1, max_layers}, "Layers in the encoder");
+  options.add("decoder_layers", decoder_layers, {1, max_layers}, "Layers in the decoder");
+  options.add("width", width, {1, max_width}, "Size of each token's vector");
+  options.add("heads", heads, {1, max_width}, "Attention heads; must divide width");
+  options.add("feed_forward", feed_forward, {1, max_feed_forward}, "Inner size of the feed-forward blocks");
   options.add("norm", norm, norm_choices(),
               "Layer normalization before each block, or after its residual sum");
   options.add("activation", activation, activation_choices(), "Activation in the feed-forward blocks");

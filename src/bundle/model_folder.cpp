@@ -1,0 +1,86 @@
+#include "bundle/model_folder.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "base/hash.h"
+#include "bundle/model_agreement.h"
+#include "tokenizer/tokenizer_files.h"
+#include "verto/version.h"
+
+namespace verto {
+namespace {
+
+ModelParts open_parts(const std::filesystem::path& folder) {
+  ModelParts parts{folder, read_model_json(folder / model_json_name)};
+  const TokenizerFileNames files = tokenizer_file_names(parts.json.is_joint);
+  Findings findings;
+  findings.attempt([&] { parts.weights.emplace(folder / weights_name, model_remedy); });
+  findings.attempt(
+      [&] { parts.source = Tokenizer::load(folder / files.source, parts.json.source.id_table); });
+  findings.attempt([&] {
+    parts.target = parts.json.is_joint ? parts.source
+                                       : Tokenizer::load(folder / files.target, parts.json.target.id_table);
+  });
+  check_agreement(parts, findings);
+  findings.throw_if_errors();
+  return parts;
+}
+
+ModelDescription description_of(const ModelParts& parts) {
+  return {parts.folder, parts.json.info, {parts.source.value(), parts.target.value()}};
+}
+
+bool has_been_replaced(const std::filesystem::path& folder, const Descriptor& held) {
+  struct stat before{};
+  struct stat now{};
+  if (::stat(folder.c_str(), &now) != 0) return false;
+  return !held || ::fstat(held.get(), &before) != 0 || before.st_ino != now.st_ino ||
+         before.st_dev != now.st_dev;
+}
+
+// A running training exchanges model/ for a better one and removes the old. A refusal counts only if the
+// folder stayed the same throughout; holding it open keeps its inode number from being given to a successor.
+template <typename Read>
+auto read_steadily(const std::filesystem::path& folder, Read read) {
+  constexpr int most_attempts = 100;
+  for (int attempt = 1;; ++attempt) {
+    const Descriptor held(::open(folder.c_str(), O_PATH | O_CLOEXEC));
+    try {
+      return read();
+    } catch (const Error&) {
+      if (attempt == most_attempts || !has_been_replaced(folder, held)) throw;
+    }
+  }
+}
+
+ListedTokenizer listing_of(const Tokenizer& tokenizer) {
+  return {tokenizer.identity(), hash_bytes(tokenizer.model_bytes()), tokenizer.id_table()};
+}
+
+}  // namespace
+
+ModelDescription describe_model(const std::filesystem::path& folder) {
+  return read_steadily(folder, [&] { return description_of(open_parts(folder)); });
+}
+
+Model load_model(const std::filesystem::path& folder) {
+  return read_steadily(folder, [&] {
+    ModelParts parts = open_parts(folder);
+    const TensorTable table(parts.json.info.architecture);
+    Model model{description_of(parts), std::vector<float>(table.buffer_size)};
+    parts.weights->read(table, model.weights, parts.json.weights_checksum);
+    return model;
+  });
+}
+
+void write_model(const std::filesystem::path& folder, const ModelInfo& info, const TokenizerPair& tokenizers,
+                 std::span<const float> weights) {
+  write_tokenizers(folder, tokenizers);
+  const std::string checksum =
+      write_safetensors(folder / weights_name, TensorTable(info.architecture), weights);
+  write_model_json(folder / model_json_name, {info, std::string(version()), checksum, tokenizers.is_joint(),
+                                              listing_of(tokenizers.source), listing_of(tokenizers.target)});
+}
+
+}  // namespace verto

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/document.h"
+#include "bundle/model_folder.h"
+
+namespace verto {
+
+inline constexpr std::string_view model_json_name = "model.json";
+inline constexpr std::string_view weights_name = "model.safetensors";
+inline constexpr std::string_view model_remedy =
+    "copy the whole model folder again, or use one of the run's checkpoints, which are model folders too";
+
+struct ListedTokenizer {
+  std::string identity;
+  std::string checksum;
+  std::vector<std::string> id_table;
+};
+
+// All of model.json.
+struct ModelJson {
+  ModelInfo info;
+  std::string verto_version;
+  std::string weights_checksum;
+  bool is_joint = false;
+  ListedTokenizer source;
+  ListedTokenizer target;  // the same as the source, if joint
+};
+
+void write_model_json(const std::filesystem::path& path, const ModelJson& model);
+
+// Refuses with every field that is missing, mistyped or out of its own range.
+ModelJson read_model_json(const std::filesystem::path& path);
+
+// The diagnostic that holds one line for each bad field.
+Diagnostic invalid_model_json(const std::filesystem::path& path, std::vector<Evidence> fields);
+
+// As model.json holds it.
+Json model_info_to_json(const ModelInfo& info);
+
+}  // namespace verto

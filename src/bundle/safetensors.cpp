@@ -1,0 +1,111 @@
+#include "bundle/safetensors.h"
+
+#include <fmt/ranges.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <bit>
+#include <cerrno>
+#include <cstring>
+#include <unordered_map>
+
+#include "base/document.h"
+#include "base/hash.h"
+#include "base/safe_write.h"
+#include "base/text.h"
+#include "bundle/safetensors_header.h"
+#include "bundle/stored_weights.h"
+
+namespace verto {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "values are copied to and from files as they are");
+
+using HeaderLength = std::uint64_t;
+
+void require_whole_buffer(const TensorTable& table, std::size_t size) {
+  require_shape("the buffer of tensors", {{"values", static_cast<std::int64_t>(size)}},
+                {{"values", table.buffer_size}});
+}
+
+}  // namespace
+
+std::string write_safetensors(const std::filesystem::path& path, const TensorTable& table,
+                              std::span<const float> values) {
+  require_whole_buffer(table, values.size());
+  AtomicFile file(path);
+  Hasher hasher;
+  const auto put = [&](const void* start, std::size_t size) {
+    const std::string_view bytes(static_cast<const char*>(start), size);
+    file.write(bytes);
+    hasher.add_bytes(bytes);
+  };
+  const std::string header = make_safetensors_header(table);
+  const HeaderLength length = header.size();
+  put(&length, sizeof length);
+  put(header.data(), header.size());
+  for (const TensorSpec& tensor : table.tensors)
+    put(&values[tensor.offset], tensor.shape.count() * sizeof(float));
+  file.commit();
+  return hasher.digest();
+}
+
+SafetensorsFile::SafetensorsFile(std::filesystem::path path, std::string_view remedy)
+    : path_(std::move(path)), remedy_(remedy), file_(path_), header_(sizeof(HeaderLength), '\0') {
+  struct stat status{};
+  if (::fstat(file_.descriptor(), &status) != 0) throw_read_error(path_, errno);
+  read_exactly(header_);
+  HeaderLength length = 0;
+  std::memcpy(&length, header_.data(), sizeof length);
+  if (length > max_safetensors_header_bytes) {
+    refuse(fmt::format("is not a safetensors file, or has a header above the limit of {}",
+                       format_count(max_safetensors_header_bytes, "byte")));
+  }
+  if (std::cmp_greater(sizeof length + length, status.st_size)) refuse("is cut short within its header");
+  header_.resize(sizeof length + length);
+  read_exactly(std::span(header_).subspan(sizeof length));
+  try {
+    tensors_ = parse_safetensors_header(std::string_view(header_).substr(sizeof length),
+                                        status.st_size - std::ssize(header_));
+  } catch (const UnsoundHeader& problem) {
+    refuse(problem.what());
+  }
+}
+
+void SafetensorsFile::read(const TensorTable& table, std::span<float> values, const std::string& checksum) {
+  require_whole_buffer(table, values.size());
+  const std::vector<std::string> oddities = describe_odd_tensors(tensors_, table);
+  if (!oddities.empty()) refuse(fmt::format("{}", fmt::join(oddities, "; ")));
+
+  std::unordered_map<std::string_view, std::span<float>> places;
+  std::int64_t end = table.buffer_size;
+  for (auto tensor = table.tensors.rbegin(); tensor != table.tensors.rend(); ++tensor) {
+    const std::span<float> padded = values.subspan(tensor->offset, end - tensor->offset);
+    std::ranges::fill(padded.subspan(tensor->shape.count()), 0.0F);
+    places.emplace(tensor->name, padded.first(tensor->shape.count()));
+    end = tensor->offset;
+  }
+  Hasher hasher;
+  hasher.add_bytes(header_);
+  for (const StoredTensor& tensor : tensors_) {
+    const std::span<float> place = places.at(tensor.name);
+    const std::span<char> bytes(reinterpret_cast<char*>(place.data()), place.size_bytes());
+    read_exactly(bytes);
+    hasher.add_bytes({bytes.data(), bytes.size()});
+  }
+  if (hasher.digest() != checksum) refuse("does not match its checksum");
+}
+
+void SafetensorsFile::read_exactly(std::span<char> bytes) {
+  while (!bytes.empty()) {
+    const std::size_t count = file_.read(bytes);
+    if (count == 0) refuse("is cut short");
+    bytes = bytes.subspan(count);
+  }
+}
+
+void SafetensorsFile::refuse(std::string fact) const {
+  throw Error(damaged_file(path_, std::move(fact), remedy_));
+}
+
+}  // namespace verto

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "bundle/safetensors.h"
+
+namespace verto {
+
+// The JSON that lists the table's tensors end to end, padded so that the values start on a multiple of 8.
+std::string make_safetensors_header(const TensorTable& table);
+
+// Its message says what is wrong with the file, such as "lists decoder.output twice".
+struct UnsoundHeader : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// The tensors in the order of their values, which must fill `value_bytes` exactly. Throws UnsoundHeader.
+std::vector<StoredTensor> parse_safetensors_header(std::string_view header, std::int64_t value_bytes);
+
+}  // namespace verto
