@@ -17,7 +17,7 @@ dependencies:
       - configargparse==1.10.2
       - ctranslate2==4.8.1
       - fasttext-wheel==0.9.2
-      - pyahocorasick>=2,<3
+      - pyahocorasick==2.3.1
       - pyonmttok==1.37.1
-      - rapidfuzz>=3,<4
-      - spacy>=3.8,<3.9
+      - rapidfuzz==3.14.7
+      - spacy==3.8.21

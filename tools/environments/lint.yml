@@ -4,6 +4,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
+  - clang-22=22.1.0  # has the compiler's own headers, which clang-tidy needs
   - clang-tools=22.1.0
   - mypy=2.3.0
   - python=3.11
