@@ -13,8 +13,10 @@ endif()
 include(cmake/compiler.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/folders.cmake)
+include(cmake/presets.cmake)
 
 add_subdirectory(src)
+verto_embed_presets(verto_config)
 add_subdirectory(tools/demo)
 
 if(VERTO_BUILD_TESTS)

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <map>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/findings.h"
@@ -27,17 +28,23 @@ struct Config {
   TrainOptions train;
   SearchOptions translate;
 
-  Origins origins;
+  Origins origins;  // of the keys that were given a value; also of each corpus, as "data.train[0]"
+  // The tokenizer files are those of train.init_from, or of the run's checkpoint once it has one.
+  bool inherits_tokenizers = false;
 
+  void declare(OptionSet& options);  // the keys of the top level
   [[nodiscard]] RunFolder run_folder() const { return {run_dir}; }
 };
 
 // Reads the YAML file, then applies each "section.key=value". Every problem goes to `findings`, and a key
 // with one keeps its default, so that later checks can go on. Throws Error only if there is nothing to go on.
+// Afterwards `findings` drops what the config allows.
 Config load_config(const std::filesystem::path& path, const std::vector<std::string>& overrides,
                    Findings& findings);
 
-// YAML that load_config reads back to the same values.
+inline constexpr std::string_view written_config_heading = "# Written by Verto: every setting of this run.\n";
+
+// YAML that load_config reads back to the same values. It starts with the heading above.
 std::string to_yaml(const Config& config);
 
 // Each value that is set, by its full key.

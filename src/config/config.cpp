@@ -1,0 +1,122 @@
+#include "config/config.h"
+
+#include <fmt/format.h>
+
+#include <cstdlib>
+
+#include "base/text.h"
+#include "config/inheritance.h"
+#include "config/keys.h"
+#include "config/presets.h"
+#include "config/settings.h"
+#include "config/typing_slips.h"
+#include "config/yaml_text.h"
+
+namespace verto {
+namespace {
+
+std::string with_home_folder(const std::string& value) {
+  const char* home = std::getenv("HOME");
+  return value.starts_with("~/") && home != nullptr ? home + value.substr(1) : value;
+}
+
+Diagnostic bad_value(const Option& option, const std::string& key, const std::string& value,
+                     const Place& place) {
+  return Diagnostic::error("bad-value", fmt::format("{} must be {}", key, option.expects))
+      .at(fmt::format("{} {}", place.to_column(), key), "is " + quote(value))
+      .fixed_by(
+          slip_in_value(option, value).value_or("give such a value, or leave the key out for its default"));
+}
+
+void apply_group(const SettingGroup& group, Section& section, Origins& origins, Findings& findings) {
+  for (const auto& [name, setting] : group.settings) {
+    Option& option = *section.options.find(name);
+    const std::string key = full_key(section.name, name);
+    for (const std::string& value : setting.values) {
+      if (option.set(option.kind == Option::Kind::text ? with_home_folder(value) : value)) {
+        if (!option.get().empty()) origins.record(key, setting.place.to_line());
+      } else {
+        report_config_problem(bad_value(option, key, value, setting.place), findings);
+      }
+    }
+  }
+}
+
+Config apply_settings(Settings& settings, Findings& findings) {
+  Config config;
+  config.data.train.resize(settings.train.size());
+  if (settings.valid) config.data.valid.emplace();
+  std::size_t next_corpus = 0;
+  for (Section& section : sections_of(config)) {
+    const bool is_corpus = section.name.starts_with("data.");
+    const SettingGroup& group = !is_corpus                     ? settings.sections[section.name]
+                                : section.name == "data.valid" ? *settings.valid
+                                                               : settings.train[next_corpus++];
+    if (is_corpus) config.origins.record(section.name, group.place.to_line());
+    apply_group(group, section, config.origins, findings);
+  }
+  return config;
+}
+
+// Fills the keys of the model that have no origin yet.
+void apply_preset(Config& config, Findings& findings) {
+  const std::string name = name_of(config.model.preset, preset_choices());
+  const YamlSource source{.name = "preset " + name, .has_lines = false};
+  SettingGroup preset = SettingsReader(source, findings)
+                            .read(*parse_yaml(std::string(preset_yaml(name)), source))
+                            .sections["model"];
+  std::erase_if(preset.settings,
+                [&](const auto& entry) { return config.origins.has("model." + entry.first); });
+  Section section{.name = "model"};
+  config.model.declare(section.options);
+  apply_group(preset, section, config.origins, findings);
+}
+
+void require_keys(const Settings& settings, const std::filesystem::path& path, Findings& findings) {
+  const auto missing = [&](std::string_view key, std::string advice) {
+    findings.add(Diagnostic::error("missing-key", fmt::format("{} is required", key))
+                     .at(path.string(), "does not set it")
+                     .fixed_by(std::move(advice)));
+  };
+  if (!settings.sections.at("").settings.contains("run_dir")) {
+    missing("run_dir", "name a folder for all that the run writes, such as run_dir: runs/en-de");
+  }
+  if (settings.train.empty()) {
+    missing("data.train", "name a corpus, such as data: {train: {source: train.en, target: train.de}}");
+  }
+}
+
+}  // namespace
+
+void Config::declare(OptionSet& options) {
+  options.add("run_dir", run_dir, "The folder for all that the run writes; required");
+  options.add("seed", seed, {0}, "Seeds the first weights, the order of pairs and dropout");
+  options.add("allow", allow, "Codes of guessing checks to silence");
+}
+
+Config load_config(const std::filesystem::path& path, const std::vector<std::string>& overrides,
+                   Findings& findings) {
+  Settings settings;
+  if (!findings.attempt([&] {
+        settings = SettingsReader({path.string()}, findings).read(*read_yaml_file(path, findings));
+      })) {
+    findings.throw_if_errors();
+  }
+  for (const std::string& assignment : overrides) apply_override(assignment, settings, findings);
+  Config config;
+  if (!findings.attempt([&] { config = apply_settings(settings, findings); })) findings.throw_if_errors();
+  require_keys(settings, path, findings);
+  findings.attempt([&] { require_guessing_codes(config.allow, config.origins.of("allow")); });
+
+  const std::optional<Ancestor> ancestor = find_ancestor(config, findings);
+  if (!ancestor || config.origins.has("model.preset")) apply_preset(config, findings);
+  if (ancestor) inherit_architecture(*ancestor, config, findings);
+  if (ancestor && settings.sections["tokenizer"].settings.empty()) inherit_tokenizers(*ancestor, config);
+
+  Findings allowing(config.allow);
+  allowing.add(findings.all());
+  findings = std::move(allowing);
+  return config;
+}
+
+}  // namespace verto

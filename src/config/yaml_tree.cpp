@@ -1,0 +1,198 @@
+#include "config/yaml_tree.h"
+
+#include <fmt/format.h>
+#include <strings.h>
+#include <yaml-cpp/binary.h>
+#include <yaml-cpp/eventhandler.h>
+#include <yaml-cpp/exceptions.h>
+#include <yaml-cpp/parser.h>
+
+#include <algorithm>
+#include <cctype>
+#include <map>
+#include <sstream>
+
+#include "base/text.h"
+#include "config/typing_slips.h"
+#include "config/yaml_text.h"
+
+namespace verto {
+namespace {
+
+using NodePointer = std::shared_ptr<const YamlNode>;
+
+// Builds the tree from the parser's events, which lets the limits apply before memory is spent.
+class TreeBuilder : public YAML::EventHandler {
+ public:
+  explicit TreeBuilder(const YamlSource& source) : source_(source) {}
+
+  [[nodiscard]] NodePointer document() const { return document_; }
+
+  void OnDocumentStart(const YAML::Mark& /*mark*/) override { anchored_.clear(); }
+  void OnDocumentEnd() override {}
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    finish(node_at(mark, YamlNode::Kind::null), anchor);
+  }
+  void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    const auto found = anchored_.find(anchor);
+    if (found == anchored_.end())
+      refuse(mark.line + 1, mark.column + 1, "this alias is inside its own anchor");
+    attach(found->second);
+  }
+  void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
+                const std::string& value) override {
+    YamlNode node = node_at(mark, YamlNode::Kind::scalar);
+    node.text = value;
+    if (tag != "?") node.style = YamlNode::Style::quoted;
+    if (tag == "tag:yaml.org,2002:binary") {
+      const auto bytes = YAML::DecodeBase64(value);
+      node.text.assign(bytes.begin(), bytes.end());
+      node.style = YamlNode::Style::binary;
+    }
+    node.expanded_bytes += std::ssize(node.text);
+    finish(std::move(node), anchor);
+  }
+  void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                       YAML::EmitterStyle::value /*style*/) override {
+    open(node_at(mark, YamlNode::Kind::list), anchor);
+  }
+  void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                  YAML::EmitterStyle::value /*style*/) override {
+    open(node_at(mark, YamlNode::Kind::map), anchor);
+  }
+  void OnSequenceEnd() override { close(); }
+  void OnMapEnd() override { close(); }
+
+ private:
+  static YamlNode node_at(const YAML::Mark& mark, YamlNode::Kind kind) {
+    return {.kind = kind, .line = mark.line + 1, .column = mark.column + 1};
+  }
+
+  [[noreturn]] void refuse(int line, int column, std::string fact) const {
+    throw Error(Diagnostic::error("config-too-complex", "the config is more intricate than any run needs")
+                    .at(source_.place(line, column).to_column(), std::move(fact))
+                    .fixed_by("write the keys out plainly, or check that this is the intended file"));
+  }
+
+  void require_depth(const YamlNode& node) const {
+    if (std::ssize(open_) + node.depth <= max_config_depth) return;
+    refuse(node.line, node.column, fmt::format("is nested more than {} levels deep", max_config_depth));
+  }
+
+  void open(YamlNode node, YAML::anchor_t anchor) {
+    require_depth(node);
+    open_.emplace_back(std::move(node), anchor);
+  }
+
+  void close() {
+    auto [node, anchor] = std::move(open_.back());
+    open_.pop_back();
+    finish(std::move(node), anchor);
+  }
+
+  void finish(YamlNode node, YAML::anchor_t anchor) {
+    const auto shared = std::make_shared<const YamlNode>(std::move(node));
+    if (anchor != YAML::NullAnchor) anchored_[anchor] = shared;
+    attach(shared);
+  }
+
+  void attach(const NodePointer& node) {
+    require_depth(*node);
+    if (open_.empty()) {
+      document_ = node;
+      return;
+    }
+    YamlNode& parent = open_.back().first;
+    parent.children.push_back(node);
+    parent.depth = std::max(parent.depth, node->depth + 1);
+    parent.expanded_bytes += node->expanded_bytes;
+    if (parent.expanded_bytes <= max_expanded_config_bytes) return;
+    refuse(
+        parent.line, parent.column,
+        fmt::format("its aliases expand to more than {}", format_count(max_expanded_config_bytes, "byte")));
+  }
+
+  const YamlSource& source_;
+  std::vector<std::pair<YamlNode, YAML::anchor_t>> open_;
+  std::map<YAML::anchor_t, NodePointer> anchored_;
+  NodePointer document_;
+};
+
+SyntaxFault fault_of(const std::string& message) {
+  namespace said = YAML::ErrorMsg;
+  const auto is = [&](auto... known) { return (message.starts_with(known) || ...); };
+  if (is(said::INVALID_ESCAPE, said::INVALID_HEX, said::INVALID_UNICODE)) return SyntaxFault::escape;
+  if (is(said::EOF_IN_SCALAR, said::DOC_IN_SCALAR)) return SyntaxFault::open_quote;
+  if (is(said::END_OF_MAP_FLOW, said::END_OF_SEQ_FLOW, said::FLOW_END)) return SyntaxFault::bracket;
+  if (is(said::UNKNOWN_ANCHOR, said::ALIAS_NOT_FOUND, said::CHAR_IN_ALIAS)) return SyntaxFault::alias;
+  if (is(said::MAP_VALUE)) return SyntaxFault::colon;
+  if (is(said::END_OF_MAP, said::END_OF_SEQ, said::BLOCK_ENTRY)) return SyntaxFault::indentation;
+  return SyntaxFault::other;
+}
+
+bool can_stand_bare(std::string_view text) {
+  const auto is_safe = [](unsigned char byte) {
+    return std::isalnum(byte) != 0 ||
+           std::string_view("_./-+").find(static_cast<char>(byte)) != std::string::npos;
+  };
+  const std::string word(text);
+  return !text.empty() && text != "-" && std::ranges::all_of(text, is_safe) &&
+         ::strcasecmp(word.c_str(), "null") != 0 && ::strcasecmp(word.c_str(), "auto") != 0;
+}
+
+}  // namespace
+
+std::string Place::to_line() const {
+  return line == 0 ? source : fmt::format("{}:{}", source, line);
+}
+
+std::string Place::to_column() const {
+  return line == 0 ? source : fmt::format("{}:{}:{}", source, line, column);
+}
+
+Place YamlSource::place(int line, int column) const {
+  return has_lines ? Place{name, line, column} : Place{name};
+}
+
+std::shared_ptr<const YamlNode> parse_yaml(const std::string& text, const YamlSource& source) {
+  std::istringstream stream(text);
+  TreeBuilder builder(source);
+  NodePointer first;
+  try {
+    YAML::Parser parser(stream);
+    for (NodePointer last; parser.HandleNextDocument(builder); last = builder.document()) {
+      const NodePointer next = builder.document();
+      // The parser gives empty documents without end at a token that can start nothing.
+      if (last && last->line == next->line && last->column == next->column && last->kind == next->kind) {
+        throw Error(explain_syntax(SyntaxFault::other, text, source, next->line, next->column));
+      }
+      if (next->kind == YamlNode::Kind::null) continue;
+      if (first)
+        throw Error(explain_syntax(SyntaxFault::second_document, text, source, next->line, next->column));
+      first = next;
+    }
+  } catch (const YAML::Exception& fault) {
+    throw Error(
+        explain_syntax(fault_of(fault.msg), text, source, fault.mark.line + 1, fault.mark.column + 1));
+  }
+  return first ? first : std::make_shared<const YamlNode>();
+}
+
+std::string yaml_scalar(std::string_view text) {
+  if (can_stand_bare(text)) return std::string(text);
+  if (slip_in_text(text, /*is_quoted=*/true)) {
+    const auto* bytes = reinterpret_cast<const unsigned char*>(text.data());
+    return fmt::format("!!binary \"{}\"", YAML::EncodeBase64(bytes, text.size()));
+  }
+  std::string quoted = "\"";
+  for (std::size_t position = 0; position < text.size();) {
+    const std::size_t start = position;
+    const std::int32_t character = next_code_point(text, position);
+    const std::string_view bytes = text.substr(start, position - start);
+    if (character == '"' || character == '\\') quoted += '\\';
+    quoted += character != ' ' && is_blank(bytes) ? fmt::format("\\u{:04x}", character) : std::string(bytes);
+  }
+  return quoted + '"';
+}
+
+}  // namespace verto
