@@ -27,6 +27,9 @@ struct RunLength {
   std::optional<double> epochs;       // the same length in epochs
 };
 
+// "this run sees about 16% of the corpus; one epoch takes 625,000 steps"
+std::string describe_coverage(const RunLength& length);
+
 // What a run will do.
 struct Plan {
   bool is_estimate = true;  // until shards exist

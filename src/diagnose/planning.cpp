@@ -1,0 +1,177 @@
+#include "diagnose/planning.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "bundle/tensor_table.h"
+#include "config/keys.h"
+#include "diagnose/memory_check.h"
+#include "diagnose/resolve.h"
+
+namespace verto {
+namespace {
+
+void check_repeats(const Config& config, const DataFigures& figures, const Workload& workload,
+                   Findings& findings) {
+  for (std::size_t index = 0; index < figures.corpora.size(); ++index) {
+    const std::int64_t pairs = figures.corpora[index].pairs;
+    if (pairs == 0 || workload.places[index] > 0) continue;
+    const std::string key = corpus_section(index) + ".repeat";
+    findings.add(
+        Diagnostic::error("bad-value", fmt::format("{} leaves no pair of that corpus in an epoch", key))
+            .at(config.origins.of(key),
+                fmt::format("is {}, of {}", config.data.train[index].repeat, format_count(pairs, "pair")))
+            .fixed_by("raise it", {key + "=1"}));
+  }
+}
+
+void check_batch_size(const Config& config, const Workload& workload, Findings& findings) {
+  const std::int64_t longest = workload.longest_sentence;
+  const auto refuse = [&](const std::string& key, std::int64_t tokens, std::string advice,
+                          std::vector<std::string> settings) {
+    findings.add(
+        Diagnostic::error("batch-too-small", "a batch cannot hold the longest pair")
+            .at(config.origins.of(key), fmt::format("is {}", tokens))
+            .at("data.train", fmt::format("has a sentence of {} tokens, with its end marker", longest))
+            .fixed_by(std::move(advice), std::move(settings)));
+  };
+  if (const std::int64_t tokens = *config.train.batch_tokens; tokens < longest) {
+    const std::int64_t enough = std::max(usual_batch_tokens, longest);
+    refuse("train.batch_tokens", tokens,
+           fmt::format("it counts tokens, not sentences: raise it to {}, and for {} a batch also set "
+                       "train.batch_sentences to {}",
+                       enough, format_count(tokens, "sentence"), tokens),
+           {fmt::format("train.batch_tokens={}", enough), fmt::format("train.batch_sentences={}", tokens)});
+  }
+  if (const auto tokens = config.train.update_tokens; tokens && *tokens < longest) {
+    refuse("train.update_tokens", *tokens,
+           "it counts tokens, not batches: give a multiple of train.batch_tokens, or leave it out",
+           {"train.update_tokens=auto"});
+  }
+}
+
+void check_run_length(const Config& config, const RunLength& length, Findings& findings) {
+  if (!length.steps) return;
+  const TrainOptions& train = config.train;
+  const bool steps_end_it = train.max_steps && *train.max_steps <= *length.steps;
+  const Evidence limit =
+      steps_end_it
+          ? Evidence{config.origins.of("train.max_steps"), fmt::format("is {}", *train.max_steps)}
+          : Evidence{config.origins.of("train.epochs"), fmt::format("is {}", train.epochs.value_or(0))};
+  if (*length.epochs < 1) {
+    findings.add(
+        Diagnostic::warning("partial-epoch", describe_coverage(length))
+            .at(limit.origin, limit.fact)
+            .fixed_by("to see every pair, set train.epochs to 1 or more and leave train.max_steps out",
+                      {fmt::format("train.epochs={}", std::max(1.0, train.epochs.value_or(1))),
+                       "train.max_steps=auto"}));
+  }
+  if (*train.warmup_steps > *length.steps) {
+    const std::int64_t fitting = std::max<std::int64_t>(1, *length.steps / 6);
+    findings.add(
+        Diagnostic::warning("warmup-too-long",
+                            "the run ends before the learning rate has warmed up to its peak")
+            .at(config.origins.of("train.warmup_steps"), fmt::format("is {}", *train.warmup_steps))
+            .at(limit.origin,
+                fmt::format("{}, so the run has {}", limit.fact, format_count(*length.steps, "step")))
+            .fixed_by(
+                fmt::format("that warm-up suits a longer run: set it to {}, or train for longer", fitting),
+                {fmt::format("train.warmup_steps={}", fitting)}));
+  }
+}
+
+std::string describe_stopping(const Config& config) {
+  const TrainOptions& train = config.train;
+  std::vector<std::string> limits;
+  if (train.epochs) limits.push_back(fmt::format("{} epoch{}", *train.epochs, *train.epochs == 1 ? "" : "s"));
+  if (train.max_steps) limits.push_back(format_count(*train.max_steps, "step"));
+  if (train.max_minutes) limits.push_back(format_duration(*train.max_minutes * 60) + " of training");
+  if (train.patience) {
+    limits.push_back(fmt::format("{} without a better {}", format_count(*train.patience, "validation"),
+                                 name_of(train.valid_metric, valid_metric_choices())));
+  }
+  return fmt::format("after {}{}", fmt::join(limits, " or "),
+                     limits.size() > 1 ? ", whichever is first" : "");
+}
+
+std::string files_of(const CorpusOptions& corpus) {
+  return corpus.path.empty() ? fmt::format("{} and {}", corpus.source, corpus.target) : corpus.path;
+}
+
+void describe_data(const Review& review, const Workload& workload, Plan& plan) {
+  const DataFigures& figures = *review.data.figures;
+  const DataOptions& data = review.config.data;
+  plan.is_estimate = review.data.is_estimate;
+  plan.pairs_kept = figures.kept().pairs;
+  plan.pairs_dropped = figures.dropped;
+  std::erase_if(plan.pairs_dropped, [](const auto& reason) { return reason.second == 0; });
+  for (std::size_t index = 0; index < figures.corpora.size(); ++index) {
+    plan.corpora.push_back(
+        {.name = files_of(data.train[index]),
+         .pairs = figures.corpora[index].pairs,
+         .repeat = data.train[index].repeat,
+         .share = static_cast<double>(workload.places[index]) / static_cast<double>(workload.epoch.pairs)});
+  }
+  plan.source_lengths = figures.source_lengths;
+  plan.target_lengths = figures.target_lengths;
+  plan.valid_pairs = figures.valid_pairs;
+  if (data.valid) plan.valid_name = files_of(*data.valid);
+  plan.has_joint_tokenizer = review.data.is_joint;
+}
+
+void describe_training(const Review& review, Plan& plan) {
+  const Architecture& sizes = review.architecture;
+  const TrainOptions& train = review.config.train;
+  plan.source_vocab = sizes.source_vocab;
+  plan.target_vocab = sizes.target_vocab;
+  plan.model =
+      fmt::format("{}+{} layers, width {}, {}, feed-forward {}", sizes.encoder_layers, sizes.decoder_layers,
+                  sizes.width, format_count(sizes.heads, "head"), sizes.feed_forward);
+  plan.batch_tokens = *train.batch_tokens;
+  plan.learning_rate = *train.learning_rate;
+  plan.warmup_steps = *train.warmup_steps;
+  plan.valid_every = *train.valid_every;
+  plan.stopping_rule = describe_stopping(review.config);
+  if (review.checkpoint) {
+    plan.resumes_from = review.checkpoint->state.step;
+  } else {
+    plan.init_from = train.init_from;
+  }
+}
+
+}  // namespace
+
+void plan_run(Review& review, const Host& host, Findings& findings) {
+  Config& config = review.config;
+  const Workload workload = workload_of(config, *review.data.figures);
+  check_repeats(config, *review.data.figures, workload, findings);
+  if (workload.epoch.pairs == 0) return;
+
+  resolve_batch_tokens(config, review.architecture, workload, host);
+  check_batch_size(config, workload, findings);
+  check_memory(config, review.architecture, workload.longest_sentence, host, findings);
+
+  const TrainOptions& train = config.train;
+  Plan plan{.memory = forecast_run_memory(train, review.architecture, workload.longest_sentence),
+            .memory_available = host.memory};
+  constexpr double most_countable_bytes = 1e18;
+  if (plan.memory.model > most_countable_bytes) return;
+  plan.parameters = TensorTable(review.architecture).parameters;
+
+  const BatchForecast batches =
+      forecast_batches(workload.epoch, {*train.batch_tokens, train.batch_sentences, train.update_tokens});
+  plan.batch_fill = batches.fullness;
+  plan.pairs_per_step = batches.pairs_per_step;
+  plan.length = measure_run(train, workload.epoch.pairs, batches.steps_per_epoch,
+                            review.checkpoint ? review.checkpoint->state : TrainingState());
+  resolve_intervals(config, plan.length, plan.parameters, host);
+  check_run_length(config, plan.length, findings);
+
+  describe_data(review, workload, plan);
+  describe_training(review, plan);
+  review.plan = std::move(plan);
+}
+
+}  // namespace verto

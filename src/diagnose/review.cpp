@@ -1,0 +1,125 @@
+#include "diagnose/review.h"
+
+#include <cmath>
+
+#include "config/inheritance.h"
+#include "diagnose/config_checks.h"
+#include "diagnose/memory_check.h"
+#include "diagnose/planning.h"
+#include "diagnose/resolve.h"
+#include "diagnose/resume_checks.h"
+
+namespace verto {
+namespace {
+
+void check_device(const Config& config, const Host& host, Findings& findings) {
+  if (config.train.device != Device::cuda || host.has_gpu) return;
+  findings.add(Diagnostic::error("no-gpu", "a GPU was asked for, and none can be used")
+                   .at(config.origins.of("train.device"), "is cuda")
+                   .at("this machine", "has no NVIDIA GPU, or no driver for it")
+                   .fixed_by("set train.device to cpu or auto", {"train.device=auto"}));
+}
+
+// `architecture` with the config's sizes. A vocabulary that is not known stays as it is.
+Architecture with_config(Architecture architecture, const Config& config, const DataAssessment& data) {
+  const ModelOptions& model = config.model;
+  architecture.encoder_layers = model.encoder_layers;
+  architecture.decoder_layers = model.decoder_layers;
+  architecture.width = model.width;
+  architecture.heads = model.heads;
+  architecture.feed_forward = model.feed_forward;
+  architecture.norm = model.norm;
+  architecture.activation = model.activation;
+  architecture.tie_embeddings = model.tie_embeddings.value_or(Tying::all);
+  architecture.source_vocab = data.source_tokenizer.size.value_or(architecture.source_vocab);
+  architecture.target_vocab = data.target_tokenizer.size.value_or(architecture.target_vocab);
+  return architecture;
+}
+
+// What a config does not set, for a model trained from random weights.
+Architecture fresh_architecture(const Config& config) {
+  const std::int64_t vocab = config.tokenizer.vocab_size.value_or(1);
+  return {.source_vocab = vocab,
+          .target_vocab = vocab,
+          .embedding_scale = std::sqrt(static_cast<double>(config.model.width)),
+          .source_end = 0,
+          .decoder_start = 0};
+}
+
+// An inherited model keeps its marker ids on each side where it keeps its tokenizer.
+void take_markers(const DataAssessment& data, const std::optional<Ancestor>& ancestor,
+                  Architecture& architecture) {
+  const TokenizerChoice& source = data.source_tokenizer;
+  const TokenizerChoice& target = data.target_tokenizer;
+  const bool keeps_source = ancestor && ancestor->model.tokenizers.source.identity() == source.identity;
+  const bool keeps_target = ancestor && ancestor->model.tokenizers.target.identity() == target.identity;
+  const auto exists = [](const TokenizerChoice& choice) {
+    return !choice.identity.empty() && !choice.file.empty();
+  };
+  if (!keeps_source && exists(source) && architecture.source_end) {
+    architecture.source_end = Tokenizer::load(source.file).end_id();
+  }
+  if (!keeps_target && exists(target)) {
+    const Tokenizer tokenizer = Tokenizer::load(target.file);
+    if (architecture.decoder_start) architecture.decoder_start = tokenizer.start_id();
+    architecture.target_end = tokenizer.end_id();
+    architecture.banned_ids.clear();
+  }
+}
+
+Architecture settle_architecture(const Review& review, Findings& findings) {
+  const Config& config = review.config;
+  if (review.checkpoint) {
+    const Architecture wanted = with_config(review.checkpoint->model.info.architecture, config, review.data);
+    compare_with_checkpoint(*review.checkpoint, config, wanted, review.data, findings);
+    return wanted;
+  }
+  const std::optional<Ancestor> ancestor = find_ancestor(config, findings);
+  Architecture architecture = with_config(
+      ancestor ? ancestor->model.info.architecture : fresh_architecture(config), config, review.data);
+  findings.attempt([&] { take_markers(review.data, ancestor, architecture); });
+  return architecture;
+}
+
+// Reading a large corpus takes minutes, which a run that can never fit is spared.
+bool is_worth_reading(const Config& config, const Host& host) {
+  const Architecture least = with_config(fresh_architecture(config), config, DataAssessment());
+  if (forecast_run_memory(config.train, least, 1).total() <= static_cast<double>(host.memory)) return true;
+  constexpr std::uintmax_t quickly_read_bytes = 2 << 20;
+  std::uintmax_t bytes = 0;
+  for (const CorpusOptions& corpus : config.data.train) {
+    for (const std::string& file : {corpus.source, corpus.target, corpus.path}) {
+      if (is_file(file)) bytes += std::filesystem::file_size(file);
+    }
+  }
+  return bytes <= quickly_read_bytes;
+}
+
+}  // namespace
+
+Review review_run(const Config& config, Findings& findings, Reporter& reporter) {
+  const Host host = Host::this_machine();
+  Review review{.config = config};
+  check_config(config, findings);
+  check_device(config, host, findings);
+
+  if (!config.run_dir.empty()) review.checkpoint = find_resume_point(config, findings);
+  if (const auto& checkpoint = review.checkpoint) {
+    restore_resolved(review.config, checkpoint->state.settings, checkpoint->model.folder.string(), host);
+  }
+  if (!config.data.train.empty() && is_worth_reading(review.config, host)) {
+    findings.attempt([&] { review.data = assess_data(config, findings, reporter); });
+  }
+  check_tying(config, review.data.is_joint, findings);
+
+  resolve_without_data(review.config, review.data.is_joint, host);
+  review.architecture = settle_architecture(review, findings);
+  if (review.data.figures) {
+    plan_run(review, host, findings);
+  } else {
+    check_memory(review.config, review.architecture, 1, host, findings);
+  }
+  return review;
+}
+
+}  // namespace verto

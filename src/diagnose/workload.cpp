@@ -1,0 +1,54 @@
+#include "diagnose/workload.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/machine.h"
+#include "batching/epoch_order.h"
+
+namespace verto {
+
+Host Host::this_machine() {
+  return {.memory = available_memory(), .cores = available_cores(), .has_gpu = machine_has_nvidia_gpu()};
+}
+
+Workload workload_of(const Config& config, const DataFigures& figures) {
+  Workload workload;
+  for (std::size_t index = 0; index < figures.corpora.size(); ++index) {
+    const CorpusFigures& corpus = figures.corpora[index];
+    const std::int64_t places = count_places(CorpusExtent{corpus.pairs, config.data.train.at(index).repeat});
+    const double passes = places == 0 ? 0 : static_cast<double>(places) / static_cast<double>(corpus.pairs);
+    workload.places.push_back(places);
+    workload.epoch.pairs += places;
+    workload.epoch.source_tokens += std::llround(passes * static_cast<double>(corpus.source_tokens)) + places;
+    workload.epoch.target_tokens += std::llround(passes * static_cast<double>(corpus.target_tokens)) + places;
+  }
+  const LengthFigures& source = figures.source_lengths;
+  const LengthFigures& target = figures.target_lengths;
+  workload.long_sentence = std::max(source.percentile_99, target.percentile_99) + 1;
+  workload.longest_sentence = std::max(source.longest, target.longest) + 1;
+  // In a normal distribution the 90th percentile lies 1.28 standard deviations above the median.
+  workload.epoch.length_spread = static_cast<double>(target.percentile_90 - target.median) / 1.28 /
+                                 static_cast<double>(target.median + 1);
+  return workload;
+}
+
+RunLength measure_run(const TrainOptions& train, std::int64_t pairs_per_epoch, std::int64_t steps_per_epoch,
+                      const TrainingState& state) {
+  RunLength length{.pairs_per_epoch = pairs_per_epoch, .steps_per_epoch = steps_per_epoch};
+  const auto epoch_steps = static_cast<double>(steps_per_epoch);
+  const double epochs_done = static_cast<double>(state.position.epoch) +
+                             static_cast<double>(state.position.place) / static_cast<double>(pairs_per_epoch);
+  if (train.max_steps) {
+    length.steps = std::max(*train.max_steps, state.step);
+    length.epochs = epochs_done + static_cast<double>(*length.steps - state.step) / epoch_steps;
+  }
+  if (train.epochs && (!length.epochs || *train.epochs <= *length.epochs)) {
+    length.epochs = std::max(*train.epochs, epochs_done);
+    const double steps_left = std::ceil((*length.epochs - epochs_done) * epoch_steps - 1e-9);
+    length.steps = state.step + static_cast<std::int64_t>(std::min(steps_left, 1e18));
+  }
+  return length;
+}
+
+}  // namespace verto

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "batching/forecast.h"
+#include "config/config.h"
+#include "diagnose/plan.h"
+#include "shards/figures.h"
+#include "train/checkpoint.h"
+
+namespace verto {
+
+// The machine that a run is planned for.
+struct Host {
+  std::int64_t memory = 0;  // bytes
+  std::int64_t cores = 1;
+  bool has_gpu = false;
+
+  static Host this_machine();
+};
+
+// One epoch of a config's data. Tokens include end markers.
+struct Workload {
+  EpochTotals epoch;
+  std::vector<std::int64_t> places;  // [corpora]: the pairs that each gives to an epoch
+  std::int64_t long_sentence = 0;    // the 99th percentile, on the longer side
+  std::int64_t longest_sentence = 0;
+};
+
+Workload workload_of(const Config& config, const DataFigures& figures);
+
+// `state` is where the run stands: steps already taken may have been of another size.
+RunLength measure_run(const TrainOptions& train, std::int64_t pairs_per_epoch, std::int64_t steps_per_epoch,
+                      const TrainingState& state);
+
+}  // namespace verto
