@@ -15,10 +15,10 @@ void require_known_encoding(const std::string& name, const std::string& origin) 
 }
 
 LineReader::LineReader(const std::filesystem::path& path, const std::string& encoding)
-    : LineReader(std::make_unique<TextStream>(ByteStream(path), Decoding{encoding})) {}
+    : LineReader(std::make_unique<TextStream>(ByteStream(path), TextEncoding{encoding})) {}
 
 LineReader LineReader::standard_input(const std::string& encoding) {
-  return LineReader(std::make_unique<TextStream>(ByteStream::standard_input(), Decoding{encoding}));
+  return LineReader(std::make_unique<TextStream>(ByteStream::standard_input(), TextEncoding{encoding}));
 }
 
 LineReader::LineReader(std::unique_ptr<TextStream> stream) : stream_(std::move(stream)) {}

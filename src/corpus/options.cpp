@@ -17,6 +17,13 @@ void CorpusOptions::declare(OptionSet& options) {
   options.add("target_column", target_column,
               "The target's column name, column number from 1, or field name");
   options.add("header", header, "Whether a table starts with a row of column names");
+  options.add("separator", separator,
+              {{"tab", Separator::tab},
+               {"comma", Separator::comma},
+               {"semicolon", Separator::semicolon},
+               {"pipe", Separator::pipe}},
+              "What separates the columns of a table");
+  options.add("quoted", quoted, "Whether quotation marks around a table's cell are syntax rather than text");
   options.add("encoding", encoding, "This corpus's encoding, if it is not data.encoding");
   options.add("repeat", repeat, {0.001, 1000}, "Passes over this corpus in an epoch");
 }

@@ -10,6 +10,7 @@
 namespace verto {
 
 enum class CorpusFormat { tsv, csv, jsonl, tmx };
+enum class Separator : char { tab = '\t', comma = ',', semicolon = ';', pipe = '|' };
 
 // One entry of `data.train`, or `data.valid`: two line-aligned files, or one file that holds both sides.
 struct CorpusOptions {
@@ -20,6 +21,8 @@ struct CorpusOptions {
   std::string source_column;
   std::string target_column;
   std::optional<bool> header;
+  std::optional<Separator> separator;
+  std::optional<bool> quoted;
   std::string encoding;
   double repeat = 1;
 

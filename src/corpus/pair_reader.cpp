@@ -1,9 +1,36 @@
 #include "corpus/pair_reader.h"
 
+#include <fmt/format.h>
+
+#include <map>
+
 #include "corpus/forms.h"
+#include "corpus/labels.h"
 #include "corpus/line_reader.h"
+#include "verto/diagnostic.h"
 
 namespace verto {
+namespace {
+
+CorpusFormat format_by_extension(const CorpusRequest& request) {
+  static const std::map<std::string, CorpusFormat> formats{
+      {".tsv", CorpusFormat::tsv},    {".tab", CorpusFormat::tsv},     {".txt", CorpusFormat::tsv},
+      {".csv", CorpusFormat::csv},    {".jsonl", CorpusFormat::jsonl}, {".ndjson", CorpusFormat::jsonl},
+      {".json", CorpusFormat::jsonl}, {".tmx", CorpusFormat::tmx}};
+  std::filesystem::path name = lower_case(request.corpus.path);
+  if (name.extension() == ".gz") name = name.stem();
+  if (const auto known = formats.find(name.extension()); known != formats.end()) return known->second;
+  LineReader(request.corpus.path, request.names.encoding)
+      .is_ready();  // a missing file or an archive says more
+  throw Error(
+      Diagnostic::error("unknown-format", fmt::format("cannot tell the form of {}", request.corpus.path))
+          .at(request.origins.of(request.key("path")), "does not end in .tsv, .csv, .jsonl or .tmx")
+          .fixed_by(fmt::format("set {} to tsv, csv, jsonl or tmx; for one file a language, give "
+                                "source and target instead of path",
+                                request.key("format"))));
+}
+
+}  // namespace
 
 CorpusNames corpus_names(const CorpusOptions& corpus, const DataOptions& data, const std::string& key,
                          const Origins& origins) {
@@ -20,7 +47,11 @@ std::unique_ptr<PairReader> open_corpus(const CorpusOptions& corpus, const DataO
   const CorpusRequest request{corpus, data.source_language, data.target_language,
                               corpus_names(corpus, data, key, origins), origins};
   require_known_encoding(request.names.encoding, request.names.encoding_origin);
-  return open_two_files(request);
+  if (corpus.path.empty()) return open_two_files(request);
+  const CorpusFormat format = corpus.format ? *corpus.format : format_by_extension(request);
+  if (format == CorpusFormat::jsonl) return open_json_lines(request);
+  if (format == CorpusFormat::tmx) return open_tmx(request);
+  return open_table(request, format);
 }
 
 }  // namespace verto

@@ -79,10 +79,10 @@ std::string declared_encoding(std::string_view start) {
 
 }  // namespace
 
-TextStream::TextStream(ByteStream bytes, const Decoding& decoding)
+TextStream::TextStream(ByteStream bytes, const TextEncoding& unmarked)
     : bytes_(std::move(bytes)),
-      decoder_(decoding.encoding, "encoding"),
-      xml_may_declare_(decoding.xml_may_declare) {}
+      decoder_(unmarked.encoding, "encoding"),
+      xml_may_declare_(unmarked.xml_may_declare) {}
 
 Supply TextStream::fetch(Wait wait) {
   if (has_ended_) return Supply::ended;

@@ -10,7 +10,7 @@
 namespace verto {
 
 // How to decode a file that has no byte-order mark.
-struct Decoding {
+struct TextEncoding {
   std::string encoding;
   bool xml_may_declare = false;  // an XML declaration then overrules `encoding`
 };
@@ -18,7 +18,7 @@ struct Decoding {
 // A window that moves over a file's text, as UTF-8. Files in UTF-8 pass through unchecked.
 class TextStream {
  public:
-  TextStream(ByteStream bytes, const Decoding& decoding);
+  TextStream(ByteStream bytes, const TextEncoding& unmarked);
 
   // The text fetched and not yet consumed. Views of it, consumed or not, live until the next fetch().
   [[nodiscard]] std::string_view pending() const { return {text_.data() + used_, text_.size() - used_}; }
