@@ -16,9 +16,9 @@ constexpr char gap = '\t';
 // The library skips lines above 4,192 bytes, and its likelihoods overflow on very long words.
 constexpr std::size_t longest_line_bytes = 2000;
 
-// Unigram training holds about 25 bytes for each byte of text, and counts places in 32 bits.
+// Unigram training holds about 30 bytes for each byte of text, and counts places in 32 bits.
 double byte_budget(const TokenizerOptions& options) {
-  return std::clamp(48 * static_cast<double>(options.sample_sentences), 24e6, 1e9);
+  return std::clamp(40 * static_cast<double>(options.sample_sentences), 20e6, 1e9);
 }
 
 // Evenly spaced sentences, in an order that does not depend on the order given.
@@ -129,8 +129,7 @@ std::int64_t count_distinct_words(const Lesson& lesson) {
     std::size_t start = 0;
     for (std::size_t next = 0; next < line.size();) {
       const std::size_t end = next;
-      if ((U_GET_GC_MASK(next_code_point(line, next)) & (U_GC_L_MASK | U_GC_M_MASK | U_GC_N_MASK)) != 0)
-        continue;
+      if ((U_GET_GC_MASK(next_code_point(line, next)) & (U_GC_L_MASK | U_GC_M_MASK)) != 0) continue;
       if (end > start) words.insert(line.substr(start, end - start));
       start = next;
     }

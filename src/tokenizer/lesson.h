@@ -23,7 +23,7 @@ struct Lesson {
 
 Lesson make_lesson(const TokenizerText& text, const TokenizerOptions& options);
 
-// Distinct runs of letters or digits: what the number of pieces that can be learnt grows with.
+// Distinct runs of letters: what the number of pieces that can be learnt grows with.
 std::int64_t count_distinct_words(const Lesson& lesson);
 
 }  // namespace verto

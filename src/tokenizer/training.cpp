@@ -58,7 +58,8 @@ std::int64_t fitted_size(const Lesson& lesson) {
   return std::min(std::max(by_text, by_alphabet), largest_fitted_size);
 }
 
-// Real text gives well over one piece for every three distinct words. A small text is quick to try anyway.
+// Real text gives at least two pieces for every three distinct words, so one is safe. A small text is quick
+// to try anyway.
 bool is_in_doubt(const Lesson& lesson, std::int64_t size) {
   return lesson.corpus_bytes < 100'000 || size - lesson.least_size() > count_distinct_words(lesson) / 3;
 }
