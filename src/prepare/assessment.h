@@ -40,8 +40,8 @@ struct DataAssessment {
   bool is_estimate = true;
   std::string data_identity;  // empty if the figures are estimates
 
-  // What was read and trained on the way, so that prepare_data need not do it again.
-  std::shared_ptr<const Groundwork> groundwork;
+  // What was read and trained on the way, so that prepare_data need not do it again. It uses this up.
+  std::shared_ptr<Groundwork> groundwork;
 };
 
 // Writes nothing. Current shards answer from their manifest; otherwise the corpora are read once, and every

@@ -11,6 +11,7 @@ namespace verto {
 struct PreparedData {
   Manifest manifest;  // of config.run_folder().shards()
   TokenizerPair tokenizers;
+  bool is_new = false;  // false: the shards were already there
 };
 
 // Both bring the run's tokenizer and shards up to date, doing only what is needed and saying why, or throw

@@ -23,6 +23,8 @@ struct CorpusFigures {
   std::int64_t pairs = 0;
   std::int64_t source_tokens = 0;
   std::int64_t target_tokens = 0;
+  std::map<std::string, std::int64_t> left_out;  // its other pairs, by reason; "held_out" is one
+  std::int64_t longest_read = 0;                 // on either side, before the limits on length
 
   bool operator==(const CorpusFigures&) const = default;
 };
@@ -41,7 +43,7 @@ struct DataFigures {
   std::int64_t valid_longest_source = 0;
   std::int64_t valid_longest_target = 0;
 
-  [[nodiscard]] CorpusFigures kept() const;  // summed over the corpora
+  [[nodiscard]] CorpusFigures kept() const;  // pairs and tokens, summed over the corpora
   [[nodiscard]] std::int64_t dropped_pairs() const;
 
   bool operator==(const DataFigures&) const = default;

@@ -42,6 +42,8 @@ void visit_fields(CorpusFigures& corpus, auto& field) {
   field("pairs", corpus.pairs);
   field("source_tokens", corpus.source_tokens);
   field("target_tokens", corpus.target_tokens);
+  field("left_out", corpus.left_out);
+  field("longest_read", corpus.longest_read);
 }
 
 void visit_fields(DataFigures& figures, auto& field) {

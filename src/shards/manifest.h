@@ -57,7 +57,7 @@ struct Manifest {
   std::string data_identity;
   TokenizerStamp source_tokenizer;
   TokenizerStamp target_tokenizer;
-  std::map<std::string, std::string> settings;  // the filters and the shard size, by full key
+  std::map<std::string, std::string> settings;  // of filters, shards and tokenizers, by full key
   std::vector<CorpusRecord> train;
   std::optional<CorpusRecord> valid;  // unset: validation pairs were held out
   DataFigures figures;

@@ -73,7 +73,7 @@ void ShardWriter::write(std::string_view bytes) {
   info_.bytes += static_cast<std::int64_t>(bytes.size());
 }
 
-ShardInfo ShardWriter::finish() {
+const ShardInfo& ShardWriter::seal() {
   if (!block_lengths_.empty()) end_block();
   shard_layout::Footer footer{.pairs = static_cast<std::uint64_t>(info_.pairs),
                               .index_offset = static_cast<std::uint64_t>(info_.bytes),
@@ -81,7 +81,6 @@ ShardInfo ShardWriter::finish() {
   footer.checksum = shard_layout::shard_checksum(header_, footer);
   write(index_);
   write(shard_layout::bytes_of(footer));
-  file_.commit();
   info_.checksum = shard_layout::to_text(footer.checksum);
   return info_;
 }

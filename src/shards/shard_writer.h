@@ -12,7 +12,7 @@
 
 namespace verto {
 
-// Streams pairs into one shard, which appears under its name on finish() and not at all otherwise.
+// Streams pairs into one shard, which appears under its name on commit() and not at all otherwise.
 // Only the index stays in memory, at half a byte a pair.
 class ShardWriter {
  public:
@@ -24,8 +24,9 @@ class ShardWriter {
 
   [[nodiscard]] std::int64_t pairs() const { return info_.pairs; }
 
-  // Needs at least one pair.
-  ShardInfo finish();
+  // Ends the shard, which needs at least one pair.
+  const ShardInfo& seal();
+  void commit() { file_.commit(); }
 
  private:
   void pack(std::span<const TokenId> ids);

@@ -1,0 +1,68 @@
+#include "prepare/prepare.h"
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "cli/command.h"
+
+namespace verto {
+namespace {
+
+std::string counts_by_reason(const std::map<std::string, std::int64_t>& counts) {
+  std::string text;
+  for (const auto& [reason, count] : counts) {
+    text += fmt::format("{}{} {}", text.empty() ? "" : ", ", format_count(count), reason);
+  }
+  return text;
+}
+
+std::string preparation_summary(const PreparedData& prepared, const RunFolder& run) {
+  const Manifest& manifest = prepared.manifest;
+  const DataFigures& figures = manifest.figures;
+  const CorpusFigures kept = figures.kept();
+  std::string text = fmt::format("{} {} in {}\n", prepared.is_new ? "prepared" : "up to date:",
+                                 format_count(std::ssize(manifest.shards), "shard"), run.shards().string());
+  text += fmt::format("  kept        {}, {} source and {} target pieces\n", format_count(kept.pairs, "pair"),
+                      format_count(kept.source_tokens), format_count(kept.target_tokens));
+  if (!figures.dropped.empty()) {
+    text += fmt::format("  dropped     {}; see {}\n", counts_by_reason(figures.dropped),
+                        dropped_path(run.shards()).string());
+  }
+  text += fmt::format(
+      "  validation  {}{}{}\n", format_count(figures.valid_pairs, "pair"), manifest.valid ? "" : ", held out",
+      figures.valid_dropped.empty() ? "" : "; dropped " + counts_by_reason(figures.valid_dropped));
+  const std::string source_size = format_count(manifest.source_tokenizer.size);
+  return text + (prepared.tokenizers.is_joint()
+                     ? fmt::format("  tokenizer   {} joint pieces\n", source_size)
+                     : fmt::format("  tokenizers  {} source and {} target pieces\n", source_size,
+                                   format_count(manifest.target_tokenizer.size)));
+}
+
+class PrepareCommand : public ConfigCommand {
+ public:
+  [[nodiscard]] std::string name() const override { return "prepare"; }
+  [[nodiscard]] std::string summary() const override {
+    return "Make the tokenizer and shards, doing only what is out of date";
+  }
+
+  int run(Reporter& console) override {
+    Findings findings;
+    const Config config = load_config(config_path_, overrides(), findings);
+    Findings checked(config.allow);
+    checked.add(findings.all());
+    checked.throw_if_errors();
+    for (const Diagnostic& found : checked.all()) console.report(found);
+
+    const RunLock lock(config.run_folder());
+    print_result(preparation_summary(prepare_data(config, console), config.run_folder()));
+    return 0;
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Command> prepare_command() {
+  return std::make_unique<PrepareCommand>();
+}
+
+}  // namespace verto
