@@ -18,7 +18,7 @@ namespace verto {
 // Where and how a model computes.
 struct LoadOptions {
   enum class Device { automatic, cpu, cuda };
-  enum class Precision { automatic, float32, bfloat16 };
+  enum class Precision { automatic, float32, bfloat16, int8 };  // this release refuses int8
 
   Device device = Device::automatic;
   Precision precision = Precision::automatic;

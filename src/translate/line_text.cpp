@@ -6,12 +6,6 @@
 
 namespace verto {
 
-std::string_view without_margins(std::string_view line) {
-  constexpr std::string_view margin = " \t\r\n";
-  const std::size_t start = line.find_first_not_of(margin);
-  return start == std::string_view::npos ? "" : line.substr(start, line.find_last_not_of(margin) + 1 - start);
-}
-
 std::string as_valid_utf8(std::string_view text) {
   std::string valid;
   for (std::size_t position = 0; position < text.size();) {

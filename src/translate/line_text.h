@@ -5,9 +5,6 @@
 
 namespace verto {
 
-// Without spaces, tabs and line ends at either end, as training reads a line.
-std::string_view without_margins(std::string_view line);
-
 // Bytes that are not UTF-8 become U+FFFD.
 std::string as_valid_utf8(std::string_view text);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "corpus/sentence.h"
 #include "translate/length_batches.h"
 #include "translate/line_text.h"
 #include "translate/splitting.h"
@@ -96,7 +97,7 @@ Translation TextTranslator::join(std::span<const Hypothesis> parts, double lengt
   std::int64_t length = 0;
   for (const Hypothesis& part : parts) {
     if (part.tokens.empty()) return {.score = part.log_probability, .parts = joined.parts};
-    append_part(joined.text, as_valid_utf8(without_margins(tokenizers_.target.decode(part.tokens))));
+    append_part(joined.text, as_valid_utf8(trim_sentence(tokenizers_.target.decode(part.tokens))));
     log_probability += part.log_probability;
     length += part.length;
     joined.reached_limit = joined.reached_limit || part.reached_limit;
@@ -112,8 +113,8 @@ std::vector<PairScore> TextTranslator::score(std::span<const std::string> source
   std::vector<TokenIds> target_ids;
   std::vector<std::int64_t> lengths;
   for (std::size_t pair = 0; pair < sources.size(); ++pair) {
-    source_ids.push_back(with_source_end(tokenizers_.source.encode(without_margins(sources[pair]))));
-    target_ids.push_back(tokenizers_.target.encode(without_margins(targets[pair])));
+    source_ids.push_back(with_source_end(tokenizers_.source.encode(trim_sentence(sources[pair]))));
+    target_ids.push_back(tokenizers_.target.encode(trim_sentence(targets[pair])));
     target_ids.back().push_back(info_.architecture.target_end);
     lengths.push_back(std::max(std::ssize(source_ids.back()), std::ssize(target_ids.back())));
   }

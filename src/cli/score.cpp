@@ -1,0 +1,67 @@
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "cli/line_output.h"
+#include "cli/model_command.h"
+#include "translate/jobs.h"
+
+namespace verto {
+namespace {
+
+class ScoreCommand : public ModelCommand {
+ public:
+  [[nodiscard]] std::string name() const override { return "score"; }
+  [[nodiscard]] std::string summary() const override {
+    return "Print the log-probability of each pair of lines";
+  }
+
+  void declare(OptionSet& options) override {
+    options.add("source", source_path_, "The source sentences; - is standard input").required();
+    options.add("target", target_path_, "Their translations, line for line").required();
+    ModelCommand::declare(options);
+  }
+
+  int run(Reporter& console) override {
+    const std::vector paths{source_path_, target_path_};
+    LineWindows input(paths, encoding_, batch_tokens_);
+    LineOutput output(output_path_, paths);
+    look_ahead(paths);
+    const LoadedModel model = load(console);
+
+    ScoringJob job(model.translator,
+                   {.batch_tokens = batch_tokens_,
+                    .allow = allowed_,
+                    .on_diagnostic = [&](const Diagnostic& diagnostic) { console.report(diagnostic); }},
+                   input.name(0), input.name(1));
+    while (input.advance()) {
+      for (const PairScore& score : job.score(input.window(0), input.window(1)))
+        output.write_line(line_for(score));
+      output.flush();
+      show_progress(console, input);
+    }
+    console.end_progress();
+    output.commit();
+    job.finish();
+    return 0;
+  }
+
+ private:
+  [[nodiscard]] std::string line_for(const PairScore& score) const {
+    std::string number = fmt::format("{:.6f}", score.log_probability);
+    if (format_ == Format::text) return number;
+    return fmt::format(R"({{"log_probability":{},"tokens":{}}})",
+                       std::isfinite(score.log_probability) ? number : "null", score.tokens);
+  }
+
+  std::string source_path_;
+  std::string target_path_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> score_command() {
+  return std::make_unique<ScoreCommand>();
+}
+
+}  // namespace verto

@@ -1,0 +1,75 @@
+#include "translate/input_screen.h"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "base/text.h"
+#include "corpus/sentence.h"
+#include "translate/line_text.h"
+
+namespace verto {
+
+InputScreen::InputScreen(std::string name, const Tokenizer& tokenizer,
+                         std::optional<std::int64_t> most_pieces, LineReports& reports)
+    : name_(std::move(name)), tokenizer_(tokenizer), most_pieces_(most_pieces), reports_(reports) {}
+
+std::string InputScreen::origin(std::size_t index) const {
+  return fmt::format("{}:{}", name_, lines_before_window_ + index + 1);
+}
+
+std::vector<std::string> InputScreen::admit(std::span<const std::string> window) {
+  lines_before_window_ = lines_;
+  std::vector<std::string> admitted;
+  admitted.reserve(window.size());
+  for (std::size_t index = 0; index < window.size(); ++index) {
+    std::string& line = admitted.emplace_back(mend_bytes(window[index], index));
+    join_own_pieces(line, index);
+    foreign_pieces_.add(line, ++lines_);
+    require_short(line, index);
+  }
+
+  // The start of the input decides: a guess must not end a job that is well under way.
+  constexpr std::int64_t lines_that_decide = 1000;
+  if (lines_before_window_ < lines_that_decide && !reports_.allows("pretokenized")) {
+    const auto refusal = foreign_pieces_.refusal(name_, "the text is in pieces that are not this model's");
+    if (refusal) throw Error(*refusal);
+  }
+  return admitted;
+}
+
+std::string InputScreen::mend_bytes(const std::string& line, std::size_t index) const {
+  if (is_valid_utf8(line)) return line;
+  reports_.add(
+      Diagnostic::warning("invalid-text", "a line has bytes that are not text; they are read as U+FFFD")
+          .at(origin(index), quote(line))
+          .fixed_by("mend the line or, if the whole file is in another encoding, name it, as in "
+                    "--encoding latin1"));
+  return as_valid_utf8(line);
+}
+
+// Line by line, so that a translation never depends on its neighbours. No raw sentence is a row of pieces.
+void InputScreen::join_own_pieces(std::string& line, std::size_t index) {
+  if (piece_marks(line) != PieceMarks::sentencepiece) return;
+  std::optional<std::string> text = tokenizer_.text_of_pieces(trim_sentence(line));
+  if (!text || is_blank(*text)) return;
+  if (!std::exchange(has_noted_pieces_, true)) {
+    reports_.add(Diagnostic::note("own-pieces",
+                                  "the text is in this model's pieces, and is read as the text they spell")
+                     .at(origin(index), quote(line))
+                     .fixed_by("nothing is needed; raw text gives the same result"));
+  }
+  line = as_valid_utf8(*text);
+}
+
+void InputScreen::require_short(const std::string& line, std::size_t index) const {
+  if (!most_pieces_) return;
+  const std::int64_t pieces = std::ssize(tokenizer_.encode(trim_sentence(line)));
+  if (pieces <= *most_pieces_) return;
+  throw Error(Diagnostic::error("line-too-long", "a line is too long for the model to take whole")
+                  .at(origin(index), "has " + format_count(pieces, "piece"))
+                  .at("the limit", format_count(*most_pieces_, "piece"))
+                  .fixed_by("put each sentence on a line of its own or, to translate, use --split auto"));
+}
+
+}  // namespace verto

@@ -1,0 +1,89 @@
+#include "translate/jobs.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "base/text.h"
+#include "corpus/sentence.h"
+#include "translate/option_ranges.h"
+
+namespace verto {
+
+TranslationJob::TranslationJob(const TextTranslator& translator, TranslateOptions options, std::string name)
+    : translator_(translator),
+      options_(std::move(options)),
+      reports_(options_.on_diagnostic, options_.allow),
+      screen_(std::move(name), translator.tokenizers().source,
+              options_.split == Split::never ? std::optional(translator.limits().unsplit()) : std::nullopt,
+              reports_),
+      familiarity_(translator.tokenizers().source, translator.info()) {
+  require_in_range("beam", options_.beam, beam_range);
+  require_in_range("length_penalty", options_.length_penalty, length_penalty_range);
+  require_in_range("batch_tokens", options_.batch_tokens, batch_tokens_range);
+}
+
+std::vector<Translation> TranslationJob::translate(std::span<const std::string> window) {
+  const std::vector<std::string> lines = screen_.admit(window);
+  check_familiarity(lines);
+  std::vector<Translation> translations = translator_.translate(lines, options_);
+  for (std::size_t index = 0; index < lines.size(); ++index) report(lines[index], translations[index], index);
+  return translations;
+}
+
+void TranslationJob::check_familiarity(std::span<const std::string> lines) {
+  if (found_unfamiliar_ || lines.empty() || !options_.on_diagnostic) return;
+  // Small windows add up to a stretch. Stretches are judged apart, since an input may change language.
+  constexpr std::int64_t pieces_in_stretch = 2000;
+  if (familiarity_.pieces() >= pieces_in_stretch) familiarity_.clear();
+  if (familiarity_.pieces() == 0) stretch_origin_ = screen_.origin(0) + " onward";
+  for (const std::string& line : lines) familiarity_.add(line);
+  const auto warning = familiarity_.judge(stretch_origin_);
+  if (warning) reports_.add(*warning);
+  found_unfamiliar_ = warning.has_value();
+}
+
+void TranslationJob::report(const std::string& line, const Translation& translation, std::size_t index) {
+  if (!std::isfinite(translation.score)) {
+    throw Error(
+        Diagnostic::error("model-overflow", "the model gives no finite probability to any translation")
+            .at(screen_.origin(index), quote(line))
+            .fixed_by("its weights have diverged: use an earlier checkpoint, or train again with a lower "
+                      "train.learning_rate"));
+  }
+  if (translation.parts > 1 && options_.split == Split::automatic) {
+    const std::int64_t pieces = std::ssize(translator_.tokenizers().source.encode(trim_sentence(line)));
+    reports_.add(
+        Diagnostic::note("line-split", "a long line was translated in parts, which were joined again")
+            .at(screen_.origin(index), fmt::format("{} in {}", format_count(pieces, "piece"),
+                                                   format_count(translation.parts, "part")))
+            .at("the model", "is made for up to " + format_count(translator_.limits().trained(), "piece"))
+            .fixed_by("to choose the cuts yourself, put each sentence on a line of its own"));
+  }
+  if (translation.reached_limit) {
+    reports_.add(
+        Diagnostic::warning("length-cap", "the model was still writing at the cap on a translation's length")
+            .at(screen_.origin(index), quote(translation.text) + " may repeat itself or stop short")
+            .fixed_by("check the translation; a model that often does this needs more training"));
+  }
+}
+
+ScoringJob::ScoringJob(const TextTranslator& translator, ScoreOptions options, std::string source_name,
+                       std::string target_name)
+    : translator_(translator),
+      options_(std::move(options)),
+      reports_(options_.on_diagnostic, options_.allow),
+      sources_(std::move(source_name), translator.tokenizers().source, translator.limits().unsplit(),
+               reports_),
+      targets_(std::move(target_name), translator.tokenizers().target, translator.limits().unsplit(),
+               reports_) {
+  require_in_range("batch_tokens", options_.batch_tokens, batch_tokens_range);
+}
+
+std::vector<PairScore> ScoringJob::score(std::span<const std::string> sources,
+                                         std::span<const std::string> targets) {
+  const std::vector<std::string> source_lines = sources_.admit(sources);
+  return translator_.score(source_lines, targets_.admit(targets), options_);
+}
+
+}  // namespace verto

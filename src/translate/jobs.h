@@ -1,0 +1,58 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "translate/familiarity.h"
+#include "translate/input_screen.h"
+#include "translate/line_reports.h"
+#include "translate/text_translator.h"
+
+namespace verto {
+
+// A job takes one input a window at a time, and tells the options' sink whatever the user should know about
+// its lines. Names are what diagnostics call the inputs. Both jobs throw Error for options out of range.
+
+class TranslationJob {
+ public:
+  TranslationJob(const TextTranslator& translator, TranslateOptions options, std::string name);
+  TranslationJob(const TranslationJob&) = delete;
+  TranslationJob& operator=(const TranslationJob&) = delete;
+
+  std::vector<Translation> translate(std::span<const std::string> window);
+  void finish() const { reports_.summarize(); }
+
+ private:
+  void check_familiarity(std::span<const std::string> lines);
+  void report(const std::string& line, const Translation& translation, std::size_t index);
+
+  const TextTranslator& translator_;
+  TranslateOptions options_;
+  LineReports reports_;
+  InputScreen screen_;
+  Familiarity familiarity_;
+  std::string stretch_origin_;  // where the lines that familiarity_ holds begin
+  bool found_unfamiliar_ = false;
+};
+
+class ScoringJob {
+ public:
+  ScoringJob(const TextTranslator& translator, ScoreOptions options, std::string source_name,
+             std::string target_name);
+  ScoringJob(const ScoringJob&) = delete;
+  ScoringJob& operator=(const ScoringJob&) = delete;
+
+  // The windows are of one length.
+  std::vector<PairScore> score(std::span<const std::string> sources, std::span<const std::string> targets);
+  void finish() const { reports_.summarize(); }
+
+ private:
+  const TextTranslator& translator_;
+  ScoreOptions options_;
+  LineReports reports_;
+  InputScreen sources_;
+  InputScreen targets_;
+};
+
+}  // namespace verto

@@ -1,0 +1,71 @@
+#include "translate/line_windows.h"
+
+#include <algorithm>
+
+#include "base/findings.h"
+#include "base/text.h"
+
+namespace verto {
+namespace {
+
+// Some sixteen batches, at four bytes a piece.
+std::int64_t window_bytes_for(std::int64_t batch_tokens) {
+  return std::clamp<std::int64_t>(64 * batch_tokens, 128 << 10, 16 << 20);
+}
+
+}  // namespace
+
+LineWindows::LineWindows(const std::vector<std::string>& paths, const std::string& encoding,
+                         std::optional<std::int64_t> batch_tokens)
+    : window_bytes_(window_bytes_for(batch_tokens.value_or(0))) {
+  require_known_encoding(encoding, "--encoding");
+  if (std::ranges::count(paths, "-") > 1) {
+    throw Error(Diagnostic::error("bad-argument", "standard input can stand for only one of the files")
+                    .fixed_by("give paths for the others"));
+  }
+  Findings findings;
+  for (const std::string& path : paths) {
+    findings.attempt([&] {
+      inputs_.push_back({path == "-" ? LineReader::standard_input(encoding) : LineReader(path, encoding)});
+    });
+  }
+  findings.throw_if_errors();
+}
+
+bool LineWindows::advance() {
+  for (Input& input : inputs_) input.window.clear();
+  const auto is_ready = [](Input& input) { return input.reader.is_ready(); };
+  for (std::int64_t bytes = 0; !has_ended_ && bytes < window_bytes_;) {
+    if (bytes > 0 && !std::ranges::all_of(inputs_, is_ready)) break;
+    for (Input& input : inputs_) {
+      const std::optional<Line> line = input.reader.next();
+      if (!line) {
+        has_ended_ = true;
+        continue;
+      }
+      bytes += std::ssize(input.window.emplace_back(line->text)) + 1;
+      ++input.lines;
+    }
+  }
+  if (std::ranges::any_of(inputs_, [&](const Input& input) { return input.lines != lines(); }))
+    refuse_counts();
+  return !inputs_.front().window.empty();
+}
+
+void LineWindows::refuse_counts() {
+  const std::int64_t fewest = std::ranges::min_element(inputs_, {}, &Input::lines)->lines;
+  std::vector<std::pair<std::string, std::int64_t>> counts;
+  for (Input& input : inputs_) {
+    while (input.lines > fewest && input.reader.next()) ++input.lines;
+    counts.emplace_back(input.reader.name(), input.lines);
+  }
+  throw Error(different_line_counts(counts));
+}
+
+Diagnostic different_line_counts(const std::vector<std::pair<std::string, std::int64_t>>& counts) {
+  Diagnostic error = Diagnostic::error("line-count-mismatch", "the texts differ in their number of lines");
+  for (const auto& [name, lines] : counts) error = error.at(name, "has " + format_count(lines, "line"));
+  return error.fixed_by("give texts of the same sentences, one on each line; blank lines count");
+}
+
+}  // namespace verto

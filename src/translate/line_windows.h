@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "corpus/line_reader.h"
+#include "verto/diagnostic.h"
+
+namespace verto {
+
+// Reads one input, or several in step, in windows of bounded size. A window ends early rather than wait for a
+// terminal or a pipe, whose writer may be waiting for the answer.
+class LineWindows {
+ public:
+  // "-" is standard input. A window holds enough text to sort into many batches of `batch_tokens`.
+  LineWindows(const std::vector<std::string>& paths, const std::string& encoding,
+              std::optional<std::int64_t> batch_tokens = {});
+
+  // False at the end. Throws Error, with every count, when the inputs turn out to differ in length.
+  bool advance();
+
+  [[nodiscard]] std::span<const std::string> window(std::size_t input) const { return inputs_[input].window; }
+  [[nodiscard]] const std::string& name(std::size_t input) const { return inputs_[input].reader.name(); }
+  [[nodiscard]] std::int64_t lines() const { return inputs_.front().lines; }  // this window's included
+  [[nodiscard]] std::optional<double> fraction_read() const { return inputs_.front().reader.fraction_read(); }
+
+ private:
+  struct Input {
+    LineReader reader;
+    std::vector<std::string> window;
+    std::int64_t lines = 0;
+  };
+
+  [[noreturn]] void refuse_counts();
+
+  std::vector<Input> inputs_;
+  std::int64_t window_bytes_;
+  bool has_ended_ = false;
+};
+
+// The error for inputs that should have one line for each of the others'.
+Diagnostic different_line_counts(const std::vector<std::pair<std::string, std::int64_t>>& counts);
+
+}  // namespace verto

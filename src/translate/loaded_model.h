@@ -1,0 +1,21 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+
+#include "translate/text_translator.h"
+
+namespace verto {
+
+// A model folder's weights on a device, with all that turns them into text.
+struct LoadedModel {
+  std::string device;  // "the CPU, because ..."
+  std::unique_ptr<const InferenceBackend> backend;
+  TextTranslator translator;  // refers to *backend
+};
+
+// `path` is a model folder or a run folder.
+LoadedModel load_for_translation(const std::filesystem::path& path, const LoadOptions& options);
+
+}  // namespace verto

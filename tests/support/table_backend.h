@@ -1,0 +1,101 @@
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <limits>
+#include <utility>
+
+#include "search/backend.h"
+
+namespace verto::testing {
+
+// A model given as a table: for a source and the target so far, a weight for each next token. Weights are
+// scaled to probabilities. It checks that its caller keeps the rules of Decoding::step.
+class TableBackend : public InferenceBackend {
+ public:
+  using Table = std::function<std::vector<double>(const TokenIds& source, const TokenIds& prefix)>;
+
+  explicit TableBackend(Table table) : table_(std::move(table)) {}
+
+  [[nodiscard]] std::unique_ptr<Decoding> start(std::span<const TokenIds> sources) const override {
+    batches.emplace_back(sources.begin(), sources.end());
+    return std::make_unique<TableDecoding>(*this, batches.back());
+  }
+
+  [[nodiscard]] std::vector<std::vector<float>> score(std::span<const TokenIds> sources,
+                                                      std::span<const TokenIds> targets) const override {
+    std::vector<std::vector<float>> scores(sources.size());
+    for (std::size_t sentence = 0; sentence < sources.size(); ++sentence) {
+      TokenIds prefix;
+      for (const TokenId token : targets[sentence]) {
+        scores[sentence].push_back(next(sources[sentence], prefix)[token].log_probability);
+        prefix.push_back(token);
+      }
+    }
+    return scores;
+  }
+
+  // What it was asked, for tests on one thread.
+  mutable std::vector<std::vector<TokenIds>> batches;
+  mutable std::vector<std::size_t> rows_by_step;
+
+ private:
+  class TableDecoding : public Decoding {
+   public:
+    TableDecoding(const TableBackend& backend, std::vector<TokenIds> sources)
+        : backend_(backend), sources_(std::move(sources)) {}
+
+    std::vector<Candidate> step(std::span<const DecoderRow> rows, int count,
+                                std::span<const TokenId> excluded) override {
+      backend_.rows_by_step.push_back(rows.size());
+      follow(rows);
+      std::vector<Candidate> best;
+      for (const Path& path : paths_) {
+        std::vector<Candidate> all = backend_.next(sources_.at(path.sentence), path.prefix);
+        for (const TokenId id : excluded)
+          all.at(id).log_probability = -std::numeric_limits<float>::infinity();
+        std::ranges::stable_sort(all, std::ranges::greater(), &Candidate::log_probability);
+        for (int rank = 0; rank < count; ++rank) best.push_back(all.at(rank));
+      }
+      return best;
+    }
+
+   private:
+    struct Path {
+      std::int32_t sentence = 0;
+      TokenIds prefix;
+    };
+
+    void follow(std::span<const DecoderRow> rows) {
+      const std::vector<Path> parents = std::exchange(paths_, {});
+      for (const DecoderRow& row : rows) {
+        paths_.push_back(parents.empty() ? Path{row.parent} : parents.at(row.parent));
+        if (!parents.empty()) paths_.back().prefix.push_back(row.last_token);
+      }
+      EXPECT_TRUE(std::ranges::is_sorted(paths_, {}, &Path::sentence));
+    }
+
+    const TableBackend& backend_;
+    std::vector<TokenIds> sources_;
+    std::vector<Path> paths_;
+  };
+
+  [[nodiscard]] std::vector<Candidate> next(const TokenIds& source, const TokenIds& prefix) const {
+    const std::vector<double> weights = table_(source, prefix);
+    double total = 0;
+    for (const double weight : weights) total += weight;
+    std::vector<Candidate> all;
+    all.reserve(weights.size());
+    for (const double weight : weights) {
+      all.push_back({static_cast<TokenId>(all.size()), static_cast<float>(std::log(weight / total))});
+    }
+    return all;
+  }
+
+  Table table_;
+};
+
+}  // namespace verto::testing

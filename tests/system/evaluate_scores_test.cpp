@@ -1,0 +1,131 @@
+#include <nlohmann/json.hpp>
+#include <sstream>
+
+#include "base/document.h"
+#include "base/files.h"
+#include "support/assertions.h"
+#include "support/locations.h"
+#include "support/process.h"
+
+namespace verto::testing {
+namespace {
+
+class Evaluate : public ::testing::Test {
+ protected:
+  Evaluate() { folder_.write("ref", "the cat sat on a mat\nthe dog barks loudly\n"); }
+
+  Outcome evaluate(const std::string& hypothesis, std::vector<std::string> flags = {}) {
+    folder_.write("hyp", hypothesis);
+    flags.insert(flags.begin(), {"evaluate", "--hypothesis", "hyp", "--reference", "ref"});
+    return run_verto(folder_, flags);
+  }
+
+  Scratch folder_;
+  const std::string sound_ = "the cat sat on the mat\na dog barks\n";
+};
+
+TEST_F(Evaluate, PrintsScoresWithSignatures) {
+  const Outcome outcome = run_verto(folder_, {"evaluate", "--reference", "ref"}, sound_);
+  ASSERT_TRUE(outcome.succeeded());
+  EXPECT_TRUE(
+      mentions(outcome.out, {"BLEU 44.15", "chrF 56.85", "nrefs:1|case:mixed|eff:no|tok:13a|smooth:exp"}));
+  EXPECT_EQ(outcome.err, "");
+}
+
+TEST_F(Evaluate, PrintsDetailsAsJson) {
+  const Json result = parse_json(evaluate(sound_, {"--json"}).out);
+  EXPECT_NEAR(result.at("bleu").get<double>(), 44.150346, 1e-5);
+  EXPECT_NEAR(result.at("chrf").get<double>(), 56.849864, 1e-5);
+  EXPECT_EQ(dump_json(result.at("bleu_details").at("matches")), "[7,4,2,1]");
+  EXPECT_EQ(dump_json(result.at("lines")), "2");
+}
+
+TEST_F(Evaluate, ScoresAFileTheSameHoweverItWasSaved) {
+  EXPECT_EQ(evaluate("\xef\xbb\xbfthe cat sat on the mat\r\na dog barks").out, evaluate(sound_).out);
+  EXPECT_TRUE(mentions(evaluate("THE cat sat on the mat\na DOG barks\n", {"--lowercase"}).out,
+                       {"BLEU 44.15", "case:lc"}));
+}
+
+TEST_F(Evaluate, RefusesDifferentLineCounts) {
+  const Outcome outcome = evaluate(sound_ + "one more\nand another\n");
+  EXPECT_TRUE(outcome.refused("line-count-mismatch", {"hyp", "4 lines", "ref", "2 lines"}));
+  EXPECT_EQ(outcome.out, "");
+  EXPECT_TRUE(evaluate("").refused("line-count-mismatch", {"0 lines"}));
+}
+
+TEST_F(Evaluate, RefusesEmptyAndMissingFiles) {
+  folder_.write("ref", "");
+  EXPECT_TRUE(evaluate("").refused("nothing-to-score"));
+  EXPECT_TRUE(evaluate("", {"lost", "gone"}).refused("file-not-found", {"lost", "gone"}));
+}
+
+TEST_F(Evaluate, RefusesPieceMarksOnEitherSide) {
+  EXPECT_TRUE(evaluate("▁the ▁c at\n▁a ▁dog\n").refused("pretokenized", {"hyp:1", "2 of 2 lines"}));
+  folder_.write("ref", "the c@@ at\na d@@ og\n");
+  EXPECT_TRUE(evaluate(sound_).refused("pretokenized", {"ref:1", "sed"}));
+  EXPECT_TRUE(evaluate(sound_, {"--allow", "pretokenized"}).succeeded());
+}
+
+TEST_F(Evaluate, AcceptsTheOddLineWithAMark) {
+  const std::string text = sound_ + sound_ + "@@\nwrite to me@@ home\n";
+  folder_.write("ref", text);
+  EXPECT_TRUE(mentions(evaluate(text).out, {"BLEU 100.00"}));
+}
+
+TEST_F(Evaluate, RefusesBytesOfAnotherEncodingUntilItIsNamed) {
+  const std::string latin1 = "ein gr\xfcner Baum steht da\n";
+  folder_.write("ref", latin1);
+  EXPECT_TRUE(evaluate(latin1).refused("invalid-text", {"hyp:1", "ref:1", "--encoding"}));
+  EXPECT_TRUE(mentions(evaluate(latin1, {"--encoding", "latin1"}).out, {"BLEU 100.00"}));
+}
+
+TEST_F(Evaluate, PointsChineseToItsTokenizer) {
+  const std::string chinese = "今天的天气很好。\n";
+  folder_.write("ref", chinese);
+  EXPECT_TRUE(evaluate(chinese).warned("bleu-tokenizer", {"--tokenize zh"}));
+  EXPECT_EQ(evaluate(chinese, {"--allow", "bleu-tokenizer"}).err, "");
+  const Outcome mended = evaluate(chinese, {"--tokenize", "zh"});
+  EXPECT_EQ(mended.err, "");
+  EXPECT_TRUE(mentions(mended.out, {"BLEU 100.00"}));
+}
+
+TEST_F(Evaluate, ReproducesThePublishedWmt22Scores) {
+  if (!real_data()) GTEST_SKIP() << "VERTO_TEST_DATA is not set";
+  const std::filesystem::path data = *real_data() / "wmt22";
+  std::istringstream table(read_file(data / "scores.tsv", 1 << 20));
+  table.ignore(1000, '\n');
+  std::map<std::vector<std::string>, Outcome> outcomes;  // each serves a row of BLEU and a row of chrF
+  int rows = 0;
+  std::string pair, system, skipped, metric;
+  for (double published = 0; table >> pair >> system >> skipped >> skipped >> metric >> published; ++rows) {
+    const auto file = [&](const std::string& name) {
+      return (data / ("generaltest2022." + pair + "." + name + "." + pair.substr(3))).string();
+    };
+    std::vector<std::string> arguments{"evaluate",     "--json",
+                                       "--tokenize",   pair == "en-zh" ? "zh" : "13a",
+                                       "--hypothesis", file("hyp." + system),
+                                       "--reference"};
+    if (!metric.ends_with("-B")) arguments.push_back(file("ref.A"));
+    if (!metric.ends_with("-A")) arguments.push_back(file("ref.B"));
+    if (!outcomes.contains(arguments)) outcomes[arguments] = run_verto(folder_, arguments);
+    const Outcome& outcome = outcomes[arguments];
+    ASSERT_EQ(outcome.err, "");
+    EXPECT_NEAR(parse_json(outcome.out).at(metric.substr(0, 4)).get<double>(), published, 0.01)
+        << system << " " << metric;
+  }
+  EXPECT_EQ(rows, 14);
+}
+
+TEST_F(Evaluate, StaysQuietOnSoundCorpora) {
+  if (!real_data()) GTEST_SKIP() << "VERTO_TEST_DATA is not set";
+  for (const char* name :
+       {"multi30k/val.de.gz", "multi30k/test2016.tok.de.gz", "ntrex/ntrex.arb", "ntrex/ntrex.tah"}) {
+    const std::string path = *real_data() / name;
+    const Outcome outcome = run_verto(folder_, {"evaluate", "--hypothesis", path, "--reference", path});
+    EXPECT_TRUE(mentions(outcome.out, {"BLEU 100.00", "chrF 100.00"}));
+    EXPECT_EQ(outcome.err, "");
+  }
+}
+
+}  // namespace
+}  // namespace verto::testing
