@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "bundle/json_fields.h"
@@ -94,6 +95,13 @@ ModelInfo read_info(JsonFields& top) {
                .longest_source = training.whole("longest_source", {0, longest}),
                .length_ratio = training.number("length_ratio", {0, 1e6}),
                .source_pieces_per_byte = training.number("source_pieces_per_byte", {0, 1e6})};
+  if (training.has("typical_source_ids")) {
+    info.text.typical_source_ids = training.ids("typical_source_ids");
+    info.text.typical_target_ids = training.ids("typical_target_ids");
+    info.text.typical_source_ids_per_byte = training.number("typical_source_ids_per_byte", {0, 1e6});
+    std::ranges::sort(info.text.typical_source_ids);
+    std::ranges::sort(info.text.typical_target_ids);
+  }
   return info;
 }
 
@@ -138,7 +146,10 @@ Json model_info_to_json(const ModelInfo& info) {
             {"max_length", info.text.max_length},
             {"longest_source", info.text.longest_source},
             {"length_ratio", info.text.length_ratio},
-            {"source_pieces_per_byte", info.text.source_pieces_per_byte}}}};
+            {"source_pieces_per_byte", info.text.source_pieces_per_byte},
+            {"typical_source_ids", info.text.typical_source_ids},
+            {"typical_target_ids", info.text.typical_target_ids},
+            {"typical_source_ids_per_byte", info.text.typical_source_ids_per_byte}}}};
 }
 
 void write_model_json(const std::filesystem::path& path, const ModelJson& model) {
