@@ -124,7 +124,7 @@ void LineSplitter::add_sentence(const TokenIds& sentence, std::vector<TokenIds>&
 // Higher is better. ICU ends no sentence before a small letter, so lower-cased text is cut here, at full
 // stops.
 int LineSplitter::cut_quality(TokenId before, TokenId after) const {
-  const std::int32_t last = last_code_point(tokenizer_.piece(before));
+  const std::int32_t last = last_code_point(tokenizer_.decode({&before, 1}));
   if (!tokenizer_.piece(after).starts_with(word_start_mark) && !needs_no_space(last)) return 0;
   if (u_hasBinaryProperty(last, UCHAR_S_TERM) != 0) return 3;
   return u_hasBinaryProperty(last, UCHAR_TERMINAL_PUNCTUATION) != 0 ? 2 : 1;
