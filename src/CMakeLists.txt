@@ -9,6 +9,7 @@ verto_folder(shards USES base)
 verto_folder(metrics USES base)
 verto_folder(search USES base)
 verto_folder(kernels USES base LINKS hwy::hwy)
+set_target_properties(verto_kernels PROPERTIES UNITY_BUILD OFF) # Highway includes the source again for each target
 
 verto_folder(tokenizer USES base corpus LINKS PkgConfig::sentencepiece)
 verto_folder(batching USES shards)
@@ -27,7 +28,9 @@ verto_folder(diagnose USES prepare train)
 verto_folder(run USES diagnose translate metrics)
 
 if(VERTO_WITH_LIBTORCH)
-  verto_folder(libtorch SHARED USES kernels bundle train LINKS torch)
+  verto_folder(libtorch SHARED USES kernels bundle train LINKS torch OpenMP::OpenMP_CXX)
+  # LibTorch's headers take far longer to compile than this folder's own code.
+  set_target_properties(verto_libtorch PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 endif()
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)

@@ -44,6 +44,7 @@ struct TrainingState {
   std::vector<ValidationResult> validations;  // the regular ones, which patience counts
   std::optional<ValidationResult> best;       // the one in model/, which may be a run's last step
   std::int64_t last_validated_step = 0;
+  std::string validation_identity;              // of the text that the results above were measured on
   std::map<std::string, std::string> settings;  // the config's values by full key, to list changes on resume
 };
 
@@ -75,6 +76,9 @@ void read_checkpoint_tensors(const CheckpointDescription& checkpoint, const Trai
 
 void write_checkpoint(const RunFolder& run, const ModelInfo& info, const TokenizerPair& tokenizers,
                       const TrainingState& state, const TrainingTensors<const float>& tensors);
+
+// Renames a damaged checkpoint, so that it no longer counts as one.
+void set_aside_checkpoint(const std::filesystem::path& folder);
 
 // Removes all but the newest `keep` and the one of `best_step`.
 void prune_checkpoints(const RunFolder& run, std::int64_t keep, std::optional<std::int64_t> best_step);

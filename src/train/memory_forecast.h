@@ -6,6 +6,15 @@
 
 namespace verto {
 
+// The tokens whose logits exist at once in training on the CPU.
+inline constexpr std::int64_t output_tile_tokens = 512;
+
+// The source pieces times the beam in one batch of validation.
+inline constexpr std::int64_t validation_search_tokens = 2048;
+
+// The keys and values that search keeps for this many target positions, and one layer's copy of them.
+double search_cache_bytes(const Architecture& architecture, double positions);
+
 // The peak memory of training on the CPU, in bytes. Doubles, since a mistaken config can pass 2^63.
 struct MemoryForecast {
   double program = 0;  // libraries, tokenizers and validation

@@ -1,0 +1,163 @@
+// Attention within one sentence, where the products are too small for a matrix library to pay.
+
+// Highway includes this once for each instruction set, which the toggling guard allows.
+#if defined(VERTO_KERNELS_ATTENTION_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef VERTO_KERNELS_ATTENTION_INL_H
+#undef VERTO_KERNELS_ATTENTION_INL_H
+#else
+#define VERTO_KERNELS_ATTENTION_INL_H
+#endif
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "kernels/elementwise-inl.h"
+#include "kernels/vectors-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace verto::HWY_NAMESPACE {
+
+// A left factor, read one value at a time, so that either of its axes may be the contiguous one.
+struct Factor {
+  const float* first;
+  std::size_t row_stride;
+  std::size_t depth_stride;
+};
+
+HWY_INLINE Factor as_is(HeadRows rows) {
+  return {rows.first, rows.stride, 1};
+}
+
+HWY_INLINE Factor transposed(HeadRows rows) {
+  return {rows.first, 1, rows.stride};
+}
+
+// out[rows, columns] = scale * left[rows, depth] right[depth, columns]
+inline void small_product(HeadRows out, Factor left, HeadRows right, std::size_t rows, std::size_t depth,
+                          std::size_t columns, float scale) {
+  constexpr std::size_t tile = 8;  // independent sums enough to hide the latency of a multiply-add
+  for (std::size_t top = 0; top < rows; top += tile) {
+    // A short last tile repeats its last row, which costs less than a second loop would.
+    std::array<std::size_t, tile> row{};
+    std::array<const float*, tile> factors{};
+    for (std::size_t i = 0; i < tile; ++i) {
+      row[i] = std::min(top + i, rows - 1);
+      factors[i] = left.first + (row[i] * left.row_stride);
+    }
+    for_vectors(columns, [&](auto part) HWY_ATTR {
+      // Named one by one: on some processors a vector has no fixed size, and cannot be put in an array.
+      Vector s0 = splat(0), s1 = s0, s2 = s0, s3 = s0, s4 = s0, s5 = s0, s6 = s0, s7 = s0;
+      for (std::size_t k = 0; k < depth; ++k) {
+        const Vector values = part.load(right.first + (k * right.stride));
+        const std::size_t at = k * left.depth_stride;
+        s0 = hn::MulAdd(splat(factors[0][at]), values, s0);
+        s1 = hn::MulAdd(splat(factors[1][at]), values, s1);
+        s2 = hn::MulAdd(splat(factors[2][at]), values, s2);
+        s3 = hn::MulAdd(splat(factors[3][at]), values, s3);
+        s4 = hn::MulAdd(splat(factors[4][at]), values, s4);
+        s5 = hn::MulAdd(splat(factors[5][at]), values, s5);
+        s6 = hn::MulAdd(splat(factors[6][at]), values, s6);
+        s7 = hn::MulAdd(splat(factors[7][at]), values, s7);
+      }
+      std::size_t i = 0;
+      for (const Vector* sum : {&s0, &s1, &s2, &s3, &s4, &s5, &s6, &s7}) {
+        part.store(hn::Mul(*sum, splat(scale)), out.first + (row[i++] * out.stride));
+      }
+    });
+  }
+}
+
+// The working space of one head. Rows are padded to whole vectors.
+struct AttentionScratch {
+  AttentionScratch(const HeadAttention& head, float* space)
+      : columns(hwy::RoundUpTo(head.keys, hn::Lanes(Floats()))),
+        turned{space, columns},
+        weights{turned.first + (head.head_size * columns), columns},
+        gradients{weights.first + (head.queries * columns), columns} {}
+
+  std::size_t columns;
+  HeadRows turned;     // [head_size, keys]
+  HeadRows weights;    // [queries, keys]
+  HeadRows gradients;  // [queries, keys]
+};
+
+// out[queries, keys] = scale * per_query[queries, head_size] per_key[keys, head_size]^T
+inline void all_dot_products(HeadRows out, HeadRows per_query, HeadRows per_key, const HeadAttention& head,
+                             const AttentionScratch& scratch, float scale) {
+  std::fill_n(scratch.turned.first, head.head_size * scratch.columns, 0.0F);
+  for (std::size_t key = 0; key < head.keys; ++key) {
+    const float* row = per_key.first + (key * per_key.stride);
+    for (std::size_t i = 0; i < head.head_size; ++i)
+      scratch.turned.first[(i * scratch.columns) + key] = row[i];
+  }
+  small_product(out, as_is(per_query), scratch.turned, head.queries, head.head_size, scratch.columns, scale);
+}
+
+HWY_INLINE float score_scale(const HeadAttention& head) {
+  return 1 / std::sqrt(static_cast<float>(head.head_size));
+}
+
+HWY_INLINE RowMask mask_of_query(const HeadAttention& head, std::size_t query) {
+  RowMask mask = head.dropout.of_token(static_cast<std::int64_t>(query));
+  mask.key += static_cast<std::uint32_t>(head.first_column) * dropout_column_step;
+  return mask;
+}
+
+// Fills scratch.weights with the softmax of the scores, before dropout. Hidden keys get zero.
+inline void attention_weights(const HeadAttention& head, const AttentionScratch& scratch) {
+  all_dot_products(scratch.weights, head.query, head.key, head, scratch, score_scale(head));
+  for (std::size_t query = 0; query < head.queries; ++query) {
+    float* row = scratch.weights.first + (query * scratch.columns);
+    std::fill(row + (head.causal ? query + 1 : head.keys), row + scratch.columns, minus_infinity);
+    Vector largest = splat(minus_infinity);
+    for_vectors(scratch.columns, [&](auto part) HWY_ATTR { largest = hn::Max(largest, part.load(row)); });
+    const Vector share = splat(1 / exponentiate(row, hn::ReduceMax(Floats(), largest), scratch.columns));
+    for_vectors(scratch.columns,
+                [&](auto part) HWY_ATTR { part.store(hn::Mul(part.load(row), share), row); });
+  }
+}
+
+inline void attend(const HeadAttention& head, HeadRows out, float* space) {
+  const AttentionScratch scratch(head, space);
+  attention_weights(head, scratch);
+  for (std::size_t query = 0; query < head.queries; ++query) {
+    float* row = scratch.weights.first + (query * scratch.columns);
+    drop(row, row, mask_of_query(head, query), scratch.columns);
+  }
+  small_product(out, as_is(scratch.weights), head.value, head.queries, head.keys, head.head_size, 1);
+}
+
+inline void attend_backward(const HeadAttention& head, HeadRows out_gradient, const HeadGradients& gradients,
+                            float* space) {
+  const AttentionScratch scratch(head, space);
+  attention_weights(head, scratch);
+  all_dot_products(scratch.gradients, out_gradient, head.value, head, scratch, 1);
+  for (std::size_t query = 0; query < head.queries; ++query) {
+    float* weights = scratch.weights.first + (query * scratch.columns);
+    float* gradient = scratch.gradients.first + (query * scratch.columns);
+    const RowMask mask = mask_of_query(head, query);
+    drop(gradient, gradient, mask, scratch.columns);
+    Vector weighted = splat(0);
+    for_vectors(scratch.columns, [&](auto part) HWY_ATTR {
+      weighted = hn::MulAdd(part.load(weights), part.load(gradient), weighted);
+    });
+    const Vector mean = splat(sum_of(weighted));
+    for_vectors(scratch.columns, [&](auto part) HWY_ATTR {
+      part.store(hn::Mul(part.load(weights), hn::Sub(part.load(gradient), mean)), gradient);
+    });
+    drop(weights, weights, mask, scratch.columns);
+  }
+  const float scale = score_scale(head);
+  small_product(gradients.value, transposed(scratch.weights), out_gradient, head.keys, head.queries,
+                head.head_size, 1);
+  small_product(gradients.query, as_is(scratch.gradients), head.key, head.queries, head.keys, head.head_size,
+                scale);
+  small_product(gradients.key, transposed(scratch.gradients), head.query, head.keys, head.queries,
+                head.head_size, scale);
+}
+
+}  // namespace verto::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

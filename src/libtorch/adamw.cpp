@@ -1,0 +1,39 @@
+#include "libtorch/adamw.h"
+
+#include <ATen/ops/_fused_adamw.h>
+#include <ATen/ops/scalar_tensor.h>
+
+#include "libtorch/tensors.h"
+
+namespace verto {
+
+AdamW::AdamW(const TensorTable& table, const FlatTensors& tensors, const AdamSettings& settings)
+    : settings_(settings), gradients_(tensors.gradients) {
+  groups_[0].weight_decay = settings.weight_decay;
+  const auto weights = tensor_views(table, tensors.weights);
+  const auto gradients = tensor_views(table, tensors.gradients);
+  const auto first_moments = tensor_views(table, tensors.first_moment);
+  const auto second_moments = tensor_views(table, tensors.second_moment);
+  for (TensorSlot slot = 0; slot < table.tensors.size(); ++slot) {
+    const TensorRole role = table.tensors[slot].role;
+    Group& group = groups_[role == TensorRole::matrix || role == TensorRole::embedding ? 0 : 1];
+    group.weights.push_back(weights[slot]);
+    group.gradients.push_back(gradients[slot]);
+    group.first_moments.push_back(first_moments[slot]);
+    group.second_moments.push_back(second_moments[slot]);
+  }
+}
+
+void AdamW::step(double gradient_scale, double learning_rate, std::int64_t update_number) {
+  const at::Tensor number = at::scalar_tensor(update_number, gradients_.options());
+  std::optional<at::Tensor> divisor;
+  if (gradient_scale != 1) divisor = at::scalar_tensor(1 / gradient_scale, gradients_.options());
+  for (const Group& group : groups_) {
+    const std::vector<at::Tensor> numbers(group.weights.size(), number);
+    at::_fused_adamw_(group.weights, group.gradients, group.first_moments, group.second_moments,
+                      /*max_exp_avg_sqs=*/{}, numbers, learning_rate, settings_.beta1, settings_.beta2,
+                      group.weight_decay, settings_.epsilon, /*amsgrad=*/false, /*maximize=*/false, divisor);
+  }
+}
+
+}  // namespace verto

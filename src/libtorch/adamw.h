@@ -1,0 +1,42 @@
+#pragma once
+
+#include <ATen/core/Tensor.h>
+
+#include <array>
+#include <vector>
+
+#include "bundle/tensor_table.h"
+#include "train/backend.h"
+
+namespace verto {
+
+// Each [TensorTable::buffer_size], on one device.
+struct FlatTensors {
+  at::Tensor weights;
+  at::Tensor gradients;
+  at::Tensor first_moment;
+  at::Tensor second_moment;
+};
+
+// AdamW through LibTorch's fused kernel, which sweeps each tensor once. Biases and gains are not decayed.
+class AdamW {
+ public:
+  AdamW(const TensorTable& table, const FlatTensors& tensors, const AdamSettings& settings);
+
+  void step(double gradient_scale, double learning_rate, std::int64_t update_number);
+
+ private:
+  struct Group {
+    double weight_decay = 0;
+    std::vector<at::Tensor> weights;
+    std::vector<at::Tensor> gradients;
+    std::vector<at::Tensor> first_moments;
+    std::vector<at::Tensor> second_moments;
+  };
+
+  AdamSettings settings_;
+  at::Tensor gradients_;
+  std::array<Group, 2> groups_;  // decayed, and not
+};
+
+}  // namespace verto

@@ -1,0 +1,105 @@
+#include "libtorch/cached_decoding.h"
+
+#include <ATen/ops/cat.h>
+#include <ATen/ops/full_like.h>
+
+#include <limits>
+#include <numeric>
+
+#include "libtorch/runtime.h"
+#include "libtorch/tensors.h"
+
+namespace verto {
+
+CachedDecoding::CachedDecoding(const Transformer& model, const Sentences& source, int threads)
+    : model_(model),
+      threads_(threads),
+      sentence_of_row_(source.grouping.padding().size(0)),
+      source_padding_(source.grouping.padding()),
+      past_(model.architecture().decoder_layers) {
+  std::iota(sentence_of_row_.begin(), sentence_of_row_.end(), 0);
+  const at::Tensor encoded = model.encode(source);
+  for (std::size_t layer = 0; layer < past_.size(); ++layer) {
+    source_.push_back(model.project_source(layer, encoded, source.grouping));
+  }
+}
+
+std::vector<Candidate> CachedDecoding::step(std::span<const DecoderRow> rows, int count,
+                                            std::span<const TokenId> excluded) {
+  return in_libtorch(threads_, [&] {
+    const at::Tensor log_probabilities =
+        extend(rows).index_fill_(1, index_tensor({excluded.begin(), excluded.end()}, model_.device()),
+                                 -std::numeric_limits<double>::infinity());
+    const auto [best, tokens] = log_probabilities.topk(count, 1);
+    const at::Tensor host_best = best.cpu().contiguous();  // [rows, count]
+    const at::Tensor host_tokens = tokens.to(at::kCPU, at::kInt).contiguous();
+    const auto* scores = host_best.const_data_ptr<float>();
+    const auto* ids = host_tokens.const_data_ptr<TokenId>();
+    std::vector<Candidate> candidates(host_best.numel());
+    for (std::size_t index = 0; index < candidates.size(); ++index)
+      candidates[index] = {ids[index], scores[index]};
+    return candidates;
+  });
+}
+
+Grouping CachedDecoding::follow_sentences(std::span<const DecoderRow> rows) {
+  std::vector<std::int64_t> remaining;
+  std::vector<std::int64_t> sentence_of_row;
+  std::vector<std::int32_t> offsets{0};
+  for (const DecoderRow& row : rows) {
+    const std::int64_t sentence = sentence_of_row_.at(row.parent);
+    if (remaining.empty() || remaining.back() != sentence) {
+      remaining.push_back(sentence);
+      offsets.push_back(offsets.back());
+    }
+    ++offsets.back();
+    sentence_of_row.push_back(std::ssize(remaining) - 1);
+  }
+  sentence_of_row_ = std::move(sentence_of_row);
+
+  if (std::ssize(remaining) < source_padding_.size(0)) {
+    const at::Tensor kept = index_tensor(remaining, model_.device());
+    source_padding_ = source_padding_.index_select(0, kept);
+    for (KeysAndValues& layer : source_)
+      layer = {layer.keys.index_select(0, kept), layer.values.index_select(0, kept)};
+  }
+  return {offsets, model_.device()};
+}
+
+at::Tensor CachedDecoding::extend(std::span<const DecoderRow> rows) {
+  const Grouping by_sentence = follow_sentences(rows);
+  std::vector<std::int64_t> parent_rows;
+  std::vector<std::int64_t> last_tokens;
+  for (const DecoderRow& row : rows) {
+    parent_rows.push_back(row.parent);
+    last_tokens.push_back(row.last_token);
+  }
+  const at::Tensor parents = index_tensor(parent_rows, model_.device());
+  const at::Tensor previous = index_tensor(last_tokens, model_.device());
+
+  const std::int64_t heads = model_.architecture().heads;
+  const std::int64_t width = model_.architecture().width;
+  const Shape as_rows{{"rows", std::ssize(rows)}, {"width", width}};
+  const Shape as_grid{{"rows", std::ssize(rows)}, {"heads", heads}, {"time", 1}, {"head", width / heads}};
+  const auto appended = [&](const at::Tensor& past, const at::Tensor& latest) {
+    const at::Tensor grid = reshaped(latest, as_rows, as_grid);
+    return past.defined() ? at::cat({past.index_select(0, parents), grid}, 2) : grid.contiguous();
+  };
+  const auto to_self = [&](std::size_t layer, const at::Tensor& query_key_value) {
+    const auto thirds = query_key_value.chunk(3, 1);
+    KeysAndValues& past = past_[layer];
+    past = {appended(past.keys, thirds[1]), appended(past.values, thirds[2])};
+    return reshaped(Transformer::attend(reshaped(thirds[0], as_rows, as_grid), past, {}), as_grid, as_rows);
+  };
+  const auto to_source = [&](std::size_t layer, const at::Tensor& query) {
+    return by_sentence.to_rows(
+        Transformer::attend(by_sentence.to_grid(query, heads), source_[layer], source_padding_));
+  };
+
+  const at::Tensor embedded =
+      model_.embed_target(previous, at::full_like(previous, position_), position_ + 1);
+  ++position_;
+  return model_.log_probabilities(model_.run_stack(Side::target, embedded, {to_self, to_source}));
+}
+
+}  // namespace verto

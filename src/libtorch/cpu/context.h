@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <span>
+#include <vector>
+
+#include "kernels/kernels.h"
+#include "libtorch/cpu/matrix.h"
+#include "libtorch/dropout_sites.h"
+
+namespace verto::cpu {
+
+// What all layers of the pass share: the model, the batch in hand, and working space.
+class Context {
+ public:
+  Context(Architecture model, const Objective& training_objective, std::span<float> weights,
+          std::span<float> gradients);
+
+  void begin(const Batch& batch, std::int64_t step);
+
+  // A vector is a matrix of one row.
+  [[nodiscard]] Matrix weight(TensorSlot slot) const { return view(weights_, slot); }
+  [[nodiscard]] Matrix gradient(TensorSlot slot) const { return view(gradients_, slot); }
+
+  [[nodiscard]] const PackedSentences& sentences(Side side) const {
+    return side == Side::source ? batch_->source : batch_->target;
+  }
+  [[nodiscard]] DropoutSite dropout(const Site& site) const;
+
+  // Calls `body(row)` for each row, on all threads.
+  template <typename Body>
+  static void for_rows(std::int64_t rows, const Body& body) {
+    share_out(rows, [&](int /*thread*/, std::int64_t first, std::int64_t end) {
+      for (std::int64_t row = first; row < end; ++row) body(row);
+    });
+  }
+
+  // Calls `body(row, sums)`, which adds the row's part of the gradients of `slots`, all vectors of one size,
+  // to the rows of `sums`. Each thread has sums of its own, added up in order, so the result is repeatable.
+  template <typename Body>
+  void sum_over_rows(std::int64_t rows, std::initializer_list<TensorSlot> slots, const Body& body) {
+    const auto count = std::ssize(slots);
+    const Matrix sums = cleared_sums(slots);
+    share_out(rows, [&](int thread, std::int64_t first, std::int64_t end) {
+      for (std::int64_t row = first; row < end; ++row) body(row, sums.slice(thread * count, count));
+    });
+    add_sums(sums, slots);
+  }
+
+  const Architecture architecture;
+  const TensorTable table;
+  const Objective objective;
+  const Kernels& kernel = kernels();
+
+  // Working space, each valid only while one block runs.
+  Buffer branch;               // [tokens, width]: a block's output, or its gradient, or its input's
+  Buffer inner_gradient;       // of the input of a block's last linear map
+  Buffer projection_gradient;  // of queries, keys and values
+  Buffer key_value_gradient;   // of the source's keys and values
+  Buffer attention_scratch;    // a row for each thread
+
+ private:
+  [[nodiscard]] Matrix view(std::span<float> buffer, TensorSlot slot) const;
+  Matrix cleared_sums(std::initializer_list<TensorSlot> slots);
+  void add_sums(Matrix sums, std::initializer_list<TensorSlot> slots) const;
+
+  std::span<float> weights_;
+  std::span<float> gradients_;
+  const Batch* batch_ = nullptr;
+  std::vector<std::uint64_t> source_keys_;
+  std::vector<std::uint64_t> target_keys_;
+  Buffer sums_;
+};
+
+}  // namespace verto::cpu

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "libtorch/cpu/context.h"
+
+namespace verto::cpu {
+
+// output = input weight^T + bias
+void project(const Context& context, const LinearSlots& slots, Matrix output, Matrix input);
+void project_backward(Context& context, const LinearSlots& slots, Matrix input_gradient, Write write,
+                      Matrix output_gradient, Matrix input);
+
+class Norm {
+ public:
+  Norm(Context& context, const NormSlots& slots) : context_(context), slots_(slots) {}
+
+  void forward(Matrix output, Matrix input);  // they may be the same
+  // Turns the output's gradient into the input's, in place, and also adds that to `sum`, if given.
+  void backward(Matrix gradient, Matrix sum = {});
+
+ private:
+  [[nodiscard]] NormalizedRow kept(std::int64_t row) const;
+
+  Context& context_;
+  NormSlots slots_;
+  Buffer standardized_;        // [tokens, width]
+  Buffer inverse_deviations_;  // [tokens, 1]
+};
+
+// Scaled embeddings plus positions, under dropout. The target side is fed the token before.
+class Embedding {
+ public:
+  Embedding(Context& context, Side side, TensorSlot slot)
+      : context_(context), site_{Site::Kind::embedding, side, slot} {}
+
+  void forward(Matrix stream);
+  void backward(Matrix gradient);
+
+ private:
+  static constexpr TokenId zero_embedding = -1;
+
+  Context& context_;
+  Site site_;
+  TokenIds inputs_;                      // [tokens]
+  std::vector<std::int32_t> positions_;  // [tokens]
+  std::vector<float> position_table_;    // [positions, width]; grows on demand
+};
+
+}  // namespace verto::cpu

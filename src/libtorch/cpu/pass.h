@@ -1,0 +1,46 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "libtorch/cpu/attention.h"
+#include "libtorch/cpu/output_layer.h"
+#include "libtorch/gradient_pass.h"
+
+namespace verto::cpu {
+
+// The encoder or the decoder.
+class Stack {
+ public:
+  Stack(Context& context, Side side, const Encoded& encoded);
+
+  void forward(Matrix stream);
+  void backward(Matrix gradient);
+
+ private:
+  Embedding embedding_;
+  std::vector<std::unique_ptr<Block>> blocks_;
+  std::optional<Norm> final_norm_;
+};
+
+// Transformer's forward and backward pass, written out for the CPU: LibTorch's matrix products, with
+// everything between them fused into Verto's kernels. Tests hold it to AutogradPass.
+class Pass : public GradientPass {
+ public:
+  Pass(const Architecture& architecture, const Objective& objective, std::span<float> weights,
+       std::span<float> gradients);
+
+  double accumulate(const Batch& batch, double weight, std::int64_t step) override;
+
+ private:
+  Context context_;
+  Encoded encoded_;
+  Buffer decoded_;  // [target tokens, width]: the decoder's stream, and then its gradient
+  Stack encoder_;
+  Stack decoder_;
+  OutputLayer output_;
+};
+
+}  // namespace verto::cpu

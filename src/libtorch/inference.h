@@ -1,0 +1,25 @@
+#pragma once
+
+#include <vector>
+
+#include "libtorch/transformer.h"
+#include "search/backend.h"
+
+namespace verto {
+
+class TorchInference : public InferenceBackend {
+ public:
+  // `parameters` are by slot, and are shared, not copied.
+  TorchInference(const Architecture& architecture, std::vector<at::Tensor> parameters, int threads)
+      : model_(architecture, std::move(parameters)), threads_(threads) {}
+
+  [[nodiscard]] std::unique_ptr<Decoding> start(std::span<const TokenIds> sources) const override;
+  [[nodiscard]] std::vector<std::vector<float>> score(std::span<const TokenIds> sources,
+                                                      std::span<const TokenIds> targets) const override;
+
+ private:
+  Transformer model_;
+  int threads_;
+};
+
+}  // namespace verto

@@ -1,0 +1,45 @@
+#include "libtorch/runtime.h"
+
+#include <ATen/detail/CUDAHooksInterface.h>
+
+#include <new>
+#include <string_view>
+
+#include "verto/diagnostic.h"
+
+namespace verto {
+
+DeviceChoice choose_device(std::optional<Device> wanted, const std::string& origin) {
+  if (wanted == Device::cpu) return {Device::cpu, "the CPU, as asked"};
+  const at::CUDAHooksInterface& cuda = at::detail::getCUDAHooks();
+  if (cuda.hasCUDA()) return {Device::cuda, wanted ? "the GPU, as asked" : "the GPU, because one was found"};
+
+  std::string reason = "this machine has no NVIDIA GPU";
+  if (machine_has_nvidia_gpu()) {
+    reason = cuda.isBuilt() ? "CUDA cannot use this machine's GPU; check the driver and CUDA_VISIBLE_DEVICES"
+                            : "this build's LibTorch has no CUDA, although the machine has a GPU";
+  }
+  if (!wanted) return {Device::cpu, "the CPU, because " + reason};
+  throw Error(Diagnostic::error("no-gpu", "a GPU was asked for, but " + reason)
+                  .at(origin, "is cuda")
+                  .fixed_by("set the device to cpu or auto, or use a CUDA build on a machine with a GPU"));
+}
+
+at::Device torch_device(const Placement& placement) {
+  return choose_device(placement.device, "device").device == Device::cuda ? at::kCUDA : at::kCPU;
+}
+
+void rethrow_in_our_terms(const c10::Error& error) {
+  const std::string_view report = error.what_without_backtrace();
+  // The CPU allocator has no exception type of its own.
+  if (dynamic_cast<const c10::OutOfMemoryError*>(&error) != nullptr ||
+      report.find("DefaultCPUAllocator") != std::string_view::npos) {
+    throw std::bad_alloc();
+  }
+  throw Error(Diagnostic::error("internal", "Verto met a fault of its own")
+                  .at("LibTorch", std::string(report))
+                  .fixed_by("report it, with the command that you ran"),
+              Cause::system);
+}
+
+}  // namespace verto

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <ATen/Parallel.h>
+#include <c10/core/Device.h>
+#include <c10/util/Exception.h>
+
+#include <optional>
+#include <string>
+
+#include "bundle/backend_entry.h"
+
+namespace verto {
+
+DeviceChoice choose_device(std::optional<Device> wanted, const std::string& origin);
+
+at::Device torch_device(const Placement& placement);
+
+// Throws std::bad_alloc for a lack of memory, and otherwise Error.
+[[noreturn]] void rethrow_in_our_terms(const c10::Error& error);
+
+// Every call into the backend goes through this. The thread count belongs to the calling thread.
+template <typename Work>
+auto in_libtorch(int threads, const Work& work) {
+  try {
+    if (at::get_num_threads() != threads) at::set_num_threads(threads);
+    return work();
+  } catch (const c10::Error& error) {
+    rethrow_in_our_terms(error);
+  }
+}
+
+}  // namespace verto

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <ATen/core/Tensor.h>
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "batching/batch.h"
+
+namespace verto {
+
+// Moves between packed rows and the padded grid that attention works on: [groups, heads, longest, head].
+// A group is a sentence's tokens or, in search, a sentence's hypotheses.
+class Grouping {
+ public:
+  Grouping(const std::vector<std::int32_t>& offsets, at::Device device);
+
+  [[nodiscard]] at::Tensor to_grid(const at::Tensor& rows, std::int64_t heads) const;  // from [tokens, width]
+  [[nodiscard]] at::Tensor to_rows(const at::Tensor& grid) const;
+
+  // [groups, 1, 1, longest]: true where the grid holds no row.
+  [[nodiscard]] const at::Tensor& padding() const { return padding_; }
+  // [tokens]: each row's place within its group.
+  [[nodiscard]] const at::Tensor& positions() const { return positions_; }
+  [[nodiscard]] std::int64_t longest() const { return longest_; }
+
+ private:
+  std::int64_t groups_;
+  std::int64_t longest_ = 0;
+  at::Tensor row_of_cell_;  // [groups * longest]; padding repeats row 0
+  at::Tensor cell_of_row_;  // [tokens]
+  at::Tensor padding_;
+  at::Tensor positions_;
+};
+
+// Packed sentences on a device.
+struct Sentences {
+  Sentences(const PackedSentences& packed, at::Device device);
+
+  at::Tensor ids;  // [tokens]
+  Grouping grouping;
+};
+
+}  // namespace verto

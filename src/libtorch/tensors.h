@@ -1,0 +1,21 @@
+#pragma once
+
+#include <ATen/core/Tensor.h>
+
+#include <cstdint>
+#include <vector>
+
+#include "bundle/tensor_table.h"
+#include "verto/shape.h"
+
+namespace verto {
+
+// Every reshape in the backend. Refuses, naming the axis, unless `tensor` is `from` and that can become `to`.
+at::Tensor reshaped(const at::Tensor& tensor, const Shape& from, const Shape& to);
+
+at::Tensor index_tensor(const std::vector<std::int64_t>& values, at::Device device);
+
+// A view of each of the table's tensors, by slot, into `buffer`, which is [table.buffer_size].
+std::vector<at::Tensor> tensor_views(const TensorTable& table, const at::Tensor& buffer);
+
+}  // namespace verto

@@ -1,0 +1,85 @@
+#include "libtorch/training.h"
+
+#include <ATen/ops/zeros.h>
+
+#include <cmath>
+
+#include "libtorch/autograd_pass.h"
+#include "libtorch/cpu/pass.h"
+#include "libtorch/runtime.h"
+#include "libtorch/tensors.h"
+
+namespace verto {
+namespace {
+
+FlatTensors zeroed_tensors(const TensorTable& table, at::Device device) {
+  const auto zeros = [&] {
+    return at::zeros({table.buffer_size}, at::TensorOptions(at::kFloat).device(device));
+  };
+  return {zeros(), zeros(), zeros(), zeros()};
+}
+
+std::span<float> values_of(const at::Tensor& host) {
+  return {host.data_ptr<float>(), static_cast<std::size_t>(host.numel())};
+}
+
+}  // namespace
+
+TorchTraining::TorchTraining(const Architecture& architecture, const Objective& objective,
+                             const AdamSettings& adam, const Placement& placement)
+    : threads_(placement.threads),
+      table_(architecture),
+      tensors_(zeroed_tensors(table_, torch_device(placement))),
+      optimizer_(table_, tensors_, adam),
+      inference_(architecture, tensor_views(table_, tensors_.weights), threads_) {
+  if (tensors_.weights.is_cpu()) {
+    pass_ = std::make_unique<cpu::Pass>(architecture, objective, values_of(tensors_.weights),
+                                        values_of(tensors_.gradients));
+  } else {
+    pass_ = std::make_unique<AutogradPass>(architecture, objective, tensors_.weights, tensors_.gradients);
+  }
+}
+
+Gradient TorchTraining::compute_gradient(const Update& update, std::int64_t step) {
+  return in_libtorch(threads_, [&] {
+    tensors_.gradients.zero_();
+    Gradient gradient;
+    for (const Batch& batch : update.batches) {
+      gradient.loss += pass_->accumulate(batch, 1 / static_cast<double>(update.target_tokens), step);
+    }
+    gradient.norm = std::sqrt(tensors_.gradients.dot(tensors_.gradients).item<double>());
+    return gradient;
+  });
+}
+
+void TorchTraining::apply_gradient(double scale, double learning_rate, std::int64_t update_number) {
+  in_libtorch(threads_, [&] { optimizer_.step(scale, learning_rate, update_number); });
+}
+
+std::shared_ptr<void> TorchTraining::reserve(std::int64_t bytes) const {
+  return in_libtorch(threads_, [&] {
+    return std::make_shared<at::Tensor>(at::zeros({bytes}, tensors_.weights.options().dtype(at::kByte)));
+  });
+}
+
+// On the CPU, cpu() is the tensor itself and copying it back does nothing.
+void TorchTraining::write_tensors(const std::function<void(const TrainingTensors<float>&)>& write) {
+  in_libtorch(threads_, [&] {
+    const at::Tensor weights = tensors_.weights.cpu();
+    const at::Tensor first_moment = tensors_.first_moment.cpu();
+    const at::Tensor second_moment = tensors_.second_moment.cpu();
+    write({values_of(weights), values_of(first_moment), values_of(second_moment)});
+    tensors_.weights.copy_(weights);
+    tensors_.first_moment.copy_(first_moment);
+    tensors_.second_moment.copy_(second_moment);
+  });
+}
+
+void TorchTraining::read_tensors(const std::function<void(const TrainingTensors<const float>&)>& read) const {
+  in_libtorch(threads_, [&] {
+    read({values_of(tensors_.weights.cpu()), values_of(tensors_.first_moment.cpu()),
+          values_of(tensors_.second_moment.cpu())});
+  });
+}
+
+}  // namespace verto

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <ATen/core/Tensor.h>
+
+#include <functional>
+#include <mutex>
+#include <vector>
+
+#include "bundle/tensor_table.h"
+#include "libtorch/dropout_sites.h"
+#include "libtorch/sentences.h"
+
+namespace verto {
+
+// Applies dropout to [tokens, columns], or to attention weights as [sentences, heads, queries, keys].
+// Empty outside training.
+using Noise = std::function<at::Tensor(const at::Tensor&, const Site&)>;
+
+// How a stack's rows attend: all positions at once, or one new position against a cache. Both return
+// [rows, width].
+struct Attending {
+  std::function<at::Tensor(std::size_t layer, const at::Tensor& query_key_value)> to_self;
+  std::function<at::Tensor(std::size_t layer, const at::Tensor& query)> to_source;
+};
+
+// On the grid: [groups, heads, time, head].
+struct KeysAndValues {
+  at::Tensor keys;
+  at::Tensor values;
+};
+
+// The model in LibTorch's own operators, for any device, and differentiable. Rows are packed throughout,
+// except inside attention.
+class Transformer {
+ public:
+  // `parameters` are by slot, and are shared, not copied.
+  Transformer(Architecture architecture, std::vector<at::Tensor> parameters);
+
+  // [source tokens, width]
+  [[nodiscard]] at::Tensor encode(const Sentences& source, const Noise& noise = {}) const;
+  // [target tokens, width]: the state from which each target token is predicted.
+  [[nodiscard]] at::Tensor decode(const Sentences& source, const Sentences& target,
+                                  const Noise& noise = {}) const;
+  // [rows, vocab], in float32.
+  [[nodiscard]] at::Tensor log_probabilities(const at::Tensor& states) const;
+
+  // The parts that incremental decoding puts together in its own way.
+  // `previous` is each row's token before; at position 0 it is ignored, and the model's start is fed.
+  [[nodiscard]] at::Tensor embed_target(const at::Tensor& previous, const at::Tensor& positions,
+                                        std::int64_t longest) const;
+  [[nodiscard]] at::Tensor run_stack(Side side, at::Tensor stream, const Attending& attending,
+                                     const Noise& noise = {}) const;
+  [[nodiscard]] KeysAndValues project_source(std::size_t layer, const at::Tensor& encoded,
+                                             const Grouping& grouping) const;
+  // `hidden`, if defined, is true for the keys that a query may not see.
+  static at::Tensor attend(const at::Tensor& queries, const KeysAndValues& memory, const at::Tensor& hidden,
+                           const Noise& noise = {}, const Site& site = {});
+
+  [[nodiscard]] const Architecture& architecture() const { return architecture_; }
+  [[nodiscard]] at::Device device() const { return parameters_.front().device(); }
+
+ private:
+  [[nodiscard]] at::Tensor add_positions(const at::Tensor& embedded, const at::Tensor& positions,
+                                         std::int64_t longest) const;
+  [[nodiscard]] at::Tensor attend_within(const at::Tensor& query_key_value, const Grouping& grouping,
+                                         const at::Tensor& hidden, const Noise& noise,
+                                         const Site& site) const;
+  [[nodiscard]] at::Tensor linear(const at::Tensor& input, const LinearSlots& slots) const;
+  [[nodiscard]] at::Tensor norm(const at::Tensor& input, const NormSlots& slots) const;
+  [[nodiscard]] at::Tensor activate(const at::Tensor& input) const;
+
+  Architecture architecture_;
+  TensorTable table_;
+  std::vector<at::Tensor> parameters_;
+  at::Tensor banned_ids_;
+  mutable at::Tensor position_table_;  // [positions, width]; grows on demand
+  mutable std::mutex position_mutex_;
+};
+
+}  // namespace verto

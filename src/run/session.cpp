@@ -1,0 +1,182 @@
+#include "run/session.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "run/validator.h"
+#include "shards/shard_set.h"
+#include "train/initial_weights.h"
+#include "train/recovery.h"
+#include "train/trainer.h"
+#include "translate/familiarity.h"
+
+namespace verto {
+namespace {
+
+ModelInfo model_info(const Review& review, const PreparedData& data, const ValidationText& validation) {
+  const Config& config = review.config;
+  const DataFigures& figures = data.manifest.figures;
+  const auto source_tokens = static_cast<double>(std::max<std::int64_t>(figures.kept().source_tokens, 1));
+  TextProfile text{.max_length = config.data.max_length,
+                   .longest_source = figures.source_lengths.longest,
+                   .length_ratio = static_cast<double>(figures.kept().target_tokens) / source_tokens,
+                   .source_pieces_per_byte = source_tokens / static_cast<double>(figures.source_bytes)};
+  record_typical_pieces(text, data.tokenizers, validation.sources, validation.targets);
+  return {.architecture = review.architecture,
+          .source_language = config.data.source_language,
+          .target_language = config.data.target_language,
+          .search = config.translate,
+          .text = std::move(text),
+          .data_identity = data.manifest.data_identity};
+}
+
+// The state to go on from, under today's settings and validation text.
+TrainingState starting_state(const std::optional<CheckpointDescription>& checkpoint, const Config& config,
+                             const Manifest& manifest, Reporter& reporter) {
+  TrainingState state = checkpoint ? checkpoint->state : TrainingState();
+  const std::map<std::string, std::string> settings = settings_of(config);
+  const std::string validation = manifest.validation.source_checksum + manifest.validation.target_checksum;
+  if (checkpoint) {
+    reporter.say(fmt::format("resuming from {}", checkpoint->model.folder.string()));
+    if (const auto changes = describe_changes(state, settings, config.origins)) reporter.report(*changes);
+    restore_best_model(config.run_folder(), state, reporter);
+    if (state.validation_identity != validation) {
+      reporter.report(Diagnostic::note("settings-changed",
+                                       "the validation pairs have changed, so the best score "
+                                       "and patience start afresh"));
+      state.best.reset();
+      state.validations.clear();
+    }
+  }
+  state.settings = settings;
+  state.validation_identity = validation;
+  return state;
+}
+
+void start_weights(const Review& review, const TokenizerPair& tokenizers, std::span<float> weights,
+                   Reporter& reporter) {
+  const TensorTable table(review.architecture);
+  initialize_weights(table, review.config.seed, weights);
+  const std::string& init_from = review.config.train.init_from;
+  if (init_from.empty()) return;
+  const CarriedPieces carried =
+      carry_weights_over(load_model(find_model_folder(init_from)), table, tokenizers, weights);
+  reporter.say(
+      fmt::format("starting from {}, with embeddings for {} of {} source pieces and {} of {} target pieces",
+                  init_from, format_count(carried.source), format_count(tokenizers.source.size()),
+                  format_count(carried.target), format_count(tokenizers.target.size())));
+}
+
+std::unique_ptr<TrainingBackend> open_backend(const Review& review, Reporter& reporter) {
+  const Config& config = review.config;
+  const DeviceChoice choice = choose_training_device(config);
+  const auto threads = static_cast<int>(*config.train.threads);
+  reporter.say(fmt::format("training on {}, with {}", choice.explanation, format_count(threads, "thread")));
+  return libtorch_training().open(review.architecture,
+                                  {.dropout = config.model.dropout,
+                                   .attention_dropout = *config.model.attention_dropout,
+                                   .activation_dropout = *config.model.activation_dropout,
+                                   .label_smoothing = config.train.label_smoothing,
+                                   .seed = static_cast<std::uint64_t>(config.seed)},
+                                  {.beta1 = config.train.adam_beta1,
+                                   .beta2 = config.train.adam_beta2,
+                                   .weight_decay = config.train.weight_decay},
+                                  {.device = choice.device, .threads = threads});
+}
+
+WorstCase worst_case(const TrainOptions& options, const DataFigures& figures, const BatchStream& stream,
+                     const Validator& validator) {
+  WorstCase worst{.longest_source = figures.source_lengths.longest + 1,
+                  .longest_target = figures.target_lengths.longest + 1};
+  const std::int64_t most_pairs =
+      std::min(options.batch_sentences.value_or(stream.epoch_pairs()), stream.epoch_pairs());
+  worst.batch_tokens = std::min({*options.batch_tokens, options.update_tokens.value_or(*options.batch_tokens),
+                                 most_pairs * std::max(worst.longest_source, worst.longest_target)});
+  validator.describe_worst_case(worst);
+  return worst;
+}
+
+Diagnostic does_not_fit(const Review& review) {
+  const Config& config = review.config;
+  const std::int64_t batch_tokens = *config.train.batch_tokens;
+  return Diagnostic::error("too-little-memory",
+                           "memory ran out while trying the largest batch, before step 1")
+      .at(config.origins.of("train.batch_tokens"),
+          fmt::format("is {}, for which the run needs about {}", batch_tokens,
+                      format_bytes(review.plan->memory.total())))
+      .fixed_by(
+          "lower train.batch_tokens, keeping the update's size with train.update_tokens, or choose a smaller "
+          "model.preset",
+          {fmt::format("train.batch_tokens={}", (batch_tokens + 1) / 2),
+           fmt::format("train.update_tokens={}", config.train.update_tokens.value_or(batch_tokens))});
+}
+
+BatchStream open_stream(const Review& review, const ShardSet& shards, const DataFigures& figures,
+                        DataPosition position) {
+  const Config& config = review.config;
+  std::vector<CorpusExtent> corpora;
+  corpora.reserve(figures.corpora.size());
+  for (std::size_t index = 0; index < figures.corpora.size(); ++index) {
+    corpora.push_back({figures.corpora[index].pairs, config.data.train[index].repeat});
+  }
+  return {shards,
+          corpora,
+          {review.architecture.source_end, review.architecture.target_end},
+          {*config.train.batch_tokens, config.train.batch_sentences, config.train.update_tokens},
+          static_cast<std::uint64_t>(config.seed),
+          position};
+}
+
+}  // namespace
+
+DeviceChoice choose_training_device(const Config& config) {
+  return libtorch_inference().choose_device(config.train.device, config.origins.of("train.device"));
+}
+
+TrainResult train_prepared(const Review& review, const PreparedData& data, Reporter& reporter,
+                           const std::function<bool()>& should_stop) {
+  const Config& config = review.config;
+  const RunFolder run = config.run_folder();
+  write_file(run.config(), to_yaml(config));
+
+  const ShardSet shards(run.shards(), data.manifest);
+  const ValidationText validation = read_validation_text(run.shards(), data.manifest);
+  const ModelInfo info = model_info(review, data, validation);
+  const Validator validator(validation, data.tokenizers, info);
+  const std::optional<CheckpointDescription> checkpoint = recover_checkpoint(run, reporter);
+  const TrainingState state = starting_state(checkpoint, config, data.manifest, reporter);
+  BatchStream stream = open_stream(review, shards, data.manifest.figures, state.position);
+
+  std::unique_ptr<TrainingBackend> backend;
+  try {
+    backend = open_backend(review, reporter);
+    backend->write_tensors([&](const TrainingTensors<float>& tensors) {
+      if (checkpoint) {
+        read_checkpoint_tensors(*checkpoint, tensors);
+      } else {
+        start_weights(review, data.tokenizers, tensors.weights, reporter);
+      }
+    });
+    rehearse(*backend, review.architecture,
+             worst_case(config.train, data.manifest.figures, stream, validator));
+  } catch (const std::bad_alloc&) {
+    backend.reset();
+    throw Error(does_not_fit(review));
+  }
+
+  const auto validate = [&](const InferenceBackend& model) { return validator.measure(model, should_stop); };
+  Trainer trainer({run, config.train, config.origins, info, data.tokenizers, validate, should_stop}, *backend,
+                  stream, state, reporter);
+  const bool finished = trainer.run();
+  const std::optional<ValidationResult>& best = trainer.state().best;
+  if (best) {
+    reporter.say(
+        fmt::format("{} is the best model, from step {}: validation loss {:.3f}, BLEU {:.1f}, chrF {:.1f}",
+                    run.model().string(), best->step, best->loss, best->bleu, best->chrf));
+  }
+  return {.finished = finished, .steps = trainer.state().step, .model = best ? run.model() : ""};
+}
+
+}  // namespace verto

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <functional>
+
+#include "base/reporter.h"
+#include "diagnose/review.h"
+#include "prepare/prepare.h"
+#include "verto/train.h"
+
+namespace verto {
+
+DeviceChoice choose_training_device(const Config& config);
+
+// Builds or restores the model, and trains it. The review is exact and found no error, and the caller
+// holds the RunLock.
+TrainResult train_prepared(const Review& review, const PreparedData& data, Reporter& reporter,
+                           const std::function<bool()>& should_stop);
+
+}  // namespace verto

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "base/reporter.h"
+#include "verto/train.h"
+
+namespace verto {
+
+// All of `verto train`: check, prepare, then train or resume. `should_stop` is first called when there is
+// something to save; until then the process may simply be killed.
+TrainResult run_training(const std::filesystem::path& config_path, const std::vector<std::string>& overrides,
+                         Reporter& console, const std::function<bool()>& should_stop);
+
+}  // namespace verto

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "bundle/model_folder.h"
+#include "metrics/bleu.h"
+#include "search/backend.h"
+#include "shards/validation_text.h"
+#include "train/checkpoint.h"
+#include "train/rehearsal.h"
+
+namespace verto {
+
+// Measures a model on the validation pairs, as `score`, `translate` and `evaluate` would.
+class Validator {
+ public:
+  Validator(const ValidationText& text, TokenizerPair tokenizers, ModelInfo info);
+
+  // Nothing if `should_stop` said so on the way.
+  [[nodiscard]] std::optional<ValidationResult> measure(const InferenceBackend& backend,
+                                                        const std::function<bool()>& should_stop) const;
+
+  // Fills in the fields that concern validation.
+  void describe_worst_case(WorstCase& worst) const;
+
+ private:
+  [[nodiscard]] std::int64_t search_batch_tokens() const;
+
+  TokenizerPair tokenizers_;
+  ModelInfo info_;
+  ValidationText text_;                       // shortest source first, so that each stretch is of like length
+  std::vector<std::int64_t> source_lengths_;  // with the end marker
+  BleuTokenizer bleu_tokenizer_;
+};
+
+}  // namespace verto

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+
+#include "batching/batch.h"
+#include "bundle/architecture.h"
+#include "bundle/backend_entry.h"
+#include "search/backend.h"
+#include "train/checkpoint.h"
+
+namespace verto {
+
+// What is minimized: the smoothed cross-entropy of the model under dropout.
+struct Objective {
+  double dropout = 0;
+  double attention_dropout = 0;
+  double activation_dropout = 0;
+  double label_smoothing = 0;
+  std::uint64_t seed = 0;
+};
+
+struct AdamSettings {
+  double beta1 = 0.9;
+  double beta2 = 0.98;
+  double epsilon = 1e-8;
+  double weight_decay = 0;
+};
+
+struct Gradient {
+  double loss = 0;  // the sum of the target tokens' negative log-probabilities, without smoothing
+  double norm = 0;
+};
+
+// The model in training, with its optimizer. The loop decides; this computes.
+class TrainingBackend {
+ public:
+  virtual ~TrainingBackend() = default;
+
+  // Computes, and holds, the gradient of the mean loss over all target tokens of the update.
+  virtual Gradient compute_gradient(const Update& update, std::int64_t step) = 0;
+  // One AdamW step along `scale` times the held gradient. `update_number` counts applied updates from 1.
+  virtual void apply_gradient(double scale, double learning_rate, std::int64_t update_number) = 0;
+
+  // The current weights, without dropout.
+  [[nodiscard]] virtual const InferenceBackend& inference() const = 0;
+
+  // Holds this much of the device's memory until the result is dropped.
+  [[nodiscard]] virtual std::shared_ptr<void> reserve(std::int64_t bytes) const = 0;
+
+  // Both lend the tensors in host memory. They start as zeros.
+  virtual void write_tensors(const std::function<void(const TrainingTensors<float>&)>& write) = 0;
+  virtual void read_tensors(const std::function<void(const TrainingTensors<const float>&)>& read) const = 0;
+};
+
+// What the LibTorch backend offers for training. Its calls throw std::bad_alloc when memory runs out.
+struct TrainingEntry {
+  std::unique_ptr<TrainingBackend> (*open)(const Architecture&, const Objective&, const AdamSettings&,
+                                           const Placement&);
+};
+
+// Loads the backend on first use.
+const TrainingEntry& libtorch_training();
+
+}  // namespace verto

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "train/checkpoint.h"
+#include "train/options.h"
+#include "verto/diagnostic.h"
+
+namespace verto {
+
+// What the losses and scores of a run say about it.
+
+// False for a mean loss that is not finite, or so large that only ruined weights can give it.
+bool is_plausible_loss(double loss);
+
+// While neither has reached 1 BLEU, scores are noise, and the loss decides.
+bool is_better(const ValidationResult& result, const ValidationResult& other, ValidMetric metric);
+
+std::int64_t validations_since_best(std::span<const ValidationResult> history, ValidMetric metric);
+
+// A warning if validation loss has been rising while training loss falls.
+std::optional<Diagnostic> notice_overfitting(std::span<const ValidationResult> history);
+
+}  // namespace verto

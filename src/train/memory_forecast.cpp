@@ -1,0 +1,40 @@
+#include "train/memory_forecast.h"
+
+#include <algorithm>
+
+#include "bundle/tensor_table.h"
+
+namespace verto {
+
+double search_cache_bytes(const Architecture& architecture, double positions) {
+  return positions * static_cast<double>((architecture.decoder_layers + 1) * 2 * architecture.width) *
+         sizeof(float);
+}
+
+MemoryForecast forecast_memory(const Architecture& architecture, std::int64_t batch_tokens,
+                               std::int64_t longest_sentence) {
+  const auto real = [](std::int64_t count) { return static_cast<double>(count); };
+  const double width = real(architecture.width);
+  const double inner = real(architecture.feed_forward);
+  const double vocab = real(architecture.target_vocab);
+  const double tokens = real(std::max(batch_tokens, longest_sentence));
+  const double longest = real(longest_sentence);
+
+  // Floats that each token keeps for the backward pass. Every block keeps its input, plain and standardized.
+  const double attention = 6 * width;  // and queries, keys, values and the result
+  const double feed_forward = (2 * width) + (architecture.activation == Activation::relu ? inner : 2 * inner);
+  const double kept = (real(architecture.encoder_layers) * (attention + feed_forward)) +
+                      (real(architecture.decoder_layers) * ((2 * attention) + feed_forward));
+  const double working = (11 * width) + std::max(inner, width);
+  const double logits = std::min(tokens, real(output_tile_tokens)) * vocab;
+  const double attention_weights = 2 * longest * longest * real(architecture.heads);
+
+  constexpr double bytes_a_float = 4;
+  constexpr double libraries =
+      150e6;  // LibTorch's touched pages and the matrix library's buffers, as measured
+  return {.program = libraries + search_cache_bytes(architecture, 3 * real(validation_search_tokens)),
+          .model = 4 * real(TensorTable(architecture).buffer_size) * bytes_a_float,
+          .batch = ((tokens * (kept + working)) + logits + attention_weights) * bytes_a_float};
+}
+
+}  // namespace verto

@@ -1,0 +1,104 @@
+#include "train/recovery.h"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "base/findings.h"
+#include "base/safe_write.h"
+
+namespace verto {
+namespace {
+
+// A file from a later release, or one that cannot be read just now, may be perfectly sound.
+bool means_damage(const Error& error) {
+  const std::string& code = error.diagnostics().front().code;
+  return code != "newer-format" && code != "read-failed";
+}
+
+}  // namespace
+
+std::optional<CheckpointDescription> recover_checkpoint(const RunFolder& run, Reporter& reporter) {
+  std::vector<std::filesystem::path> damaged;
+  std::vector<Diagnostic> damage;
+  for (const std::filesystem::path& folder : list_checkpoints(run)) {
+    std::optional<CheckpointDescription> sound;
+    try {
+      verify_checkpoint(folder);
+      sound = describe_checkpoint(folder);
+    } catch (const Error& error) {
+      if (!means_damage(error)) throw;
+      damaged.push_back(folder);
+      damage.push_back(error.diagnostics().front());
+      continue;
+    }
+    for (std::size_t index = 0; index < damaged.size(); ++index) {
+      reporter.report(skipped_checkpoint(damaged[index], damage[index], sound->state.step));
+      set_aside_checkpoint(damaged[index]);
+    }
+    return sound;
+  }
+  if (!damage.empty()) throw Error(damage);
+  return std::nullopt;
+}
+
+Diagnostic skipped_checkpoint(const std::filesystem::path& folder, const Diagnostic& damage,
+                              std::int64_t resumed_step) {
+  Diagnostic warning = Diagnostic::warning(
+      "damaged-checkpoint",
+      fmt::format("{} is damaged, so the run goes on from step {}", folder.string(), resumed_step));
+  warning.evidence = damage.evidence;
+  if (warning.evidence.empty()) warning = warning.at(folder.string(), damage.message);
+  return warning.fixed_by(
+      "nothing: training repeats the lost steps, and renames the folder to damaged-step-N");
+}
+
+void publish_model(const RunFolder& run, const ModelInfo& info, const TokenizerPair& tokenizers,
+                   std::span<const float> weights) {
+  StagedFolder staged(run.model());
+  write_model(staged.path(), info, tokenizers, weights);
+  staged.commit();
+}
+
+void restore_best_model(const RunFolder& run, const TrainingState& state, Reporter& reporter) {
+  if (!state.best) return;
+  std::int64_t published_step = -1;
+  Findings ignored;
+  ignored.attempt([&] { published_step = load_model(run.model()).description.info.trained_steps; });
+  // A later one was published by steps that were lost with a damaged checkpoint, and is better still.
+  if (published_step >= state.best->step) return;
+
+  const std::filesystem::path folder = checkpoint_folder(run, state.best->step);
+  const bool restored = ignored.attempt([&] {
+    const Model best = load_model(folder);
+    publish_model(run, best.description.info, best.description.tokenizers, best.weights);
+  });
+  if (restored) reporter.say(fmt::format("restored {} from {}", run.model().string(), folder.string()));
+}
+
+std::optional<Diagnostic> describe_changes(const TrainingState& resumed,
+                                           const std::map<std::string, std::string>& settings,
+                                           const Origins& origins) {
+  std::set<std::string> keys;
+  for (const auto* side : {&resumed.settings, &settings}) {
+    for (const auto& [key, value] : *side) {
+      // The data and the tokenizers are compared by content, and may move.
+      if (key.starts_with("train.") || key.starts_with("model.") || key.starts_with("translate."))
+        keys.insert(key);
+    }
+  }
+  const auto value_in = [](const std::map<std::string, std::string>& values, const std::string& key) {
+    const auto found = values.find(key);
+    return found == values.end() ? "unset" : found->second;
+  };
+  Diagnostic note = Diagnostic::note("settings-changed",
+                                     fmt::format("these settings change from step {} on", resumed.step + 1));
+  for (const std::string& key : keys) {
+    const std::string before = value_in(resumed.settings, key);
+    const std::string after = value_in(settings, key);
+    if (before != after) note = note.at(origins.of(key), fmt::format("was {}, is now {}", before, after));
+  }
+  return note.evidence.empty() ? std::nullopt : std::optional(note);
+}
+
+}  // namespace verto

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+
+#include "base/reporter.h"
+#include "train/checkpoint.h"
+
+namespace verto {
+
+// The newest checkpoint whose every byte is sound. Damaged newer ones are reported and set aside. Throws
+// Error, and moves nothing, if there are checkpoints but none is sound.
+std::optional<CheckpointDescription> recover_checkpoint(const RunFolder& run, Reporter& reporter);
+
+// The warning for a checkpoint that is passed over because of `damage`.
+Diagnostic skipped_checkpoint(const std::filesystem::path& folder, const Diagnostic& damage,
+                              std::int64_t resumed_step);
+
+// Replaces model/ as a whole.
+void publish_model(const RunFolder& run, const ModelInfo& info, const TokenizerPair& tokenizers,
+                   std::span<const float> weights);
+
+// The best checkpoint is saved before model/ is, so a kill can leave model/ behind it. Makes it catch up.
+void restore_best_model(const RunFolder& run, const TrainingState& state, Reporter& reporter);
+
+// A note that lists the settings that differ from those that the run had, if any.
+std::optional<Diagnostic> describe_changes(const TrainingState& resumed,
+                                           const std::map<std::string, std::string>& settings,
+                                           const Origins& origins);
+
+}  // namespace verto
