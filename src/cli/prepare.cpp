@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "cli/command.h"
+#include "diagnose/config_checks.h"
 
 namespace verto {
 namespace {
@@ -48,10 +49,11 @@ class PrepareCommand : public ConfigCommand {
   int run(Reporter& console) override {
     Findings findings;
     const Config config = load_config(config_path_, overrides(), findings);
-    Findings checked(config.allow);
-    checked.add(findings.all());
-    checked.throw_if_errors();
-    for (const Diagnostic& found : checked.all()) console.report(found);
+    check_config(config, findings);
+    // A mistyped path should not leave a run folder behind.
+    if (!findings.has_errors() && !has_all_inputs(config)) assess_data(config, findings, console);
+    findings.throw_if_errors();
+    for (const Diagnostic& found : findings.all()) console.report(found);
 
     const RunLock lock(config.run_folder());
     print_result(preparation_summary(prepare_data(config, console), config.run_folder()));

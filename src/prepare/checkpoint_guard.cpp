@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "base/text.h"
 #include "prepare/changes.h"
 
 namespace verto {
@@ -20,7 +19,7 @@ std::string unused_run_dir(const Config& config) {
 Evidence other_tokenizer(const Config& config, const TokenizerChoice& choice) {
   if (choice.retrained_because) return *choice.retrained_because;
   return {config.origins.of(choice.key),
-          fmt::format("{} is another, of {}", choice.file, format_count(choice.size.value_or(0), "piece"))};
+          fmt::format("{} is another tokenizer, of {} pieces", choice.file, choice.size.value_or(0))};
 }
 
 }  // namespace
@@ -28,20 +27,26 @@ Evidence other_tokenizer(const Config& config, const TokenizerChoice& choice) {
 void guard_tokenizers(const Config& config, const Groundwork& work, Findings& findings) {
   if (!work.run.checkpoint) return;
   const ModelDescription& checkpoint = *work.run.checkpoint;
-  const bool both_alike = checkpoint.tokenizers.is_joint() && work.tokenizers.is_joint();
+
   for (const bool is_source : {true, false}) {
     const TokenizerSide& side = work.tokenizers.sides[is_source ? 0 : 1];
     const Tokenizer& used = is_source ? checkpoint.tokenizers.source : checkpoint.tokenizers.target;
     if (side.choice.identity == used.identity() || (side.is_given && !side.tokenizer)) continue;
-    const std::string name = both_alike ? "tokenizer" : is_source ? "source tokenizer" : "target tokenizer";
+    const char* name = is_source ? "source" : "target";
+    const bool has_other_size = side.choice.size && side.choice.size != used.size();
+    const Diagnostic refusal =
+        has_other_size
+            ? Diagnostic::error("vocab-mismatch",
+                                fmt::format("the checkpoint was trained with another {} vocabulary", name))
+            : Diagnostic::error("tokenizer-mismatch",
+                                fmt::format("the checkpoint was trained with another {} tokenizer", name));
     const auto [origin, fact] = other_tokenizer(config, side.choice);
     findings.add(
-        Diagnostic::error("tokenizer-changed", "the checkpoint was trained with another " + name)
-            .at(checkpoint.folder.string(),
-                fmt::format("its {} has {}", name, format_count(used.size(), "piece")))
+        refusal
+            .at(checkpoint.folder.string(), fmt::format("its {} embedding has [vocab={}]", name, used.size()))
             .at(origin, fact)
-            .fixed_by("restore the tokenizer kept in that checkpoint, or set run_dir to a new folder; "
-                      "train.init_from starts a new run from old weights, with their tokenizer",
+            .fixed_by("restore the tokenizer kept in that checkpoint, or set run_dir to a new folder, "
+                      "with train.init_from to start from the checkpoint's weights",
                       {"run_dir=" + unused_run_dir(config)}));
   }
 }

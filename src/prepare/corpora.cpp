@@ -102,6 +102,11 @@ std::vector<const Corpus*> Corpora::all() const {
   return list_corpora<const Corpus*>(*this);
 }
 
+bool Corpora::are_found() const {
+  return std::ranges::all_of(all(),
+                             [](const Corpus* corpus) { return corpus->files == Corpus::Files::found; });
+}
+
 std::optional<std::string> Corpora::training_identity() const {
   Hasher hasher;
   for (const Corpus& corpus : train) {

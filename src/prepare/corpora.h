@@ -40,6 +40,8 @@ struct Corpora {
   [[nodiscard]] std::vector<Corpus*> all();
   [[nodiscard]] std::vector<const Corpus*> all() const;
 
+  [[nodiscard]] bool are_found() const;
+
   // One hash of all the training text, or nothing while any of it is unknown.
   [[nodiscard]] std::optional<std::string> training_identity() const;
 };

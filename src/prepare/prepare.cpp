@@ -56,9 +56,8 @@ PreparedData bring_up_to_date(const Config& config, Groundwork& work, Findings& 
 
 // With given tokenizers and nothing to compare or protect, the pass that encodes can also check the text.
 bool can_take_one_pass(const Groundwork& work) {
-  const auto is_found = [](const Corpus* corpus) { return corpus->files == Corpus::Files::found; };
   return !work.run.manifest && !work.run.checkpoint && work.tokenizers.is_complete() &&
-         work.tokenizers.trained_on.empty() && std::ranges::all_of(work.corpora.all(), is_found);
+         work.tokenizers.trained_on.empty() && work.corpora.are_found();
 }
 
 PreparedData prepare_in_one_pass(const Config& config, Groundwork& work, Findings& findings,
@@ -93,6 +92,13 @@ PreparedData prepare_afresh(const Config& config, std::vector<std::string> repor
 }
 
 }  // namespace
+
+bool has_all_inputs(const Config& config) {
+  Findings ignored;
+  const auto is_absent = [](const std::string& model) { return !model.empty() && !is_file(model); };
+  return find_corpora(config, ignored).are_found() && !is_absent(config.tokenizer.source_model) &&
+         !is_absent(config.tokenizer.target_model);
+}
 
 PreparedData prepare_data(const Config& config, Reporter& reporter) {
   return prepare_afresh(config, {}, /*verifies=*/true, reporter);

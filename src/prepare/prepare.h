@@ -14,6 +14,9 @@ struct PreparedData {
   bool is_new = false;  // false: the shards were already there
 };
 
+// False if a corpus or a given tokenizer is not a file, of which assess_data would say more.
+bool has_all_inputs(const Config& config);
+
 // Both bring the run's tokenizer and shards up to date, doing only what is needed and saying why, or throw
 // Error. The caller holds the RunLock. Neither changes what a checkpoint depends on.
 

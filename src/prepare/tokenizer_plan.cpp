@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "config/inheritance.h"
 #include "prepare/tokenizer_store.h"
 #include "tokenizer/tokenizer_files.h"
 
@@ -27,25 +28,31 @@ void take_side(TokenizerPlan& plan, std::size_t side, const TokenizerPair& pair,
   plan.sides[side].take(side_of(pair, side), folder / (side == 0 ? names.source : names.target));
 }
 
-// The library's loaders know a file, and not the key that named it.
-void load_for_key(const Config& config, const std::string& key, const std::string& value, Findings& findings,
-                  const std::function<void()>& load) {
-  Findings refusals;
-  refusals.attempt(load);
-  for (const Diagnostic& refusal : refusals.all())
-    findings.add(refusal.at(config.origins.of(key), "is " + value));
-}
-
-// A run that has begun no longer needs the model that it began from.
-void plan_inherited(const Config& config, const std::optional<ModelDescription>& checkpoint,
-                    TokenizerPlan& plan, Findings& findings) {
+void plan_inherited(const Config& config, TokenizerPlan& plan, Findings& findings) {
   plan.settings[init_from_key] = printable(config.train.init_from);
   for (TokenizerSide& side : plan.sides) side = {.choice = {.key = init_from_key}, .is_given = true};
-  load_for_key(config, init_from_key, config.train.init_from, findings, [&] {
-    const ModelDescription model =
-        checkpoint ? *checkpoint : describe_model(find_model_folder(config.train.init_from));
-    for (const std::size_t side : {0U, 1U}) take_side(plan, side, model.tokenizers, model.folder);
-  });
+  if (const std::optional<Ancestor> ancestor = find_ancestor(config, findings)) {
+    for (const std::size_t side : {0U, 1U})
+      take_side(plan, side, ancestor->model.tokenizers, ancestor->model.folder);
+  }
+}
+
+// Tokenizer::load knows a file, and not the key that named it.
+void load_given(const Config& config, TokenizerSide& side, Findings& findings) {
+  const std::string file = side.choice.file;
+  Findings refusals;
+  refusals.attempt([&] { side.take(Tokenizer::load(file), file); });
+  for (const Diagnostic& refusal : refusals.all()) {
+    findings.add(refusal.at(config.origins.of(side.choice.key), "is " + file));
+  }
+}
+
+Diagnostic two_models_for_joint(const Config& config) {
+  return Diagnostic::error("joint-needs-one-model", "a joint tokenizer cannot be two different models")
+      .at(config.origins.of("tokenizer.joint"), "is true")
+      .at(config.origins.of(model_keys[0]), "is " + config.tokenizer.source_model)
+      .at(config.origins.of(model_keys[1]), "is " + config.tokenizer.target_model)
+      .fixed_by("set tokenizer.joint to false, or give only one model", {"tokenizer.joint=false"});
 }
 
 void plan_given(const Config& config, TokenizerPlan& plan, Findings& findings) {
@@ -55,8 +62,10 @@ void plan_given(const Config& config, TokenizerPlan& plan, Findings& findings) {
     plan.settings[model_keys[index]] = printable(files[index]);
     TokenizerSide& side = plan.sides[index];
     side = {.choice = {.key = model_keys[index], .file = files[index]}, .is_given = true};
-    load_for_key(config, side.choice.key, files[index], findings,
-                 [&] { side.take(Tokenizer::load(files[index]), files[index]); });
+    load_given(config, side, findings);
+  }
+  if (config.tokenizer.joint == true && plan.is_complete() && !plan.is_joint()) {
+    findings.add(two_models_for_joint(config));
   }
   if (!config.tokenizer.joint.value_or(true)) return;
   if (plan.sides[0].is_given && !plan.sides[1].is_given) plan.sides[1] = plan.sides[0];
@@ -171,8 +180,8 @@ void TokenizerPlan::require_text(const std::string& text_identity) {
 TokenizerPlan plan_tokenizers(const Config& config, const std::optional<ModelDescription>& checkpoint,
                               Findings& findings) {
   TokenizerPlan plan;
-  if (!config.train.init_from.empty()) {
-    plan_inherited(config, checkpoint, plan, findings);
+  if (config.inherits_tokenizers) {
+    plan_inherited(config, plan, findings);
     return plan;
   }
   plan_given(config, plan, findings);
