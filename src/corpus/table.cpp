@@ -75,7 +75,8 @@ class TableReader : public PairReader {
     }
     for (const Row& row : std::span(head_).subspan(head_used_)) {
       require_width(row);
-      if (row.filled_cells() < 2) continue;  // a title or a total says nothing about the columns
+      // A title, a total or a repeated header says nothing about the columns.
+      if (row.filled_cells() < 2 || repeats_header(row)) continue;
       for (std::size_t index = 0; index < width_; ++index) columns.all[index].note(cell_text(row, index));
     }
     return columns;
@@ -83,8 +84,7 @@ class TableReader : public PairReader {
 
   // Tables joined end to end keep their headers.
   [[nodiscard]] bool repeats_header(const Row& row) const {
-    return header_ && cell_text(row, chosen_.source) == cell_text(*header_, chosen_.source) &&
-           cell_text(row, chosen_.target) == cell_text(*header_, chosen_.target);
+    return header_ && std::ranges::equal(row.cells, header_->cells, {}, &Cell::text, &Cell::text);
   }
 
   // A separator inside a sentence would move the rest of it into the next column.
