@@ -51,6 +51,8 @@ AtomicFile::AtomicFile(fs::path path) : path_(std::move(path)), temporary_(tempo
   const int descriptor = ::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
   if (descriptor < 0) throw_write_error(path_, errno);
   descriptor_ = Descriptor(descriptor);
+  // A private file stays private when it is replaced.
+  if (struct stat old{}; ::stat(path_.c_str(), &old) == 0) ::fchmod(descriptor, old.st_mode & 0777U);
 }
 
 AtomicFile::~AtomicFile() {
