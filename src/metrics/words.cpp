@@ -154,7 +154,7 @@ std::u32string code_points(std::string_view text) {
   return result;
 }
 
-std::string lower_case(std::string_view text) {
+std::string lowered_for_scoring(std::string_view text) {
   std::string lowered;
   icu::UnicodeString::fromUTF8(text).toLower(icu::Locale::getRoot()).toUTF8String(lowered);
   return lowered;
