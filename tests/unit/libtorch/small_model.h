@@ -1,0 +1,99 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "base/random.h"
+#include "batching/batch.h"
+#include "bundle/tensor_table.h"
+#include "train/initial_weights.h"
+
+namespace verto::testing {
+
+// No size is a multiple of a vector's width, so that every kernel meets a partial vector.
+inline Architecture odd_architecture() {
+  return {.encoder_layers = 2,
+          .decoder_layers = 2,
+          .width = 33,
+          .heads = 3,
+          .feed_forward = 21,
+          .source_vocab = 37,
+          .target_vocab = 37,
+          .embedding_scale = 3,
+          .source_end = 2,
+          .decoder_start = 1,
+          .target_end = 2};
+}
+
+// Between them, every choice that an architecture has.
+inline std::vector<Architecture> varied_architectures() {
+  std::vector<Architecture> all(3, odd_architecture());
+  all[1].norm = NormPlacement::post;
+  all[1].activation = Activation::swish;
+  all[1].tie_embeddings = Tying::target;
+  all[1].source_vocab = 41;
+  all[1].decoder_start.reset();
+  all[1].banned_ids = {0, 36};
+  all[2].activation = Activation::gelu;
+  all[2].tie_embeddings = Tying::none;
+  all[2].position_layout = PositionLayout::interleaved;
+  all[2].output_bias = false;
+  return all;
+}
+
+// Biases and gains are moved off their neutral values too.
+inline std::vector<float> random_weights(const Architecture& architecture) {
+  const TensorTable table(architecture);
+  std::vector<float> weights(table.buffer_size);
+  initialize_weights(table, 1, weights);
+  Random random(2);
+  for (const TensorSpec& spec : table.tensors) {
+    for (std::int64_t index = 0; index < spec.shape.count(); ++index) {
+      weights[spec.offset + index] += static_cast<float>(0.2 * (random.uniform() - 0.5));
+    }
+  }
+  return weights;
+}
+
+// Of 1 to 20 ids, the last of which is the end marker.
+inline std::vector<TokenIds> random_sentences(int count, std::uint64_t seed) {
+  Random random(seed);
+  std::vector<TokenIds> sentences(count);
+  for (TokenIds& sentence : sentences) {
+    sentence.resize(random.below(20));
+    for (TokenId& id : sentence) id = static_cast<TokenId>(3 + random.below(33));
+    sentence.push_back(2);
+  }
+  return sentences;
+}
+
+// The same `pairs` random pairs, in batches of `batch_sentences`.
+inline Update random_update(int pairs, int batch_sentences) {
+  const std::vector<TokenIds> sources = random_sentences(pairs, 3);
+  const std::vector<TokenIds> targets = random_sentences(pairs, 4);
+  Update update{.pairs = pairs};
+  for (int pair = 0; pair < pairs; ++pair) {
+    if (pair % batch_sentences == 0) update.batches.emplace_back();
+    Batch& batch = update.batches.back();
+    batch.source.add(sources[pair], std::nullopt);
+    batch.target.add(targets[pair], std::nullopt);
+    batch.pair_numbers.push_back(pair);
+    batch.places.push_back(pair);
+    update.source_tokens += std::ssize(sources[pair]);
+    update.target_tokens += std::ssize(targets[pair]);
+  }
+  return update;
+}
+
+// Not a number if any value is not.
+inline float largest_difference(std::span<const float> a, std::span<const float> b) {
+  float largest = a.size() == b.size() ? 0 : NAN;
+  for (std::size_t index = 0; index < std::min(a.size(), b.size()); ++index) {
+    const float difference = std::abs(a[index] - b[index]);
+    if (std::isnan(difference) || difference > largest) largest = difference;
+  }
+  return largest;
+}
+
+}  // namespace verto::testing

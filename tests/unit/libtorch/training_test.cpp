@@ -1,0 +1,64 @@
+#include <gtest/gtest.h>
+
+#include <numeric>
+
+#include "train/backend.h"
+#include "unit/libtorch/small_model.h"
+
+namespace verto::testing {
+namespace {
+
+std::unique_ptr<TrainingBackend> open_for_training(const AdamSettings& adam = {}) {
+  auto backend = libtorch_training().open(odd_architecture(), {}, adam, {Device::cpu});
+  backend->write_tensors([](const TrainingTensors<float>& tensors) {
+    std::ranges::copy(random_weights(odd_architecture()), tensors.weights.begin());
+  });
+  return backend;
+}
+
+TEST(TrainingBackend, TheLossWithoutDropoutIsTheForcedScore) {
+  const auto backend = open_for_training();
+  double expected = 0;
+  for (const auto& terms : backend->inference().score(random_sentences(8, 3), random_sentences(8, 4))) {
+    expected -= std::accumulate(terms.begin(), terms.end(), 0.0);
+  }
+  EXPECT_NEAR(backend->compute_gradient(random_update(8, 3), 1).loss, expected, 1e-2);
+}
+
+TEST(TrainingBackend, TheFirstUpdateFollowsAdamW) {
+  constexpr double rate = 0.01;
+  constexpr double scale = 0.25;
+  const AdamSettings adam{.weight_decay = 0.5};
+  const auto backend = open_for_training(adam);
+  const Gradient gradient = backend->compute_gradient(random_update(8, 8), 1);
+  backend->apply_gradient(scale, rate, 1);
+
+  const std::vector<float> before = random_weights(odd_architecture());
+  backend->read_tensors([&](const TrainingTensors<const float>& after) {
+    double squares = 0;
+    double worst_weight = 0;
+    double worst_moment = 0;
+    for (const TensorSpec& spec : TensorTable(odd_architecture()).tensors) {
+      const bool decays = spec.role == TensorRole::matrix || spec.role == TensorRole::embedding;
+      for (std::int64_t at = spec.offset; at < spec.offset + spec.shape.count(); ++at) {
+        const double applied = after.first_moment[at] / (1 - adam.beta1);
+        const double expected = (before[at] * (1 - (decays ? rate * adam.weight_decay : 0))) -
+                                (rate * applied / (std::abs(applied) + adam.epsilon));
+        worst_weight = std::max(worst_weight, std::abs(after.weights[at] - expected));
+        worst_moment = std::max(worst_moment,
+                                std::abs(after.second_moment[at] - ((1 - adam.beta2) * applied * applied)));
+        squares += applied * applied;
+      }
+    }
+    EXPECT_NEAR(std::sqrt(squares), scale * gradient.norm, 1e-4);
+    EXPECT_LT(worst_weight, 1e-6);
+    EXPECT_LT(worst_moment, 1e-9);
+  });
+}
+
+TEST(TrainingBackend, ALackOfMemoryIsBadAlloc) {
+  EXPECT_THROW(static_cast<void>(open_for_training()->reserve(std::int64_t{1} << 60)), std::bad_alloc);
+}
+
+}  // namespace
+}  // namespace verto::testing
