@@ -12,7 +12,7 @@
 
 namespace verto::testing {
 
-// Learnt from one side of the toy corpus, which gives from about 290 to 350 pieces with BPE.
+// Learnt from one side of the toy corpus.
 inline Tokenizer sample_tokenizer(std::int64_t size = 300, bool from_target = false) {
   const ParallelText corpus = toy_corpus(100);
   const TokenizerText text{"the text", from_target ? corpus.target : corpus.source};

@@ -52,10 +52,11 @@ TEST(Permutation, SendsNeighboursFarApart) {
 
 // Stored runs resume into this order.
 TEST(EpochOrder, IsPinned) {
-  EXPECT_EQ(epoch_of({{10}}, 1, 0), (Numbers{0}));
-  EXPECT_EQ(epoch_of({{3, 2}, {8, 0.5}}, 7, 3), (Numbers{1}));
+  EXPECT_EQ(epoch_of({{10}}, 1, 0), (Numbers{7, 3, 8, 9, 0, 2, 6, 5, 1, 4}));
+  EXPECT_EQ(epoch_of({{3, 2}, {8, 0.5}}, 7, 3), (Numbers{4, 1, 1, 7, 2, 5, 2, 9, 0, 0}));
   const EpochOrder large({{40'000'000}}, 1, 2);
-  EXPECT_EQ((Numbers{large.pair_at(0), large.pair_at(1), large.pair_at(39'999'999)}), (Numbers{2}));
+  EXPECT_EQ((Numbers{large.pair_at(0), large.pair_at(1), large.pair_at(39'999'999)}),
+            (Numbers{4'022'239, 32'477'749, 12'048'976}));
 }
 
 TEST(EpochOrder, DiffersBySeedAndEpoch) {

@@ -34,7 +34,8 @@ TEST(Safetensors, ValuesComeBackWithZerosBetweenTensors) {
 TEST(Safetensors, TheLayoutIsPinned) {
   const testing::Scratch folder;
   const TensorTable table = odd_sized_table();
-  EXPECT_EQ(write_safetensors(folder / "w", table, testing::sample_weights(table)), "PIN");
+  EXPECT_EQ(write_safetensors(folder / "w", table, testing::sample_weights(table)),
+            "1a94672ed2f8a6de8d6d08e390165217");
   const std::string bytes = folder.read("w");
   EXPECT_TRUE(bytes.substr(8).starts_with(
       R"({"decoder.output":{"dtype":"F32","shape":[7,3],"data_offsets":[0,84]},)"));

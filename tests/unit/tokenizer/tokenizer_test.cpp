@@ -26,7 +26,7 @@ Tokenizer own_tokenizer(TokenizerType type = TokenizerType::unigram) {
 }
 
 // As spm_train makes it by default: NFKC, and no byte fallback.
-std::string foreign_model(const std::string& flags = "") {
+std::string foreign_model(const std::string& flags = "--num_threads=1") {
   silence_sentencepiece();
   std::string model;
   const std::vector<std::string> text(5, "the cat sat on the mat, then that cat ate");
@@ -167,9 +167,9 @@ TEST(Tokenizer, IdentityIsPinned) {
       "\n\x08\n\x01"
       "a\x15\0\0\x80\xbf"
       "\x12\0\x1a\0"s;
-  EXPECT_EQ(Tokenizer::from_bytes(bytes, "").identity(), "PIN");
+  EXPECT_EQ(Tokenizer::from_bytes(bytes, "").identity(), "4c0321c538b163d0b6330e20adc376b8");
   bytes[bytes.find('\x80')] = '\0';
-  EXPECT_NE(Tokenizer::from_bytes(bytes, "").identity(), "PIN");
+  EXPECT_NE(Tokenizer::from_bytes(bytes, "").identity(), "4c0321c538b163d0b6330e20adc376b8");
 }
 
 TEST(Tokenizer, SaysWhatAWrongFileIs) {
