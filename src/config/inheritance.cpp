@@ -47,7 +47,7 @@ void inherit_architecture(const Ancestor& ancestor, Config& config, Findings& fi
       const std::string given = option.get().front();
       // A difference from the run's own checkpoint is reported when the run is reviewed.
       if (given == inherited || ancestor.is_own_checkpoint) continue;
-      findings.add(Diagnostic::error("init-from-mismatch",
+      findings.add(Diagnostic::error("architecture-mismatch",
                                      fmt::format("{} contradicts the model that training starts from", key))
                        .at(folder, fmt::format("{} is {}", name, inherited))
                        .at(config.origins.of(key), "is " + given)

@@ -71,7 +71,7 @@ bool check_memory(const Config& config, const Architecture& architecture, std::i
   if (needed.total() <= static_cast<double>(host.memory)) return true;
   Diagnostic diagnostic =
       Diagnostic::error(
-          "out-of-memory",
+          "too-little-memory",
           fmt::format("this run needs about {} of memory, and the machine allows {}",
                       format_bytes(needed.total()), format_bytes(static_cast<double>(host.memory))))
           .at("memory", fmt::format("{:.0f} bytes: {} for the model and its optimizer, {} for a batch",

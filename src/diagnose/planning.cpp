@@ -20,7 +20,7 @@ void check_repeats(const Config& config, const DataFigures& figures, const Workl
     if (pairs == 0 || workload.places[index] > 0) continue;
     const std::string key = corpus_section(index) + ".repeat";
     findings.add(
-        Diagnostic::error("bad-value", fmt::format("{} leaves no pair of that corpus in an epoch", key))
+        Diagnostic::error("empty-epoch", fmt::format("{} leaves no pair of that corpus in an epoch", key))
             .at(config.origins.of(key),
                 fmt::format("is {}, of {}", config.data.train[index].repeat, format_count(pairs, "pair")))
             .fixed_by("raise it", {key + "=1"}));

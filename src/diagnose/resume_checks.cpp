@@ -7,17 +7,10 @@
 #include "bundle/disagreement.h"
 #include "diagnose/run_folder_checks.h"
 #include "tokenizer/tokenizer_files.h"
+#include "train/recovery.h"
 
 namespace verto {
 namespace {
-
-Diagnostic with_causes(Diagnostic diagnostic, const Findings& damage) {
-  for (const Diagnostic& cause : damage.all()) {
-    if (cause.evidence.empty()) diagnostic.evidence.push_back({cause.code, cause.message});
-    diagnostic.evidence.insert(diagnostic.evidence.end(), cause.evidence.begin(), cause.evidence.end());
-  }
-  return diagnostic;
-}
 
 class CheckpointComparison {
  public:
@@ -27,35 +20,20 @@ class CheckpointComparison {
         config_(config),
         findings_(findings) {}
 
-  void compare_size(std::string_view side, const Disagreement& disagreement, const TokenizerChoice& choice) {
-    const std::string fact = choice.file.empty()
-                                 ? fmt::format("means a new tokenizer of {} pieces", disagreement.expected)
-                                 : fmt::format("{} has {} pieces", choice.file, disagreement.expected);
-    findings_.add(
-        Diagnostic::error("vocab-mismatch",
-                          fmt::format("the checkpoint was trained with another {} vocabulary", side))
-            .at(folder_, disagreement.fact)
-            .at(config_.origins.of(choice.key), fact)
-            .fixed_by(fmt::format("set run_dir to a new folder to start afresh, or restore the "
-                                  "tokenizer kept in that checkpoint, {}",
-                                  kept_file(side)),
-                      {fresh_run_setting(config_)}));
-  }
-
-  void compare_pieces(std::string_view side, const Tokenizer& kept, const TokenizerChoice& choice) {
-    const bool differs = !choice.identity.empty() && choice.identity != kept.identity();
-    if (!differs && !choice.retrained_because) return;
-    const Evidence other = choice.retrained_because.value_or(
-        Evidence{config_.origins.of(choice.key),
-                 fmt::format("{} has as many, but other pieces, scores or normalization", choice.file)});
-    findings_.add(
-        Diagnostic::error("tokenizer-mismatch",
-                          fmt::format("the checkpoint was trained with another {} tokenizer", side))
-            .at(folder_, fmt::format("{} has {} pieces", kept_file(side), kept.size()))
-            .at(other.origin, other.fact)
-            .fixed_by("restore the tokenizer kept in that checkpoint; or set run_dir to a new folder and "
-                      "train.init_from to the checkpoint, to start a new run from its weights",
-                      {fresh_run_setting(config_), "train.init_from=" + folder_}));
+  // `size` is the disagreement on this side's vocabulary, if there is one.
+  void compare_tokenizer(std::string_view side, const Tokenizer& kept, const TokenizerChoice& choice,
+                         const Disagreement* size) {
+    const std::optional<Evidence>& retrained = choice.retrained_because;
+    // A size that only follows from another changed setting is not the cause.
+    if (size != nullptr && (!retrained || retrained->origin == config_.origins.of(choice.key))) {
+      refuse_size(side, *size, choice);
+    } else if (retrained) {
+      refuse_pieces(side, kept, *retrained);
+    } else if (!choice.identity.empty() && choice.identity != kept.identity()) {
+      refuse_pieces(side, kept,
+                    {config_.origins.of(choice.key),
+                     fmt::format("{} has as many, but other pieces, scores or normalization", choice.file)});
+    }
   }
 
   void compare_key(const Disagreement& disagreement) {
@@ -90,6 +68,32 @@ class CheckpointComparison {
   }
 
  private:
+  void refuse_size(std::string_view side, const Disagreement& size, const TokenizerChoice& choice) {
+    const std::string fact = choice.file.empty()
+                                 ? fmt::format("means a new tokenizer of {} pieces", size.expected)
+                                 : fmt::format("{} has {} pieces", choice.file, size.expected);
+    findings_.add(
+        Diagnostic::error("vocab-mismatch",
+                          fmt::format("the checkpoint was trained with another {} vocabulary", side))
+            .at(folder_, size.fact)
+            .at(config_.origins.of(choice.key), fact)
+            .fixed_by(fmt::format("set run_dir to a new folder to start afresh, or restore the "
+                                  "tokenizer kept in that checkpoint, {}",
+                                  kept_file(side)),
+                      {fresh_run_setting(config_)}));
+  }
+
+  void refuse_pieces(std::string_view side, const Tokenizer& kept, const Evidence& other) {
+    findings_.add(
+        Diagnostic::error("tokenizer-mismatch",
+                          fmt::format("the checkpoint was trained with another {} tokenizer", side))
+            .at(folder_, fmt::format("{} has {} pieces", kept_file(side), kept.size()))
+            .at(other.origin, other.fact)
+            .fixed_by("restore the tokenizer kept in that checkpoint; or set run_dir to a new folder and "
+                      "train.init_from to the checkpoint, to start a new run from its weights",
+                      {fresh_run_setting(config_), "train.init_from=" + folder_}));
+  }
+
   [[nodiscard]] std::string kept_file(std::string_view side) const {
     const TokenizerFileNames names = tokenizer_file_names(checkpoint_.model.tokenizers.is_joint());
     return side == "source" ? names.source : names.target;
@@ -105,30 +109,32 @@ class CheckpointComparison {
 
 std::optional<CheckpointDescription> find_resume_point(const Config& config, Findings& findings) {
   std::optional<CheckpointDescription> checkpoint;
-  Findings damage;
+  std::vector<std::pair<std::filesystem::path, Diagnostic>> damaged;
   for (const auto& folder : list_checkpoints(config.run_folder())) {
-    if (damage.attempt([&] { checkpoint = describe_checkpoint(folder); })) break;
-    // A later release's checkpoint is sound, and going back behind it would lose its steps.
-    if (damage.all().back().code != "newer-format") continue;
-    findings.add(damage.all().back());
-    return std::nullopt;
+    Findings faults;
+    if (faults.attempt([&] { checkpoint = describe_checkpoint(folder); })) break;
+    if (!means_damage(faults.all().front())) {
+      findings.add(faults.all());
+      return std::nullopt;
+    }
+    damaged.emplace_back(folder, faults.all().front());
   }
-  if (damage.all().empty()) {
-    if (!checkpoint) check_fresh_start(config, findings);
-  } else if (checkpoint) {
-    findings.add(with_causes(Diagnostic::warning("damaged-checkpoint",
-                                                 fmt::format("the newest checkpoint is damaged, so the run "
-                                                             "resumes from {}",
-                                                             checkpoint->model.folder.string())),
-                             damage)
-                     .fixed_by("nothing is needed: the steps since then are trained again"));
+  if (checkpoint) {
+    for (const auto& [folder, damage] : damaged) {
+      findings.add(skipped_checkpoint(folder, damage, checkpoint->state.step));
+    }
+  } else if (damaged.empty()) {
+    check_fresh_start(config, findings);
   } else {
-    findings.add(
-        with_causes(Diagnostic::error("damaged-checkpoint", "every checkpoint of the run is damaged"), damage)
-            .fixed_by(
-                "restore one from a copy; or set run_dir to a new folder, with train.init_from to go on "
-                "from this run's best model",
-                {fresh_run_setting(config)}));
+    Diagnostic refusal = Diagnostic::error("damaged-checkpoint", "every checkpoint of the run is damaged");
+    for (const auto& [folder, damage] : damaged) {
+      if (damage.evidence.empty()) refusal = refusal.at(folder.string(), damage.message);
+      for (const Evidence& side : damage.evidence) refusal = refusal.at(side.origin, side.fact);
+    }
+    findings.add(refusal.fixed_by(
+        "restore one from a copy; or set run_dir to a new folder, with train.init_from to go on from this "
+        "run's best model",
+        {fresh_run_setting(config)}));
   }
   return checkpoint;
 }
@@ -136,22 +142,20 @@ std::optional<CheckpointDescription> find_resume_point(const Config& config, Fin
 void compare_with_checkpoint(const CheckpointDescription& checkpoint, const Config& config,
                              const Architecture& wanted, const DataAssessment& data, Findings& findings) {
   CheckpointComparison comparison(checkpoint, config, findings);
-  const Architecture& stored = checkpoint.model.info.architecture;
-  for (const Disagreement& disagreement : compare_architectures(stored, wanted)) {
-    if (disagreement.key == "source_vocab") {
-      comparison.compare_size("source", disagreement, data.source_tokenizer);
-    } else if (disagreement.key == "target_vocab") {
-      comparison.compare_size("target", disagreement, data.target_tokenizer);
-    } else {
-      comparison.compare_key(disagreement);
-    }
+  const auto disagreements = compare_architectures(checkpoint.model.info.architecture, wanted);
+  for (const Disagreement& disagreement : disagreements) {
+    if (!disagreement.is_vocabulary()) comparison.compare_key(disagreement);
   }
+  const auto about = [&](std::string_view key) {
+    const auto found = std::ranges::find(disagreements, key, &Disagreement::key);
+    return found == disagreements.end() ? nullptr : &*found;
+  };
   const TokenizerPair& kept = checkpoint.model.tokenizers;
-  if (stored.source_vocab == wanted.source_vocab) {
-    comparison.compare_pieces("source", kept.source, data.source_tokenizer);
-  }
-  if (stored.target_vocab == wanted.target_vocab) {
-    comparison.compare_pieces("target", kept.target, data.target_tokenizer);
+  if (kept.is_joint() && data.is_joint && data.source_tokenizer.key == data.target_tokenizer.key) {
+    comparison.compare_tokenizer("joint", kept.target, data.target_tokenizer, about("target_vocab"));
+  } else {
+    comparison.compare_tokenizer("source", kept.source, data.source_tokenizer, about("source_vocab"));
+    comparison.compare_tokenizer("target", kept.target, data.target_tokenizer, about("target_vocab"));
   }
   comparison.compare_order();
 }

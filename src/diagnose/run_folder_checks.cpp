@@ -10,7 +10,6 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "config/keys.h"
-#include "tokenizer/tokenizer_files.h"
 
 namespace verto {
 namespace {
@@ -93,7 +92,7 @@ void check_inputs(const Config& config, Findings& findings) {
     findings.add(
         Diagnostic::error("output-is-input", "the run would write over one of its inputs")
             .at(config.origins.of(key), "is " + path)
-            .at(config.origins.of("run_dir"), fmt::format("the run replaces {}", place->string()))
+            .at(config.origins.of("run_dir"), fmt::format("the run writes {}", place->string()))
             .fixed_by("move the file, or set run_dir to another folder", {fresh_run_setting(config)}));
   };
   const auto check_corpus = [&](const std::string& section, const CorpusOptions& corpus) {
@@ -107,18 +106,6 @@ void check_inputs(const Config& config, Findings& findings) {
     check_corpus(corpus_section(index), config.data.train[index]);
   }
   if (config.data.valid) check_corpus("data.valid", *config.data.valid);
-
-  // The run's own tokenizers may be named as inputs: they are put back as they are.
-  const auto check_tokenizer = [&](const std::string& key, const std::string& path,
-                                   const std::string& own_name) {
-    const fs::path name = fs::path(path).filename();
-    const bool is_own = name == own_name || name == tokenizer_file_names(true).source;
-    if (!is_own) check(key, path, {run.tokenizer(), run.shards(), run.model()});
-  };
-  check_tokenizer("tokenizer.source_model", config.tokenizer.source_model,
-                  tokenizer_file_names(false).source);
-  check_tokenizer("tokenizer.target_model", config.tokenizer.target_model,
-                  tokenizer_file_names(false).target);
 }
 
 bool was_written_by_verto(const fs::path& path) {

@@ -8,15 +8,10 @@
 #include "base/safe_write.h"
 
 namespace verto {
-namespace {
 
-// A file from a later release, or one that cannot be read just now, may be perfectly sound.
-bool means_damage(const Error& error) {
-  const std::string& code = error.diagnostics().front().code;
-  return code != "newer-format" && code != "read-failed";
+bool means_damage(const Diagnostic& fault) {
+  return fault.code != "newer-format" && fault.code != "read-failed";
 }
-
-}  // namespace
 
 std::optional<CheckpointDescription> recover_checkpoint(const RunFolder& run, Reporter& reporter) {
   std::vector<std::filesystem::path> damaged;
@@ -27,7 +22,7 @@ std::optional<CheckpointDescription> recover_checkpoint(const RunFolder& run, Re
       verify_checkpoint(folder);
       sound = describe_checkpoint(folder);
     } catch (const Error& error) {
-      if (!means_damage(error)) throw;
+      if (!means_damage(error.diagnostics().front())) throw;
       damaged.push_back(folder);
       damage.push_back(error.diagnostics().front());
       continue;

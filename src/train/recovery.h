@@ -7,6 +7,9 @@
 
 namespace verto {
 
+// A checkpoint from a later release, or one that cannot be read just now, may be perfectly sound.
+bool means_damage(const Diagnostic& fault);
+
 // The newest checkpoint whose every byte is sound. Damaged newer ones are reported and set aside. Throws
 // Error, and moves nothing, if there are checkpoints but none is sound.
 std::optional<CheckpointDescription> recover_checkpoint(const RunFolder& run, Reporter& reporter);

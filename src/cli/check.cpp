@@ -1,0 +1,54 @@
+#include <nlohmann/json.hpp>
+
+#include "base/document.h"
+#include "cli/command.h"
+#include "config/config.h"
+#include "diagnose/review.h"
+
+namespace verto {
+namespace {
+
+class CheckCommand : public ConfigCommand {
+ public:
+  [[nodiscard]] std::string name() const override { return "check"; }
+  [[nodiscard]] std::string summary() const override {
+    return "Report every problem of a config, then its plan; writes nothing";
+  }
+
+  void declare(OptionSet& options) override {
+    ConfigCommand::declare(options);
+    options.add("json", as_json_, "Print the diagnostics and the plan as JSON");
+  }
+
+  int run(Reporter& console) override {
+    Findings findings;
+    std::optional<Plan> plan;
+    findings.attempt([&] {
+      const Config config = load_config(config_path_, overrides(), findings);
+      plan = review_run(config, findings, console).plan;
+    });
+    console.end_progress();
+    for (const Diagnostic& diagnostic : findings.all()) console.report(diagnostic);
+    if (as_json_) {
+      Json diagnostics = Json::array();
+      for (const Diagnostic& diagnostic : findings.all())
+        diagnostics.push_back(diagnostic_to_json(diagnostic));
+      const Json report{{"diagnostics", diagnostics}, {"plan", plan ? plan_to_json(*plan) : Json()}};
+      print_result(dump_json(report, 2) + '\n');
+    } else if (plan) {
+      print_result(to_string(*plan) + '\n');
+    }
+    return findings.has_errors() ? 2 : 0;
+  }
+
+ private:
+  bool as_json_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> check_command() {
+  return std::make_unique<CheckCommand>();
+}
+
+}  // namespace verto
