@@ -155,7 +155,8 @@ Place YamlSource::place(int line, int column) const {
 }
 
 std::shared_ptr<const YamlNode> parse_yaml(const std::string& text, const YamlSource& source) {
-  std::istringstream stream(text);
+  // The parser notices a quote that is never closed only if the text does not end in a line break.
+  std::istringstream stream(text.substr(0, text.find_last_not_of(" \t\n") + 1));
   TreeBuilder builder(source);
   NodePointer first;
   try {
