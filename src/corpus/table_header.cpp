@@ -109,7 +109,7 @@ std::optional<std::size_t> find_header(std::span<const Row> head, const CorpusRe
                                        const LabelReader& labels) {
   const CorpusOptions& corpus = request.corpus;
   const auto first = std::ranges::find_if(head, [](const Row& row) { return row.filled_cells() >= 2; });
-  if (corpus.header == false || first == head.end()) return std::nullopt;
+  if (!corpus.header.value_or(true) || first == head.end()) return std::nullopt;
   const auto first_index = static_cast<std::size_t>(first - head.begin());
 
   const HeaderFinder finder(request, labels);
@@ -124,8 +124,8 @@ std::optional<std::size_t> find_header(std::span<const Row> head, const CorpusRe
     if (may_be_header && finder.has_two_labels(head[index])) return index;
   }
   const std::span<const Row> below = head.subspan(first_index + 1);
-  if (corpus.header == true || is_column_name(corpus.source_column) || is_column_name(corpus.target_column) ||
-      names_numbers(*first, below)) {
+  if (corpus.header.value_or(false) || is_column_name(corpus.source_column) ||
+      is_column_name(corpus.target_column) || names_numbers(*first, below)) {
     return first_index;
   }
   if (is_terse_row(*first) && below.size() >= fewest_rows_to_compare && are_sentences(below)) {

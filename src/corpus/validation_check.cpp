@@ -99,7 +99,8 @@ void ValidationCheck::add_validation(const TextPair& pair) {
 void ValidationCheck::add_training(const TextPair& pair, const CorpusNames& corpus) {
   State& state = *state_;
   // The start of the text and then one pair in 64 tell the languages well enough.
-  if (++state.training_pairs <= most_pairs_profiled || mix(state.training_pairs) % 64 == 0) {
+  ++state.training_pairs;
+  if (state.training_pairs <= most_pairs_profiled || mix(state.training_pairs) % 64 == 0) {
     state.source_language.add(pair.source);
     state.target_language.add(pair.target);
   }
