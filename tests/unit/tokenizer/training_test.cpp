@@ -79,12 +79,14 @@ TEST(TokenizerTraining, EverySizeBetweenTheBoundsWorks) {
   }
 }
 
+// SentencePiece alone can give over 4,000 pieces from these numbers, yet refuses 3,500 as too many.
 TEST(TokenizerTraining, SizesThatPruningWouldOvershootAreMet) {
-  const TokenizerText text = made_up_text(2000);
-  const std::int64_t most = offered_size({text}, TokenizerType::unigram, 100'000, "vocab-too-large");
-  const Tokenizer tokenizer = train_one(text, TokenizerType::unigram, most * 89 / 100);
-  EXPECT_EQ(tokenizer.size(), most * 89 / 100);
-  EXPECT_EQ(tokenizer.decode(tokenizer.encode("a stone, a rose")), "a stone, a rose");
+  TokenizerText text{"the text"};
+  for (int number = 1; number <= 30'000; ++number) text.sentences.push_back(std::to_string(number));
+  const Tokenizer tokenizer = train_one(text, TokenizerType::unigram, 3500);
+  EXPECT_EQ(tokenizer.size(), 3500);
+  EXPECT_EQ(tokenizer.decode(tokenizer.encode("1234567890 x")), "1234567890 x");
+  for (const char* digit : {"0", "5", "9"}) EXPECT_TRUE(tokenizer.id_of(digit));
 }
 
 TEST(TokenizerTraining, AFixSuitsBothSides) {

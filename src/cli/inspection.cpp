@@ -1,0 +1,185 @@
+#include "cli/inspection.h"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "base/machine.h"
+#include "bundle/find_model.h"
+#include "bundle/model_json.h"
+#include "bundle/tensor_table.h"
+#include "shards/shard_set.h"
+#include "tokenizer/model_proto.h"
+#include "tokenizer/tokenizer_files.h"
+#include "train/checkpoint.h"
+
+namespace verto {
+namespace {
+
+namespace fs = std::filesystem;
+
+Json facts_of(const Tokenizer& tokenizer) {
+  return {{"type", tokenizer.algorithm()},
+          {"pieces", tokenizer.size()},
+          {"normalizer", tokenizer.normalizer()},
+          {"byte_fallback", tokenizer.has_byte_fallback()},
+          {"identity", tokenizer.identity()}};
+}
+
+Json facts_of(const TokenizerPair& pair) {
+  if (pair.is_joint()) return {{"joint", facts_of(pair.source)}};
+  return {{"source", facts_of(pair.source)}, {"target", facts_of(pair.target)}};
+}
+
+Json facts_of(const TokenizerStamp& source, const TokenizerStamp& target) {
+  const auto facts = [](const TokenizerStamp& stamp) -> Json {
+    return {{"pieces", stamp.size}, {"identity", stamp.identity}};
+  };
+  if (source == target) return {{"joint", facts(source)}};
+  return {{"source", facts(source)}, {"target", facts(target)}};
+}
+
+Json facts_of(const ModelDescription& model) {
+  Json facts = {{"verto_version", read_model_json(model.folder / model_json_name).verto_version},
+                {"parameters", TensorTable(model.info.architecture).parameters}};
+  facts.update(model_info_to_json(model.info));
+  facts["tokenizers"] = facts_of(model.tokenizers);
+  return facts;
+}
+
+Json facts_of(const TrainingState& state) {
+  Json facts = {{"step", state.step},
+                {"epochs_completed", state.position.epoch},
+                {"pairs_seen", state.pairs_seen},
+                {"target_tokens_seen", state.target_tokens_seen},
+                {"seconds", state.seconds}};
+  if (const auto& best = state.best) {
+    facts["best"] = {{"step", best->step}, {"loss", best->loss}, {"bleu", best->bleu}, {"chrf", best->chrf}};
+  }
+  return facts;
+}
+
+Json facts_of(const CorpusRecord& corpus) {
+  Json files = Json::array();
+  for (const FileStamp& file : corpus.files)
+    files.push_back({{"path", file.path}, {"bytes", file.bytes}, {"hash", file.hash}});
+  return {{"files", files}, {"reading", corpus.reading}};
+}
+
+Json facts_of(const Manifest& manifest) {
+  const DataFigures& figures = manifest.figures;
+  Json train = Json::array();
+  for (const CorpusRecord& corpus : manifest.train) train.push_back(facts_of(corpus));
+  return {{"shards", manifest.shards.size()},
+          {"pairs", figures.kept().pairs},
+          {"source_tokens", figures.kept().source_tokens},
+          {"target_tokens", figures.kept().target_tokens},
+          {"dropped", figures.dropped},
+          {"held_out", figures.held_out},
+          {"valid_pairs", figures.valid_pairs},
+          {"data_identity", manifest.data_identity},
+          {"tokenizers", facts_of(manifest.source_tokenizer, manifest.target_tokenizer)},
+          {"settings", manifest.settings},
+          {"train", train},
+          {"valid", manifest.valid ? facts_of(*manifest.valid) : Json(nullptr)}};
+}
+
+Json labelled(std::string_view kind, const fs::path& path, const Json& facts) {
+  Json all = {{"kind", kind}, {"path", path.string()}};
+  all.update(facts);
+  return all;
+}
+
+Json inspect_shard(const fs::path& path) {
+  const Shard shard(path);
+  shard.verify();
+  const ShardInfo& info = shard.info();
+  return labelled("shard", path,
+                  {{"pairs", info.pairs},
+                   {"first_pair", info.first_pair},
+                   {"bytes", info.bytes},
+                   {"checksum", info.checksum},
+                   {"tokenizers", facts_of(info.source, info.target)}});
+}
+
+Json inspect_shards(const fs::path& folder) {
+  const Manifest manifest = read_manifest(folder);
+  ShardSet(folder, manifest).verify(available_cores());
+  return labelled("shards", folder, facts_of(manifest));
+}
+
+Json inspect_checkpoint(const fs::path& folder) {
+  const CheckpointDescription checkpoint = describe_checkpoint(folder);
+  verify_checkpoint(folder);
+  Json facts = facts_of(checkpoint.state);
+  facts["model"] = facts_of(checkpoint.model);
+  facts["settings"] = checkpoint.state.settings;
+  return labelled("checkpoint", folder, facts);
+}
+
+// Opens each part, without reading the large files through.
+Json inspect_run(const RunFolder& run, Findings& findings) {
+  Json facts = {
+      {"tokenizers", nullptr}, {"shards", nullptr}, {"checkpoints", Json::array()}, {"model", nullptr}};
+  if (has_tokenizers(run.tokenizer())) {
+    findings.attempt([&] { facts["tokenizers"] = facts_of(read_tokenizers(run.tokenizer())); });
+  }
+  if (is_file(manifest_path(run.shards()))) {
+    findings.attempt([&] {
+      const Manifest manifest = read_manifest(run.shards());
+      const ShardSet opened(run.shards(), manifest);
+      facts["shards"] = facts_of(manifest);
+    });
+  }
+  for (const fs::path& folder : list_checkpoints(run)) {
+    Findings faults;
+    faults.attempt([&] {
+      facts["checkpoints"].push_back(
+          labelled("checkpoint", folder, facts_of(describe_checkpoint(folder).state)));
+    });
+    if (is_folder(folder)) findings.add(faults.all());  // a running training may just have pruned it
+  }
+  if (is_folder(run.model()))
+    findings.attempt([&] { facts["model"] = facts_of(describe_model(run.model())); });
+  return labelled("run", run.root, facts);
+}
+
+Error nothing_to_inspect(const fs::path& path, std::string fact) {
+  return Error(
+      Diagnostic::error("cannot-inspect", fmt::format("{} is nothing that Verto can describe", path.string()))
+          .at(path.string(), std::move(fact))
+          .fixed_by("give a run folder, a shards folder or one shard, a checkpoint, a model folder or a "
+                    "SentencePiece model"));
+}
+
+Json inspect_folder(const fs::path& folder, Findings& findings) {
+  if (is_checkpoint(folder)) return inspect_checkpoint(folder);
+  if (is_file(folder / model_json_name))
+    return labelled("model", folder, facts_of(load_model(folder).description));
+  if (is_file(manifest_path(folder))) return inspect_shards(folder);
+  if (is_run_folder(folder) || is_folder(RunFolder{folder}.model())) return inspect_run({folder}, findings);
+  if (has_tokenizers(folder))
+    return labelled("tokenizers", folder, {{"tokenizers", facts_of(read_tokenizers(folder))}});
+  throw nothing_to_inspect(folder, is_shard(shard_path(folder, 0))
+                                       ? "holds shards but no manifest.json: verto prepare did not finish"
+                                       : "holds no run, manifest.json, model.json or tokenizers");
+}
+
+}  // namespace
+
+Json inspect_path(const fs::path& path, Findings& findings) {
+  if (is_folder(path)) return inspect_folder(path, findings);
+  if (is_shard(path)) return inspect_shard(path);
+  const fs::path folder = path.has_parent_path() ? path.parent_path() : ".";
+  const bool stands_for_folder = path.extension() == ".safetensors" || path.filename() == model_json_name ||
+                                 path.filename() == manifest_path({}).filename();
+  if (stands_for_folder && is_file(path)) return inspect_folder(folder, findings);
+  const bool is_named_as_tokenizer =
+      path.extension() == ".model" || path.extension() == ".spm" || path.extension() == ".vocab";
+  if (is_file(path) && !is_named_as_tokenizer && !parse_model_proto(MappedFile(path).bytes())) {
+    throw nothing_to_inspect(path, "is neither a shard nor a SentencePiece model");
+  }
+  return labelled("tokenizer", path, facts_of(Tokenizer::load(path)));
+}
+
+}  // namespace verto
