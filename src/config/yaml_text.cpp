@@ -153,7 +153,7 @@ Diagnostic explain_syntax(SyntaxFault fault, std::string_view text, const YamlSo
     shown = line_left_open(lines, shown, fault);
   }
   const std::string& words = lines[shown - 1];
-  if (shown != line) {
+  if (shown != line || fault == SyntaxFault::open_quote) {
     const std::size_t opening = words.find_first_of(fault == SyntaxFault::bracket ? "[{" : "\"'");
     column = opening == nowhere ? 1 : static_cast<int>(opening) + 1;
   }
