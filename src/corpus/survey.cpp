@@ -8,7 +8,6 @@
 #include "corpus/encoding_check.h"
 
 namespace verto {
-namespace {
 
 // The lines of one side that bear marks of pieces.
 struct MarkedLines {
@@ -47,8 +46,6 @@ struct MarkedLines {
                            "model that made them in tokenizer.source_model and tokenizer.target_model");
   }
 };
-
-}  // namespace
 
 struct CorpusSurvey::State {
   CorpusNames names;

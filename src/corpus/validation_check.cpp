@@ -19,6 +19,8 @@ constexpr std::size_t most_pairs_remembered = 200'000;
 constexpr std::size_t most_pairs_profiled = 1000;
 constexpr std::size_t most_bytes_profiled = 300;
 
+}  // namespace
+
 // How often each run of three bytes occurs in a language, by hash.
 class LanguageProfile {
  public:
@@ -55,8 +57,6 @@ class LanguageProfile {
   std::vector<double> counts_ = std::vector<double>(buckets);
   double total_ = 0;
 };
-
-}  // namespace
 
 struct ValidationCheck::State {
   CorpusNames valid;
