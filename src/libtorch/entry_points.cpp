@@ -22,9 +22,10 @@ std::unique_ptr<InferenceBackend> open_inference(const Architecture& architectur
 }
 
 std::unique_ptr<TrainingBackend> open_training(const Architecture& architecture, const Objective& objective,
-                                               const AdamSettings& adam, const Placement& placement) {
+                                               const AdamSettings& adam, const Placement& placement,
+                                               Workers& workers) {
   return in_libtorch(placement.threads, [&] {
-    return std::make_unique<TorchTraining>(architecture, objective, adam, placement);
+    return std::make_unique<TorchTraining>(architecture, objective, adam, placement, workers);
   });
 }
 

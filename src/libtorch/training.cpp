@@ -26,8 +26,9 @@ std::span<float> values_of(const at::Tensor& host) {
 }  // namespace
 
 TorchTraining::TorchTraining(const Architecture& architecture, const Objective& objective,
-                             const AdamSettings& adam, const Placement& placement)
+                             const AdamSettings& adam, const Placement& placement, Workers& workers)
     : threads_(placement.threads),
+      workers_(workers),
       table_(architecture),
       tensors_(zeroed_tensors(table_, torch_device(placement))),
       optimizer_(table_, tensors_, adam),
@@ -46,6 +47,12 @@ Gradient TorchTraining::compute_gradient(const Update& update, std::int64_t step
     Gradient gradient;
     for (const Batch& batch : update.batches) {
       gradient.loss += pass_->accumulate(batch, 1 / static_cast<double>(update.target_tokens), step);
+    }
+    if (workers_.seat().count > 1) {
+      const at::Tensor gradients = tensors_.gradients.cpu();
+      workers_.sum(values_of(gradients));
+      tensors_.gradients.copy_(gradients);
+      workers_.sum(std::span(&gradient.loss, 1));
     }
     gradient.norm = std::sqrt(tensors_.gradients.dot(tensors_.gradients).item<double>());
     return gradient;

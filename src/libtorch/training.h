@@ -12,7 +12,7 @@ namespace verto {
 class TorchTraining : public TrainingBackend {
  public:
   TorchTraining(const Architecture& architecture, const Objective& objective, const AdamSettings& adam,
-                const Placement& placement);
+                const Placement& placement, Workers& workers);
 
   Gradient compute_gradient(const Update& update, std::int64_t step) override;
   void apply_gradient(double scale, double learning_rate, std::int64_t update_number) override;
@@ -23,6 +23,7 @@ class TorchTraining : public TrainingBackend {
 
  private:
   int threads_;
+  Workers& workers_;
   TensorTable table_;
   FlatTensors tensors_;
   AdamW optimizer_;

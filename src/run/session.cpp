@@ -83,7 +83,7 @@ std::unique_ptr<TrainingBackend> open_backend(const Review& review, Reporter& re
                                   {.beta1 = config.train.adam_beta1,
                                    .beta2 = config.train.adam_beta2,
                                    .weight_decay = config.train.weight_decay},
-                                  {.device = choice.device, .threads = threads});
+                                  {.device = choice.device, .threads = threads}, lone_worker());
 }
 
 WorstCase worst_case(const TrainOptions& options, const DataFigures& figures, const BatchStream& stream,

@@ -9,6 +9,7 @@
 #include "bundle/backend_entry.h"
 #include "search/backend.h"
 #include "train/checkpoint.h"
+#include "train/workers.h"
 
 namespace verto {
 
@@ -38,7 +39,8 @@ class TrainingBackend {
  public:
   virtual ~TrainingBackend() = default;
 
-  // Computes, and holds, the gradient of the mean loss over all target tokens of the update.
+  // Computes, and holds, the gradient of the mean loss over all target tokens of the update. Every
+  // worker calls this with its own batches, which may be none, and all get the same sums over all batches.
   virtual Gradient compute_gradient(const Update& update, std::int64_t step) = 0;
   // One AdamW step along `scale` times the held gradient. `update_number` counts applied updates from 1.
   virtual void apply_gradient(double scale, double learning_rate, std::int64_t update_number) = 0;
@@ -56,8 +58,9 @@ class TrainingBackend {
 
 // What the LibTorch backend offers for training. Its calls throw std::bad_alloc when memory runs out.
 struct TrainingEntry {
+  // The workers must outlive the backend.
   std::unique_ptr<TrainingBackend> (*open)(const Architecture&, const Objective&, const AdamSettings&,
-                                           const Placement&);
+                                           const Placement&, Workers&);
 };
 
 // Loads the backend on first use.

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+namespace verto {
+
+// Where a worker stands in its group. The worker of rank 0 is the first, which alone writes and speaks.
+struct WorkerSeat {
+  int rank = 0;
+  int count = 1;
+  int rank_on_host = 0;
+  int count_on_host = 1;
+
+  [[nodiscard]] bool is_first() const { return rank == 0; }
+};
+
+// The processes that train one model together. Every worker makes the same calls of sum and broadcast, in
+// the same order and with spans of the same size, which are in host memory.
+class Workers {
+ public:
+  virtual ~Workers() = default;
+
+  [[nodiscard]] virtual WorkerSeat seat() const = 0;
+
+  // Replaces each value with its sum over the workers. All get the same bits.
+  virtual void sum(std::span<float> values) = 0;
+  virtual void sum(std::span<double> values) = 0;
+
+  // Overwrites `bytes` with those of the first worker. A long wait for it takes next to no CPU time.
+  virtual void broadcast(std::span<std::byte> bytes) = 0;
+
+  // Ends every worker of the group at once.
+  [[noreturn]] virtual void abort(int status) = 0;
+};
+
+// The group of one process.
+Workers& lone_worker();
+
+}  // namespace verto
