@@ -28,6 +28,10 @@ std::string reason_for(int error_number) {
 }  // namespace
 
 void throw_read_error(const std::filesystem::path& path, int error_number) {
+  if (error_number == ENOENT && path.string().find('\\') != std::string::npos) {
+    throw Error(Diagnostic::error("file-not-found", fmt::format("{} does not exist", path.string()))
+                    .fixed_by("correct the path: folders are separated by /, not by \\ as on Windows"));
+  }
   if (error_number == ENOENT) {
     std::error_code ignored;
     throw Error(

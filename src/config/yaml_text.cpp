@@ -73,6 +73,11 @@ std::vector<Diagnostic> mend_line(std::string& line, int number, const YamlSourc
     const Place place = source.place(number, static_cast<int>(index) + 1);
     faults.push_back(syntax_error(std::move(message), place, line, std::move(advice)));
   };
+  if (line.substr(start).starts_with("```")) {
+    fault(start, "a Markdown fence was pasted with the config", "remove this line");
+    line.clear();
+    return faults;
+  }
   if (const std::size_t tab = line.find('\t'); tab < start) {
     fault(tab, "a tab is used as indentation", "indent with spaces: YAML allows no tabs there");
   }

@@ -21,6 +21,28 @@ namespace {
 
 using NodePointer = std::shared_ptr<const YamlNode>;
 
+[[noreturn]] void refuse_intricacy(const Place& place, std::string fact) {
+  throw Error(Diagnostic::error("config-too-complex", "the config is more intricate than any run needs")
+                  .at(place.to_column(), std::move(fact))
+                  .fixed_by("write the keys out plainly, or check that this is the intended file"));
+}
+
+std::string too_deep() {
+  return fmt::format("is nested more than {} levels deep", max_config_depth);
+}
+
+// The parser reads all open brackets, at 250 bytes each, before it tells of the first. This count is rough,
+// as it takes no heed of quotes, so it leaves a wide margin.
+void require_few_open_brackets(std::string_view text, const YamlSource& source) {
+  constexpr int most_open = 100 * max_config_depth;
+  int open = 0;
+  for (const char mark : text) {
+    if (mark == '[' || mark == '{') ++open;
+    if ((mark == ']' || mark == '}') && open > 0) --open;
+    if (open > most_open) refuse_intricacy({source.name}, too_deep());
+  }
+}
+
 // Builds the tree from the parser's events, which lets the limits apply before memory is spent.
 class TreeBuilder : public YAML::EventHandler {
  public:
@@ -69,14 +91,12 @@ class TreeBuilder : public YAML::EventHandler {
   }
 
   [[noreturn]] void refuse(int line, int column, std::string fact) const {
-    throw Error(Diagnostic::error("config-too-complex", "the config is more intricate than any run needs")
-                    .at(source_.place(line, column).to_column(), std::move(fact))
-                    .fixed_by("write the keys out plainly, or check that this is the intended file"));
+    refuse_intricacy(source_.place(line, column), std::move(fact));
   }
 
   void require_depth(const YamlNode& node) const {
     if (std::ssize(open_) + node.depth <= max_config_depth) return;
-    refuse(node.line, node.column, fmt::format("is nested more than {} levels deep", max_config_depth));
+    refuse(node.line, node.column, too_deep());
   }
 
   void open(YamlNode node, YAML::anchor_t anchor) {
@@ -104,6 +124,9 @@ class TreeBuilder : public YAML::EventHandler {
     }
     YamlNode& parent = open_.back().first;
     parent.children.push_back(node);
+    if (parent.kind == YamlNode::Kind::list && parent.children.size() > max_config_list_items) {
+      refuse(parent.line, parent.column, "lists more than " + format_count(max_config_list_items, "item"));
+    }
     parent.depth = std::max(parent.depth, node->depth + 1);
     parent.expanded_bytes += node->expanded_bytes;
     if (parent.expanded_bytes <= max_expanded_config_bytes) return;
@@ -155,6 +178,7 @@ Place YamlSource::place(int line, int column) const {
 }
 
 std::shared_ptr<const YamlNode> parse_yaml(const std::string& text, const YamlSource& source) {
+  require_few_open_brackets(text, source);
   // The parser notices a quote that is never closed only if the text does not end in a line break.
   std::istringstream stream(text.substr(0, text.find_last_not_of(" \t\n") + 1));
   TreeBuilder builder(source);

@@ -10,6 +10,7 @@ namespace verto {
 
 inline constexpr std::int64_t max_config_bytes = 1 << 20;
 inline constexpr int max_config_depth = 32;
+inline constexpr std::size_t max_config_list_items = 1000;
 // With every alias written out, counting each key and value as its bytes and one more.
 inline constexpr std::int64_t max_expanded_config_bytes = 4 << 20;
 

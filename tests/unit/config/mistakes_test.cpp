@@ -79,6 +79,7 @@ TEST(ConfigMistakes, OfTypingNameTheirCause) {
   EXPECT_TRUE(with_corpus(R"("C:\Users\me\a.tsv")").only("config-syntax", {"c.yaml:3:", "forward slashes"}));
   EXPECT_TRUE(with_corpus("{path:a.tsv}").only("unknown-key", {"space after the colon"}));
   EXPECT_TRUE(with_lines("model:\n  width:64\n  heads: 2\n").only("config-syntax", {"c.yaml:4:8", "space"}));
+  EXPECT_TRUE(with_lines("```\n").only("config-syntax", {"c.yaml:3:1", "Markdown"}));
   EXPECT_TRUE(with_lines("seed = 2\n").only("config-syntax", {"c.yaml:3:6", "key: value"}));
 }
 
@@ -139,6 +140,10 @@ TEST(ConfigAsSaved, GivesTheCleanResult) {
 TEST(ConfigLimits, AreStatedWhenPassed) {
   EXPECT_TRUE(Loaded(std::string(max_config_bytes + 1, '#')).only("file-too-large", {"1,048,576"}));
   EXPECT_TRUE(Loaded("a: " + std::string(5000, '[')).only("config-too-complex", {"32 levels"}));
+  EXPECT_TRUE(Loaded("a: " + std::string(40, '[')).only("config-too-complex", {"c.yaml:1:", "32 levels"}));
+  std::string items = "allow:\n";
+  for (int item = 0; item <= 1000; ++item) items += "- a\n";
+  EXPECT_TRUE(Loaded(items).only("config-too-complex", {"1,000 items"}));
   EXPECT_TRUE(Loaded("a: &a [*a]").only("config-too-complex", {"its own anchor"}));
   std::string laughs = "a0: &a0 lol\n";
   std::string chain = laughs;
