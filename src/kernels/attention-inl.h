@@ -13,6 +13,7 @@
 #include <cmath>
 
 #include "kernels/elementwise-inl.h"
+#include "kernels/matrix_product-inl.h"
 #include "kernels/vectors-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -46,23 +47,18 @@ inline void small_product(HeadRows out, Factor left, HeadRows right, std::size_t
       factors[i] = left.first + (row[i] * left.row_stride);
     }
     for_vectors(columns, [&](auto part) HWY_ATTR {
-      // Named one by one: on some processors a vector has no fixed size, and cannot be put in an array.
-      Vector s0 = splat(0), s1 = s0, s2 = s0, s3 = s0, s4 = s0, s5 = s0, s6 = s0, s7 = s0;
+      std::array<Vector, tile> sums;
+      sums.fill(splat(0));
       for (std::size_t k = 0; k < depth; ++k) {
         const Vector values = part.load(right.first + (k * right.stride));
-        const std::size_t at = k * left.depth_stride;
-        s0 = hn::MulAdd(splat(factors[0][at]), values, s0);
-        s1 = hn::MulAdd(splat(factors[1][at]), values, s1);
-        s2 = hn::MulAdd(splat(factors[2][at]), values, s2);
-        s3 = hn::MulAdd(splat(factors[3][at]), values, s3);
-        s4 = hn::MulAdd(splat(factors[4][at]), values, s4);
-        s5 = hn::MulAdd(splat(factors[5][at]), values, s5);
-        s6 = hn::MulAdd(splat(factors[6][at]), values, s6);
-        s7 = hn::MulAdd(splat(factors[7][at]), values, s7);
+#pragma GCC unroll 8
+        for (std::size_t i = 0; i < tile; ++i) {
+          sums[i] = hn::MulAdd(splat(factors[i][k * left.depth_stride]), values, sums[i]);
+        }
       }
-      std::size_t i = 0;
-      for (const Vector* sum : {&s0, &s1, &s2, &s3, &s4, &s5, &s6, &s7}) {
-        part.store(hn::Mul(*sum, splat(scale)), out.first + (row[i++] * out.stride));
+#pragma GCC unroll 8
+      for (std::size_t i = 0; i < tile; ++i) {
+        part.store(hn::Mul(sums[i], splat(scale)), out.first + (row[i] * out.stride));
       }
     });
   }
@@ -86,11 +82,7 @@ struct AttentionScratch {
 inline void all_dot_products(HeadRows out, HeadRows per_query, HeadRows per_key, const HeadAttention& head,
                              const AttentionScratch& scratch, float scale) {
   std::fill_n(scratch.turned.first, head.head_size * scratch.columns, 0.0F);
-  for (std::size_t key = 0; key < head.keys; ++key) {
-    const float* row = per_key.first + (key * per_key.stride);
-    for (std::size_t i = 0; i < head.head_size; ++i)
-      scratch.turned.first[(i * scratch.columns) + key] = row[i];
-  }
+  transpose(scratch.turned.first, scratch.columns, per_key.first, per_key.stride, head.keys, head.head_size);
   small_product(out, as_is(per_query), scratch.turned, head.queries, head.head_size, scratch.columns, scale);
 }
 

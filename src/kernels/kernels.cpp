@@ -2,8 +2,10 @@
 
 #include "kernels/kernels.h"
 
-// The baseline, AVX2 and AVX-512 are enough: the sets in between add nothing for float32.
-#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_DL | HWY_AVX3_ZEN4 | HWY_AVX3_SPR | HWY_AVX10_2)
+// The baseline, AVX2 and AVX-512 are enough: the sets in between add nothing for float32. The kernels
+// keep vectors in arrays, which rules out the sets whose vectors have no fixed size.
+#define HWY_DISABLED_TARGETS \
+  (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_DL | HWY_AVX3_ZEN4 | HWY_AVX3_SPR | HWY_AVX10_2 | HWY_ALL_SVE | HWY_RVV)
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/kernels.cpp"
@@ -12,6 +14,7 @@
 #include "kernels/attention-inl.h"
 #include "kernels/cross_entropy-inl.h"
 #include "kernels/elementwise-inl.h"
+#include "kernels/matrix_product-inl.h"
 #include "kernels/normalization-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -29,6 +32,7 @@ const Kernels* kernel_table() {
                                  .swish = swish,
                                  .relu_backward = relu_backward,
                                  .cross_entropy = cross_entropy,
+                                 .multiply_matrices = multiply_matrices,
                                  .attend = attend,
                                  .attend_backward = attend_backward};
   return &table;

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "kernels/dropout.h"
+#include "kernels/matrix_product.h"
 
 namespace verto {
 
@@ -76,6 +77,9 @@ struct Kernels {
   // returns the right token's negative log-probability. A banned token has a bias of minus infinity.
   float (*cross_entropy)(float* logits, const float* bias, SmoothedTarget target, float weight,
                          std::size_t size);
+
+  // `scratch` holds product_scratch_size floats, and starts on a cache line.
+  void (*multiply_matrices)(const MatrixProduct& product, float* scratch);
 
   void (*attend)(const HeadAttention& head, HeadRows out, float* scratch);
   // Recomputes the attention weights instead of keeping them. Overwrites the three gradients.

@@ -57,7 +57,7 @@ struct LastVector {
 };
 
 template <typename Body>
-HWY_INLINE void for_vectors(std::size_t size, const Body& body) {
+HWY_INLINE HWY_FLATTEN void for_vectors(std::size_t size, const Body& body) {
   const std::size_t lanes = hn::Lanes(Floats());
   std::size_t column = 0;
   for (; column + lanes <= size; column += lanes) body(WholeVector{column});

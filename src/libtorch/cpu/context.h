@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "kernels/kernels.h"
-#include "libtorch/cpu/matrix.h"
+#include "libtorch/cpu/products.h"
 #include "libtorch/dropout_sites.h"
 
 namespace verto::cpu {

@@ -1,20 +1,14 @@
 #include "libtorch/cpu/matrix.h"
 
 #include <ATen/Parallel.h>
-#include <ATen/core/Tensor.h>
-#include <ATen/ops/from_blob.h>
 
 #include <new>
 
 namespace verto::cpu {
 namespace {
 
-// A cache line. The matrix library's results also depend on alignment, so it must not vary between runs.
+// A cache line. The kernels need it, and MKL's results depend on alignment, so it must not vary between runs.
 constexpr std::align_val_t buffer_alignment{64};
-
-at::Tensor as_tensor(Matrix matrix) {
-  return at::from_blob(matrix.data, {matrix.rows, matrix.columns});
-}
 
 }  // namespace
 
@@ -31,19 +25,6 @@ Matrix Buffer::resize(std::int64_t rows, std::int64_t columns) {
   }
   matrix_ = {storage_.get(), rows, columns};
   return matrix_;
-}
-
-void multiply_forward(Matrix output, Matrix input, Matrix weight) {
-  as_tensor(output).addmm_(as_tensor(input), as_tensor(weight).t(), /*beta=*/0);
-}
-
-void multiply_backward(Matrix input_gradient, Write write, Matrix output_gradient, Matrix weight) {
-  as_tensor(input_gradient)
-      .addmm_(as_tensor(output_gradient), as_tensor(weight), /*beta=*/write == Write::add ? 1 : 0);
-}
-
-void add_weight_gradient(Matrix weight_gradient, Matrix output_gradient, Matrix input) {
-  as_tensor(weight_gradient).addmm_(as_tensor(output_gradient).t(), as_tensor(input));
 }
 
 int thread_count() {

@@ -35,13 +35,6 @@ class Buffer {
   Matrix matrix_;
 };
 
-enum class Write { replace, add };
-
-// The three products of a linear map whose weight is [out, in].
-void multiply_forward(Matrix output, Matrix input, Matrix weight);
-void multiply_backward(Matrix input_gradient, Write write, Matrix output_gradient, Matrix weight);
-void add_weight_gradient(Matrix weight_gradient, Matrix output_gradient, Matrix input);
-
 int thread_count();
 
 // Gives each thread one even share of [0, count): `work(thread, first, end)`.

@@ -25,8 +25,8 @@ class Stack {
   std::optional<Norm> final_norm_;
 };
 
-// Transformer's forward and backward pass, written out for the CPU: LibTorch's matrix products, with
-// everything between them fused into Verto's kernels. Tests hold it to AutogradPass.
+// Transformer's forward and backward pass, written out for the CPU: matrix products, with
+// everything between them fused into vector kernels. Tests hold it to AutogradPass.
 class Pass : public GradientPass {
  public:
   Pass(const Architecture& architecture, const Objective& objective, std::span<float> weights,

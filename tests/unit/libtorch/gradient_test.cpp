@@ -106,6 +106,17 @@ TEST(Gradient, HandWrittenEqualsAutomaticOnEveryInstructionSet) {
   }
 }
 
+TEST(Gradient, IsTheSameWithEitherMatrixProduct) {
+  const cpu::Products usual = std::exchange(cpu::products(), cpu::Products::libtorch);
+  const PassResult expected = hand_written(odd_architecture(), random_update(40, 40), 2);
+  cpu::products() = cpu::Products::kernels;
+  for (const int threads : {1, 4}) {
+    expect_same_pass(odd_architecture(), hand_written(odd_architecture(), random_update(40, 40), threads),
+                     expected);
+  }
+  cpu::products() = usual;
+}
+
 TEST(Gradient, IsTheSameHoweverAnUpdateIsCutIntoBatches) {
   const Architecture architecture = odd_architecture();
   const PassResult whole = hand_written(architecture, random_update(12, 12), 1);

@@ -1,0 +1,104 @@
+#include "libtorch/cpu/products.h"
+
+#include <ATen/core/Tensor.h>
+#include <ATen/ops/from_blob.h>
+
+#include <algorithm>
+
+#include "kernels/kernels.h"
+
+namespace verto::cpu {
+namespace {
+
+// A matrix as it is stored, or its transpose.
+struct Operand {
+  Matrix stored;
+  bool is_transposed = false;
+
+  [[nodiscard]] ProductFactor factor() const {
+    return {stored.data, static_cast<std::size_t>(stored.columns), is_transposed};
+  }
+  [[nodiscard]] at::Tensor tensor() const {
+    const at::Tensor plain = at::from_blob(stored.data, {stored.rows, stored.columns});
+    return is_transposed ? plain.t() : plain;
+  }
+};
+
+// How many threads share the rows. Each thread packs what it reads, so squarer parts waste less.
+std::size_t row_parts_for(const MatrixProduct& product, std::size_t threads) {
+  const auto edge = [&](std::size_t parts) {
+    return (product.rows / parts) + (product.columns * parts / threads);
+  };
+  std::size_t best = threads;
+  for (std::size_t parts = threads - 1; parts > 0; --parts) {
+    if (threads % parts == 0 && edge(parts) < edge(best)) best = parts;
+  }
+  return best;
+}
+
+// The start of the `index`th of `parts` even parts of `size`, on a multiple of `unit`.
+std::size_t part_start(std::size_t size, std::size_t index, std::size_t parts, std::size_t unit) {
+  return std::min(size, (size + unit - 1) / unit * index / parts * unit);
+}
+
+void multiply_with_kernels(const MatrixProduct& product) {
+  const auto threads = static_cast<std::size_t>(thread_count());
+  const std::size_t row_parts = row_parts_for(product, threads);
+  const std::size_t column_parts = threads / row_parts;
+  share_out(thread_count(), [&](int thread, std::int64_t /*first*/, std::int64_t /*end*/) {
+    const auto top = [&](std::size_t part) { return part_start(product.rows, part, row_parts, 6); };
+    const auto left = [&](std::size_t part) { return part_start(product.columns, part, column_parts, 64); };
+    const std::size_t row = thread / column_parts;
+    const std::size_t column = thread % column_parts;
+    if (top(row) == top(row + 1)) return;
+    thread_local Buffer scratch;
+    kernels().multiply_matrices(
+        product.part(top(row), top(row + 1) - top(row), left(column), left(column + 1) - left(column)),
+        scratch.resize(1, product_scratch_size).data);
+  });
+}
+
+void multiply_into(Matrix out, Write write, const Operand& left, const Operand& right) {
+  if (products() == Products::libtorch) {
+    Operand{out}.tensor().addmm_(left.tensor(), right.tensor(), /*beta=*/write == Write::add ? 1 : 0);
+    return;
+  }
+  const auto columns = static_cast<std::size_t>(out.columns);
+  multiply_with_kernels(
+      {.out = out.data,
+       .out_stride = columns,
+       .left = left.factor(),
+       .right = right.factor(),
+       .rows = static_cast<std::size_t>(out.rows),
+       .depth = static_cast<std::size_t>(left.is_transposed ? left.stored.rows : left.stored.columns),
+       .columns = columns,
+       .adds = write == Write::add});
+}
+
+Products faster_products() {
+#ifdef __x86_64__
+  if (__builtin_cpu_is("amd") && __builtin_cpu_supports("avx2")) return Products::kernels;
+#endif
+  return Products::libtorch;
+}
+
+}  // namespace
+
+Products& products() {
+  static Products chosen = faster_products();
+  return chosen;
+}
+
+void multiply_forward(Matrix output, Matrix input, Matrix weight) {
+  multiply_into(output, Write::replace, {input}, {weight, true});
+}
+
+void multiply_backward(Matrix input_gradient, Write write, Matrix output_gradient, Matrix weight) {
+  multiply_into(input_gradient, write, {output_gradient}, {weight});
+}
+
+void add_weight_gradient(Matrix weight_gradient, Matrix output_gradient, Matrix input) {
+  multiply_into(weight_gradient, Write::add, {output_gradient, true}, {input});
+}
+
+}  // namespace verto::cpu
