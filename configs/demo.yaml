@@ -5,6 +5,8 @@ data:
   target_language: de
   train: {source: runs/corpora/demo/train.en, target: runs/corpora/demo/train.de}
   valid: {source: runs/corpora/demo/valid.en, target: runs/corpora/demo/valid.de}
+tokenizer:
+  type: bpe               # with so few words, each becomes one piece
 model:
   preset: tiny
   encoder_layers: 2

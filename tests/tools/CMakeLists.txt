@@ -3,6 +3,7 @@ verto_tests(demo demo verto_demo)
 # The scripts and benchmarks have no C++ of their own for a sanitizer to check.
 if(VERTO_WITH_LIBTORCH)
   verto_tests(scripts scripts)
+  add_dependencies(scripts_tests verto verto_libtorch verto_demo_corpus)
 
   find_package(Python3 3.11 QUIET)
   if(Python3_FOUND)
