@@ -32,6 +32,8 @@ void apply_group(const SettingGroup& group, Section& section, Origins& origins, 
   for (const auto& [name, setting] : group.settings) {
     Option& option = *section.options.find(name);
     const std::string key = full_key(section.name, name);
+    // A corpus's key whose value was refused is not also missing.
+    if (section.name.starts_with("data.")) origins.record(key, setting.place.to_line());
     for (const std::string& value : setting.values) {
       if (option.set(option.kind == Option::Kind::text ? with_home_folder(value) : value)) {
         if (!option.get().empty()) origins.record(key, setting.place.to_line());

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "diagnose/corpus_checks.h"
 #include "diagnose/resolve.h"
 #include "diagnose/run_folder_checks.h"
 
@@ -108,6 +109,7 @@ void check_tying(const Config& config, bool has_joint_tokenizer, Findings& findi
 
 void check_config(const Config& config, Findings& findings) {
   const TokenizerOptions& tokenizer = config.tokenizer;
+  check_corpus_keys(config, findings);
   check_heads(config, findings);
   if (tokenizer.source_model.empty() && tokenizer.target_model.empty()) {
     check_tying(config, tokenizer.joint.value_or(true), findings);

@@ -97,7 +97,7 @@ bool check_memory(const Config& config, const Architecture& architecture, std::i
           roomy_batch_tokens(*smaller, std::min(*tokens, usual_batch_tokens), longest_sentence, host));
   }
   findings.add(diagnostic.fixed_by(
-      fmt::format("lower {}{}", fmt::join(changes, ", and "),
+      fmt::format("lower {}{}", fmt::join(changes, ", "),
                   sentence_fits ? "; train.update_tokens makes large steps out of small batches" : ""),
       std::move(settings)));
   return false;

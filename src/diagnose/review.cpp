@@ -4,6 +4,7 @@
 
 #include "config/inheritance.h"
 #include "diagnose/config_checks.h"
+#include "diagnose/corpus_checks.h"
 #include "diagnose/memory_check.h"
 #include "diagnose/planning.h"
 #include "diagnose/resolve.h"
@@ -83,7 +84,7 @@ Architecture settle_architecture(const Review& review, Findings& findings) {
 
 // Reading a large corpus takes minutes, which a run that can never fit is spared.
 bool is_worth_reading(const Config& config, const Host& host) {
-  const Architecture least = with_config(fresh_architecture(config), config, DataAssessment());
+  const Architecture least = with_config({.source_vocab = 1, .target_vocab = 1}, config, DataAssessment());
   if (forecast_run_memory(config.train, least, 1).total() <= static_cast<double>(host.memory)) return true;
   constexpr std::uintmax_t quickly_read_bytes = 2 << 20;
   std::uintmax_t bytes = 0;
@@ -107,7 +108,7 @@ Review review_run(const Config& config, Findings& findings, Reporter& reporter) 
   if (const auto& checkpoint = review.checkpoint) {
     restore_resolved(review.config, checkpoint->state.settings, checkpoint->model.folder.string(), host);
   }
-  if (!config.data.train.empty() && is_worth_reading(review.config, host)) {
+  if (names_all_files(config.data) && is_worth_reading(review.config, host)) {
     findings.attempt([&] { review.data = assess_data(config, findings, reporter); });
   }
   check_tying(config, review.data.is_joint, findings);

@@ -127,6 +127,12 @@ TEST_F(CheckedRun, RefusesWhatCannotFitInMemory) {
       (std::vector<std::string>{"file-not-found", "too-little-memory"}));
 }
 
+TEST_F(CheckedRun, ReadsNoLargeCorpusForAModelThatCanNeverFit) {
+  folder.write("train.en", std::string(3 << 20, '\n'));
+  EXPECT_EQ(error_codes(check_as_json(folder, {"model.width=1000000"})),
+            std::vector<std::string>{"too-little-memory"});
+}
+
 TEST_F(CheckedRun, RefusesAGpuThatIsNotThere) {
   if (machine_has_nvidia_gpu()) GTEST_SKIP() << "this machine has a GPU";
   EXPECT_TRUE(check({"train.device=cuda"}).refused("no-gpu", {"--set train.device"}));

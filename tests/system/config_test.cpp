@@ -43,6 +43,18 @@ TEST_F(ConfigFile, WindowsPathIsRefusedForItsBackslash) {
   EXPECT_TRUE(run_on_config(folder, "check").refused("file-not-found", {"as on Windows"}));
 }
 
+TEST_F(ConfigFile, CorpusIsTwoFilesOrOne) {
+  const auto check = [&](const std::string& setting) { return run_on_config(folder, "check", {setting}); };
+  EXPECT_TRUE(check("data.train=[{source: train.en}, {target: train.de}]")
+                  .refused("missing-key", {"data.train[0] has no target", "data.train[1] has no source"}));
+  EXPECT_EQ(error_codes(check_as_json(folder, {"data.valid.target="})),
+            std::vector<std::string>{"missing-key"});
+  EXPECT_EQ(error_codes(check_as_json(folder, {"data.train={source: “train.en”, target: train.de}"})),
+            std::vector<std::string>{"bad-value"});
+  EXPECT_TRUE(check("data.train={path: a.tsv, source: en}").refused("conflicting-keys", {"source_column"}));
+  EXPECT_TRUE(check("data.train.header=true").refused("conflicting-keys", {"line for line"}));
+}
+
 TEST_F(ConfigFile, ExponentIsANumberAndNoIsALanguage) {
   replace("source_language: en", "source_language: no");
   replace("  warmup_steps", "  learning_rate: 1e-3\n  warmup_steps");
