@@ -13,6 +13,16 @@
 namespace verto {
 namespace {
 
+// CLI11 would read a word such as "[a,b]" as a list. A NUL in front, which no argument can hold, hides it.
+std::string shielded(std::string_view word) {
+  return (word.starts_with('[') ? std::string(1, '\0') : "") + std::string(word);
+}
+
+std::vector<std::string> unshielded(std::vector<std::string> words) {
+  for (std::string& word : words) std::erase(word, '\0');
+  return words;
+}
+
 // "--batch-tokens", or "CONFIG" for a positional.
 std::string spelling_of(const Option& option) {
   std::string name = option.key;
@@ -45,7 +55,7 @@ class Subcommand {
     for (std::size_t index = 0; index < flags_.size(); ++index) {
       const Option& option = options_.all()[index];
       const std::string& spelling = spellings.emplace_back(spelling_of(option));
-      const std::vector<std::string>& values = flags_[index]->results();
+      const std::vector<std::string> values = unshielded(flags_[index]->results());
       const auto misuse = [&](const std::string& message) {
         findings.add(Diagnostic::error("bad-argument", message).at(spelling, option.help).fixed_by(see_help));
       };
@@ -57,7 +67,7 @@ class Subcommand {
         misuse(fmt::format("{} takes {}, not {}", spelling, option.expects, quote(value)));
       }
     }
-    const std::vector<std::string> extras = parser_->remaining();
+    const std::vector<std::string> extras = unshielded(parser_->remaining());
     if (extras.empty()) return;
     const auto near = nearest(extras.front().substr(0, extras.front().find('=')), spellings);
     findings.add(Diagnostic::error("bad-argument", fmt::format("verto {} does not take {}", command_.name(),
@@ -112,8 +122,10 @@ Command* parse_arguments(int count, const char* const* arguments,
   std::deque<Subcommand> subcommands;
   for (const auto& command : commands) subcommands.emplace_back(program, *command);
 
+  std::vector<std::string> last_first;
+  for (int index = count - 1; index > 0; --index) last_first.push_back(shielded(arguments[index]));
   try {
-    program.parse(count, arguments);
+    program.parse(last_first);
   } catch (const CLI::Success& request) {
     program.exit(request);
     return nullptr;
@@ -127,7 +139,7 @@ Command* parse_arguments(int count, const char* const* arguments,
 
   const auto chosen = std::ranges::find_if(subcommands, &Subcommand::was_chosen);
   if (chosen == subcommands.end() || !program.remaining().empty()) {
-    throw Error(no_such_command(program.remaining(), commands));
+    throw Error(no_such_command(unshielded(program.remaining()), commands));
   }
   Findings findings;
   chosen->set_options(findings);

@@ -33,8 +33,6 @@ Json common_fields(const char* kind, const TrainingState& state, const StepFigur
           {"target_tokens_seen", state.target_tokens_seen},
           {"seconds", state.seconds},
           {"loss", figures.loss},
-          {"learning_rate", figures.learning_rate},
-          {"gradient_norm", figures.gradient_norm},
           {"target_tokens_per_second", figures.target_tokens_per_second}};
 }
 
@@ -44,7 +42,9 @@ MetricsLog::MetricsLog(const std::filesystem::path& path, const TrainingState& r
     : file_(cut_after(path, resumed.step, resumed.last_validated_step)) {}
 
 void MetricsLog::record_training(const TrainingState& state, const StepFigures& figures) {
-  file_.append(dump_json(common_fields("train", state, figures)) + '\n');
+  Json record = common_fields("train", state, figures);
+  record.update({{"learning_rate", figures.learning_rate}, {"gradient_norm", figures.gradient_norm}});
+  file_.append(dump_json(record) + '\n');
 }
 
 void MetricsLog::record_validation(const TrainingState& state, const StepFigures& figures,
