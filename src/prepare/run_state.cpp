@@ -24,7 +24,7 @@ std::vector<Evidence> damage_found_by(const std::function<void()>& step) {
 RunState read_run_state(const RunFolder& run) {
   RunState state;
   for (const std::filesystem::path& folder : list_checkpoints(run)) {
-    if (damage_found_by([&] { state.checkpoint = describe_model(folder); }).empty()) break;
+    if (damage_found_by([&] { state.checkpoint = describe_checkpoint(folder).model; }).empty()) break;
   }
   if (!is_file(manifest_path(run.shards()))) return state;
   state.shard_damage = damage_found_by([&] {
