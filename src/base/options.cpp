@@ -101,15 +101,19 @@ Option& OptionSet::add_parsed(std::string key, Field& field, Parse parse, Option
                               std::string expects, std::string help) {
   const auto set = [&field, parse](std::string_view text) {
     const auto value = parse(text);
-    if (value) field = *value;
-    return value.has_value();
+    if (!value) return false;
+    const auto parsed = *value;
+    field = parsed;
+    return true;
   };
-  return options_.emplace_back(Option{.key = std::move(key),
-                                      .help = std::move(help),
-                                      .kind = kind,
-                                      .expects = std::move(expects),
-                                      .set = set,
-                                      .get = [&field] { return as_texts(field); }});
+  Option& option = options_.emplace_back();
+  option.key = std::move(key);
+  option.help = std::move(help);
+  option.kind = kind;
+  option.expects = std::move(expects);
+  option.set = set;
+  option.get = [&field] { return as_texts(field); };
+  return option;
 }
 
 Option& OptionSet::add(std::string key, bool& field, std::string help) {

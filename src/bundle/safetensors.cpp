@@ -7,6 +7,7 @@
 #include <bit>
 #include <cerrno>
 #include <cstring>
+#include <ranges>
 #include <unordered_map>
 
 #include "base/document.h"
@@ -79,11 +80,11 @@ void SafetensorsFile::read(const TensorTable& table, std::span<float> values, co
 
   std::unordered_map<std::string_view, std::span<float>> places;
   std::int64_t end = table.buffer_size;
-  for (auto tensor = table.tensors.rbegin(); tensor != table.tensors.rend(); ++tensor) {
-    const std::span<float> padded = values.subspan(tensor->offset, end - tensor->offset);
-    std::ranges::fill(padded.subspan(tensor->shape.count()), 0.0F);
-    places.emplace(tensor->name, padded.first(tensor->shape.count()));
-    end = tensor->offset;
+  for (const TensorSpec& tensor : std::views::reverse(table.tensors)) {
+    const std::span<float> padded = values.subspan(tensor.offset, end - tensor.offset);
+    std::ranges::fill(padded.subspan(tensor.shape.count()), 0.0F);
+    places.emplace(tensor.name, padded.first(tensor.shape.count()));
+    end = tensor.offset;
   }
   Hasher hasher;
   hasher.add_bytes(header_);

@@ -106,6 +106,7 @@ class EvaluateCommand : public Command {
     paths.insert(paths.end(), reference_paths_.begin(), reference_paths_.end());
     LineWindows input(paths, encoding_);
     std::vector<ScoredFile> files;
+    files.reserve(paths.size());
     for (std::size_t file = 0; file < paths.size(); ++file) files.emplace_back(input.name(file));
 
     Bleu bleu(bleu_options_);

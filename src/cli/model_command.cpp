@@ -41,6 +41,7 @@ void ModelCommand::look_ahead(const std::vector<std::string>& paths) const {
   const ModelDescription model = describe_model(find_model_folder(model_path_));
   LineReports silent({}, allowed_);
   std::vector<InputScreen> screens;
+  screens.reserve(paths.size());
   for (const std::string& path : paths) {
     screens.emplace_back(path, screens.empty() ? model.tokenizers.source : model.tokenizers.target,
                          LengthLimits(model.info.text).unsplit(), silent);

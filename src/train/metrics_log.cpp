@@ -7,8 +7,8 @@
 namespace verto {
 namespace {
 
-const std::filesystem::path& cut_after(const std::filesystem::path& path, std::int64_t last_step,
-                                       std::int64_t last_validated_step) {
+std::filesystem::path cut_after(const std::filesystem::path& path, std::int64_t last_step,
+                                std::int64_t last_validated_step) {
   if (!is_file(path)) return path;
   const MappedFile file(path);
   AtomicFile kept(path);

@@ -1,6 +1,7 @@
 #include "libtorch/cpu/pass.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace verto::cpu {
 namespace {
@@ -32,7 +33,7 @@ void Stack::forward(Matrix stream) {
 
 void Stack::backward(Matrix gradient) {
   if (final_norm_) final_norm_->backward(gradient);
-  for (auto block = blocks_.rbegin(); block != blocks_.rend(); ++block) (*block)->backward(gradient);
+  for (const auto& block : std::views::reverse(blocks_)) block->backward(gradient);
   embedding_.backward(gradient);
 }
 

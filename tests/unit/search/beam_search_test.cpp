@@ -123,7 +123,8 @@ TEST(BeamSearch, IsGreedyWithABeamOfOne) {
 TEST(BeamSearch, IsNotStoppedByPoorShortEndings) {
   // The end is the runner-up at every step, so a beam's worth of hypotheses end long before the good one.
   const TableBackend model([](const TokenIds&, const TokenIds& prefix) {
-    return prefix.size() < 10 ? std::vector<double>{5, 0.1, 0.1, 90, 1.0} : std::vector<double>{90, 0.1, 0.1, 1, 1.0};
+    return prefix.size() < 10 ? std::vector<double>{5, 0.1, 0.1, 90, 1.0}
+                              : std::vector<double>{90, 0.1, 0.1, 1, 1.0};
   });
   EXPECT_EQ(search_one(model, {{0}, 50}, {2, 1}).tokens, TokenIds(10, first_word));
   EXPECT_EQ(model.rows_by_step.size(), 11);
@@ -162,7 +163,8 @@ TEST(BeamSearch, CutsALoopAtTheLimitAndSaysSo) {
 TEST(BeamSearch, PrefersAnEndedHypothesisToALoopButStillSaysSo) {
   const TableBackend model([](const TokenIds&, const TokenIds& prefix) {
     if (prefix.empty()) return std::vector<double>{0, 0, 0, 1.0, 1.0};
-    return prefix == TokenIds{second_word} ? std::vector<double>{1.0, 0, 0, 0, 0} : std::vector<double>{0, 0, 0, 1.0, 0};
+    return prefix == TokenIds{second_word} ? std::vector<double>{1.0, 0, 0, 0, 0}
+                                           : std::vector<double>{0, 0, 0, 1.0, 0};
   });
   const Hypothesis found = search_one(model, {{0}, 30}, {2, 1});
   EXPECT_EQ(found.tokens, TokenIds{second_word});
