@@ -37,6 +37,15 @@ void encode_without_writing(const Config& config, const Groundwork& work, DataAs
   assessment.data_identity = std::move(data.identity);
 }
 
+// What can be said of dropped pairs without a tokenizer.
+void report_drops_of_text(const Config& config, const Groundwork& work, Findings& findings) {
+  for (std::size_t index = 0; index < work.corpora.train.size(); ++index) {
+    const Corpus& corpus = work.corpora.train[index];
+    if (!corpus.is_known()) continue;
+    report_drops(work.survey->sketches[index].counts, corpus.names, config.data, config.origins, findings);
+  }
+}
+
 void estimate_data(const Config& config, Groundwork& work, DataAssessment& assessment, Findings& findings,
                    Reporter& reporter) {
   // Bounds on vocab_size, like all figures, would mislead with a corpus missing.
@@ -49,7 +58,10 @@ void estimate_data(const Config& config, Groundwork& work, DataAssessment& asses
   } else if (work.tokenizers.needs_training() && has_all_text) {
     tokenizers = tokenizers_for_estimates(config, work.tokenizer_texts, work.tokenizers, findings, reporter);
   }
-  if (!tokenizers) return;
+  if (!tokenizers) {
+    report_drops_of_text(config, work, findings);
+    return;
+  }
   const DataFigures figures = estimate_figures(config, work.corpora, *work.survey, *tokenizers);
   if (has_all_text) {
     assessment.figures = figures;

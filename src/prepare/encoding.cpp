@@ -147,7 +147,7 @@ EncodedData encode_corpora(const Config& config, const Corpora& corpora, const T
   EncodingPass pass(config, corpora, tokenizers, hold_out, riders, reporter);
   std::vector<Chunk> chunks(static_cast<std::size_t>(threads) * chunks_per_thread);
   run_pipeline({.read = [&](std::size_t slot) { return pass.read(chunks[slot]); },
-                .work = [&](std::size_t slot, std::size_t /*thread*/) { pass.encode(chunks[slot]); },
+                .work = [&](std::size_t slot) { pass.encode(chunks[slot]); },
                 .write = [&](std::size_t slot) { pass.write(chunks[slot]); }},
                chunks.size(), threads);
   return pass.finish();

@@ -14,11 +14,11 @@ class Pipeline {
  public:
   Pipeline(const Stages& stages, std::size_t slots) : stages_(&stages), is_worked_(slots) {}
 
-  void serve(std::size_t thread) {
+  void serve() {
     Lock lock(mutex_);
     try {
       while (!has_failed_ && !(has_ended_ && written_ == read_)) {
-        if (write_one(lock) || read_one(lock) || work_one(lock, thread)) {
+        if (write_one(lock) || read_one(lock) || work_one(lock)) {
           changed_.notify_all();
         } else {
           changed_.wait(lock);
@@ -61,11 +61,11 @@ class Pipeline {
     return true;
   }
 
-  bool work_one(Lock& lock, std::size_t thread) {
+  bool work_one(Lock& lock) {
     if (started_ == read_) return false;
     const std::size_t slot = started_++ % is_worked_.size();
     lock.unlock();
-    stages_->work(slot, thread);
+    stages_->work(slot);
     lock.lock();
     is_worked_[slot] = true;
     return true;
@@ -87,8 +87,7 @@ class Pipeline {
 
 void run_pipeline(const Stages& stages, std::size_t slots, int threads) {
   Pipeline pipeline(stages, slots);
-  parallel_for(static_cast<std::size_t>(threads), threads,
-               [&](std::size_t thread) { pipeline.serve(thread); });
+  parallel_for(static_cast<std::size_t>(threads), threads, [&](std::size_t /*thread*/) { pipeline.serve(); });
 }
 
 }  // namespace verto

@@ -36,8 +36,9 @@ void say_why(const Config& config, const Groundwork& work, Findings& findings) {
 PreparedData bring_up_to_date(const Config& config, Groundwork& work, Findings& earlier, Reporter& reporter) {
   guard_tokenizers(config, work, earlier);
   earlier.throw_if_errors();
-  // With a checkpoint, a change may yet be refused, and then nothing is made again.
-  if (!work.run.checkpoint) say_why(config, work, earlier);
+  // A change that a checkpoint may yet refuse is announced only once it has passed.
+  const bool may_be_refused = work.run.checkpoint && !find_changes(config, work).pairs.empty();
+  if (!may_be_refused) say_why(config, work, earlier);
   tell_news(earlier, work, reporter);
 
   Findings later(config.allow);
@@ -49,7 +50,7 @@ PreparedData bring_up_to_date(const Config& config, Groundwork& work, Findings& 
   PreparedData prepared{
       keeps_shards ? refresh_shards(config, work, later) : rebuild_shards(config, work, later, reporter),
       work.tokenizers.pair(), !keeps_shards};
-  if (work.run.checkpoint) say_why(config, work, later);
+  if (may_be_refused) say_why(config, work, later);
   tell_news(later, work, reporter);
   return prepared;
 }

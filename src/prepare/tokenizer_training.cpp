@@ -76,11 +76,15 @@ std::optional<TokenizerPair> tokenizers_for_estimates(const Config& config,
                                                       const std::vector<TokenizerText>& texts,
                                                       TokenizerPlan& plan, Findings& findings,
                                                       Reporter& reporter) {
-  if (bytes_in(texts) <= quick_training_bytes) {
-    findings.attempt([&] { fill_plan(plan, train_tokenizers(texts, config.tokenizer, config.origins)); });
+  const auto train_the_real_ones = [&] {
+    fill_plan(plan, train_tokenizers(texts, config.tokenizer, config.origins));
+  };
+  if (bytes_in(texts) > quick_training_bytes) {
+    if (const auto refusal = check_vocab_size(texts, config.tokenizer, config.origins))
+      findings.add(*refusal);
+  } else if (findings.attempt(train_the_real_ones)) {
     return plan.is_complete() ? std::optional(plan.pair()) : std::nullopt;
   }
-  if (const auto refusal = check_vocab_size(texts, config.tokenizer, config.origins)) findings.add(*refusal);
   std::size_t next = 0;
   for (TokenizerSide& side : plan.sides) {
     if (!side.is_given)

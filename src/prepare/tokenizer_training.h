@@ -18,7 +18,8 @@ void train_missing_tokenizers(const Config& config, const std::vector<TokenizerT
                               TokenizerPlan& plan, Reporter& reporter);
 
 // Tokenizers to estimate lengths with, found in a few seconds. On little text they are the real ones, and
-// complete the plan. Otherwise they are stand-ins trained on a part of it, and the plan gains only sizes.
+// complete the plan. Otherwise, or if vocab_size is refused, they are stand-ins, and the plan gains only
+// sizes.
 std::optional<TokenizerPair> tokenizers_for_estimates(const Config& config,
                                                       const std::vector<TokenizerText>& texts,
                                                       TokenizerPlan& plan, Findings& findings,

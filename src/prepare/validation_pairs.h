@@ -14,7 +14,7 @@ namespace verto {
 
 // Validation pairs are held in memory and translated at every validation. Real sets have a few thousand.
 inline constexpr std::int64_t max_validation_pairs = 200'000;
-inline constexpr std::int64_t max_validation_bytes = 128 << 20;
+inline constexpr std::int64_t max_validation_bytes = 100'000'000;
 
 // data.max_length does not apply to validation pairs, or scores would depend on it.
 inline constexpr std::int64_t max_validation_length = 1024;
