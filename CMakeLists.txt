@@ -18,6 +18,7 @@ include(cmake/presets.cmake)
 add_subdirectory(src)
 verto_embed_presets(verto_config)
 add_subdirectory(tools/demo)
+add_subdirectory(tools/benchmarks/scale)
 
 if(VERTO_BUILD_TESTS)
   enable_testing()

@@ -7,10 +7,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import prepare, train
+from . import prepare, scale, train
 from .common import ROOT, BenchmarkError, InputError, positive
 
-MODES = {"train": train, "prepare": prepare}
+MODES = {"train": train, "prepare": prepare, "scale": scale}
 
 
 def parse_arguments() -> argparse.Namespace:

@@ -13,9 +13,15 @@ from .rounds import Figures
 CONFIG = ROOT / "recipes" / "multi30k" / "config.yaml"
 
 
-def run(program: Path, command: str, run_dir: Path, settings: Mapping[str, object]) -> processes.Cost:
+def command_line(
+    program: Path, command: str, run_dir: Path, settings: Mapping[str, object]
+) -> list[str | Path]:
     options = [("--set", f"{key}={value}") for key, value in {"run_dir": run_dir, **settings}.items()]
-    return processes.run([program, command, CONFIG, *(part for option in options for part in option)])
+    return [program, command, CONFIG, *(part for option in options for part in option)]
+
+
+def run(program: Path, command: str, run_dir: Path, settings: Mapping[str, object]) -> processes.Cost:
+    return processes.run(command_line(program, command, run_dir, settings))
 
 
 def corpus_settings(train: Corpus, valid: Corpus) -> dict[str, object]:
