@@ -27,7 +27,7 @@ class Watched:
 
 
 def heap_bytes(process_id: int) -> int:
-    """Anonymous memory, resident or swapped out. Mapped shards are no part of it: the kernel can drop them."""
+    """Anonymous memory, resident or swapped out: not mapped shards, which the kernel can drop."""
     with contextlib.suppress(OSError):  # the process has ended
         lines = Path(f"/proc/{process_id}/status").read_text().splitlines()
         return sum(int(line.split()[1]) * 1024 for line in lines if line.startswith(("RssAnon:", "VmSwap:")))
