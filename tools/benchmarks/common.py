@@ -14,6 +14,10 @@ class InputError(BenchmarkError):
     """The user's input is at fault."""
 
 
+class UnavailableError(BenchmarkError):
+    """A program that the benchmark can do without cannot be run."""
+
+
 def positive(text: str) -> int:
     number = int(text)
     if number < 1:

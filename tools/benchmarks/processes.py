@@ -21,7 +21,9 @@ class Cost:
     peak_bytes: int
 
 
-def run(command: Sequence[str | Path], environment: Mapping[str, str] | None = None) -> Cost:
+def run(
+    command: Sequence[str | Path], environment: Mapping[str, str] | None = None, folder: Path | None = None
+) -> Cost:
     """Runs a program to its end. Its output is shown only if it fails.
 
     The peak is that of its largest process, which the kernel knows exactly, or that of all its processes
@@ -35,6 +37,7 @@ def run(command: Sequence[str | Path], environment: Mapping[str, str] | None = N
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=output,
+            cwd=folder,
             env={**os.environ, **(environment or {})},
         )
         sampler = TreeSampler(process.pid)

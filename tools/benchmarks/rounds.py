@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping
 from statistics import median
 
+from .common import UnavailableError
+
 Figures = dict[str, float]
 
 
@@ -11,9 +13,14 @@ def take_turns(contenders: Mapping[str, Callable[[], Figures]], rounds: int) -> 
     turns: dict[str, list[Figures]] = {name: [] for name in contenders}
     width = max(map(len, contenders))
     for number in range(1, rounds + 1):
-        for name, contender in contenders.items():
-            turns[name].append(contender())
-            print(f"round {number}  {name:{width}}  {describe(turns[name][-1])}", flush=True)
+        for name in list(turns):
+            try:
+                turns[name].append(contenders[name]())
+                outcome = describe(turns[name][-1])
+            except UnavailableError as error:
+                del turns[name]
+                outcome = f"left out: {error}"
+            print(f"round {number}  {name:{width}}  {outcome}", flush=True)
     medians = {name: medians_of(figures) for name, figures in turns.items()}
     for name, figures in medians.items():
         print(f"median   {name:{width}}  {describe(figures)}", flush=True)

@@ -1,24 +1,47 @@
-"""Training speed and peak memory against OpenNMT-py, with the same model, pieces, threads and update size."""
+"""Training speed and peak memory against peers, with the same model, pieces, threads and update size."""
 
 import argparse
+import json
 import math
 import os
 import shutil
+import tempfile
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 
-from . import corpora, opennmt, verto
-from .common import positive
+from . import arithmetic, corpora, eole, marian, opennmt, verto
+from .common import BenchmarkError, UnavailableError, positive
+from .corpora import Corpus
 from .processes import Cost
 from .rounds import Figures, ratio, take_turns
 
 # Verto always validates its last step. That is outside the timed steps, so a few pairs will do.
 VALID_PAIRS = 20
 
+# In the order of their turns. The ratios are against the best of those on PyTorch.
+PYTORCH_PEERS = ("opennmt_py", "eole", "eole_compiled")
+PEERS = (*PYTORCH_PEERS, "marian")
+DEFAULT_PEERS = ["opennmt_py", "eole", "marian"]
+
+SPEED = "target_tokens_per_second"
+MEMORY = "peak_megabytes"
+
+
+def peer_list(text: str) -> list[str]:
+    names = {name.strip() for name in text.split(",")}
+    if not names <= set(PEERS):
+        raise argparse.ArgumentTypeError(f"choose among {', '.join(PEERS)}, with commas between")
+    if names.isdisjoint(PYTORCH_PEERS):
+        raise argparse.ArgumentTypeError("add opennmt_py or eole, which the ratio is against")
+    return [name for name in PEERS if name in names]
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--steps", type=positive, default=40, help="timed updates in a turn")
     parser.add_argument("--warmup", type=positive, default=5, help="updates before those")
     parser.add_argument("--threads", type=positive, default=len(os.sched_getaffinity(0)))
+    parser.add_argument("--peers", type=peer_list, default=DEFAULT_PEERS, help=f"some of {','.join(PEERS)}")
 
 
 class Contest:
@@ -26,33 +49,64 @@ class Contest:
         self.arguments = arguments
         self.work = work
         self.last_step: int = arguments.warmup + arguments.steps
+        self.report_every = math.gcd(arguments.warmup, self.last_step)
         self.update_tokens = 0
-
-        train = corpora.write_plain(corpora.find(arguments.data, "multi30k", "train"), work / "train")
-        valid = corpora.write_plain(
-            corpora.find(arguments.data, "multi30k", "val"), work / "val", VALID_PAIRS
-        )
-        self.corpus_settings = verto.corpus_settings(train, valid)
+        self.unavailable: dict[str, str] = {}
         self.prepared = work / "prepared"
-        verto.run(arguments.verto, "prepare", self.prepared, self.corpus_settings)
-        tokenizer = verto.tokenizer_of(self.prepared)
-        self.peer_config = opennmt.set_up(train, tokenizer, self.last_step, work / "opennmt")
+        self.corpus_settings, self.peer_config = self.set_up()
+        self.peer_settings = json.loads(self.peer_config.read_text())
+        files = self.peer_settings["data"]["corpus"]
+        self.counts = arithmetic.TokenCounts.of(Corpus(Path(files["path_src"]), Path(files["path_tgt"])))
 
-    def peer_turn(self) -> Figures:
-        metrics = self.work / "opennmt" / "metrics.jsonl"
-        figures = self.figures(opennmt.train(self.peer_config, metrics, self.arguments.threads), metrics)
-        self.update_tokens = round(figures["target_tokens_per_update"])
+    def set_up(self) -> tuple[dict[str, object], Path]:
+        """Returns Verto's settings and OpenNMT-py's config, from which the other peers' are made."""
+        data, work = self.arguments.data, self.work
+        train = corpora.write_plain(corpora.find(data, "multi30k", "train"), work / "train")
+        valid = corpora.write_plain(corpora.find(data, "multi30k", "val"), work / "val", VALID_PAIRS)
+        settings = verto.corpus_settings(train, valid)
+        verto.run(self.arguments.verto, "prepare", self.prepared, settings)
+        return settings, opennmt.set_up(
+            train, verto.tokenizer_of(self.prepared), self.last_step, work / "opennmt"
+        )
+
+    def contenders(self) -> dict[str, Callable[[], Figures]]:
+        run_eole = partial(eole.train, self.peer_settings)
+        turns: dict[str, Callable[[], Figures]] = {
+            "opennmt_py": partial(self.peer_turn, partial(opennmt.train, self.peer_config)),
+            "eole": partial(self.peer_turn, run_eole),
+            "eole_compiled": partial(self.peer_turn, partial(run_eole, compiled=True)),
+            "marian": self.marian_turn,
+        }
+        return {name: turns[name] for name in self.arguments.peers} | {"verto": self.verto_turn}
+
+    def peer_turn(self, train: Callable[[Path, int], Cost]) -> Figures:
+        """The first peer's budget counts padding. Its real size, once measured, is Marian's and Verto's."""
+        with tempfile.TemporaryDirectory(dir=self.work) as folder:
+            metrics = Path(folder) / "metrics.jsonl"
+            figures = self.figures(train(metrics, self.arguments.threads), metrics)
+        self.update_tokens = self.update_tokens or round(figures["target_tokens_per_update"])
         return figures
 
+    def marian_turn(self) -> Figures:
+        tokens = round(self.update_tokens * self.counts.source / self.counts.target)
+        try:
+            return self.peer_turn(
+                partial(
+                    marian.train, self.peer_settings, source_tokens=tokens, report_every=self.report_every
+                )
+            )
+        except BenchmarkError as error:
+            self.unavailable["marian"] = str(error)
+            raise UnavailableError(error) from error
+
     def verto_turn(self) -> Figures:
-        """Follows the peer's turn: the peer's budget counts padding, so its real size must be measured."""
         run_dir = self.work / "run"
         shutil.copytree(self.prepared, run_dir)
         settings = self.corpus_settings | {
             "train.batch_tokens": self.update_tokens,
             "train.max_steps": self.last_step,
             "train.valid_every": self.last_step,
-            "train.log_every": math.gcd(self.arguments.warmup, self.last_step),
+            "train.log_every": self.report_every,
             "train.threads": self.arguments.threads,
         }
         cost = verto.run(self.arguments.verto, "train", run_dir, settings)
@@ -62,16 +116,41 @@ class Contest:
 
     def figures(self, cost: Cost, metrics: Path) -> Figures:
         speed = verto.training_speed(metrics, self.arguments.warmup, self.last_step)
-        return speed | {"peak_megabytes": cost.peak_bytes / 1e6}
+        return speed | {MEMORY: cost.peak_bytes / 1e6}
+
+    def shares(self, medians: Mapping[str, Figures]) -> dict[str, object]:
+        flops = arithmetic.flops_per_target_token(self.peer_settings, opennmt.PIECES, self.counts)
+        rate = arithmetic.matrix_rate(self.arguments.threads, self.work)
+        return {
+            "matrix_gflops": round(rate / 1e9, 1),
+            "mflop_per_target_token": round(flops / 1e6, 2),
+            "matrix_shares": {name: round(each[SPEED] * flops / rate, 3) for name, each in medians.items()},
+        }
+
+
+def compare(medians: Mapping[str, Figures]) -> dict[str, object]:
+    ours = medians["verto"]
+    peers = {name: figures for name, figures in medians.items() if name in PEERS}
+    rivals = [name for name in peers if name in PYTORCH_PEERS]
+    fastest = max(rivals, key=lambda name: peers[name][SPEED])
+    leanest = min(rivals, key=lambda name: peers[name][MEMORY])
+    return {
+        "ratios": {name: ratio(ours, figures, SPEED) for name, figures in peers.items()},
+        "memory_ratio_against": leanest,
+        "memory_ratio": ratio(ours, peers[leanest], MEMORY),
+        "ratio_against": fastest,
+        "ratio": ratio(ours, peers[fastest], SPEED),
+    }
 
 
 def measure(arguments: argparse.Namespace, work: Path) -> dict[str, object]:
     contest = Contest(arguments, work)
-    medians = take_turns({"opennmt_py": contest.peer_turn, "verto": contest.verto_turn}, arguments.rounds)
+    medians = take_turns(contest.contenders(), arguments.rounds)
     return {
         "steps": arguments.steps,
         "threads": arguments.threads,
         **medians,
-        "memory_ratio": ratio(medians["verto"], medians["opennmt_py"], "peak_megabytes"),
-        "ratio": ratio(medians["verto"], medians["opennmt_py"], "target_tokens_per_second"),
+        "unavailable": contest.unavailable,
+        **contest.shares(medians),
+        **compare(medians),
     }

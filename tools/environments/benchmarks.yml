@@ -21,3 +21,8 @@ dependencies:
       - pyonmttok==1.37.1
       - rapidfuzz==3.14.7
       - spacy==3.8.21
+      # What Eole imports besides.
+      - huggingface-hub==2.8.0
+      - pillow==13.0.0
+      - safetensors==0.8.0
+      - tokenizers==1.0.0

@@ -1,0 +1,73 @@
+"""Eole, OpenNMT-py's successor, given the same files, model and schedule under its own names."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+from . import processes
+
+TOP_KEYS = ("seed", "data", "src_vocab", "share_vocab")
+MODEL_KEYS = (
+    "hidden_size",
+    "transformer_ff",
+    "heads",
+    "add_qkvbias",
+    "add_ffnbias",
+    "share_embeddings",
+    "share_decoder_embeddings",
+)
+TRAINING_KEYS = (
+    "dropout",
+    "attention_dropout",
+    "param_init",
+    "batch_type",
+    "batch_size",
+    "batch_size_multiple",
+    "bucket_size",
+    "normalization",
+    "label_smoothing",
+    "optim",
+    "adam_beta2",
+    "decay_method",
+    "learning_rate",
+    "warmup_steps",
+    "train_steps",
+    "max_grad_norm",
+    "num_workers",
+    "keep_checkpoint",
+    "world_size",
+    "gpu_ranks",
+)
+
+
+def settings_like(opennmt: dict[str, Any], folder: Path, compiled: bool) -> dict[str, Any]:
+    def same(keys: tuple[str, ...]) -> dict[str, Any]:
+        return {key: opennmt[key] for key in keys if key in opennmt}
+
+    model = same(MODEL_KEYS) | {
+        "architecture": "transformer",
+        "encoder": {"layers": opennmt["enc_layers"]},
+        "decoder": {"layers": opennmt["dec_layers"]},
+        "embeddings": {
+            "word_vec_size": opennmt["word_vec_size"],
+            "position_encoding_type": "SinusoidalInterleaved",
+        },
+    }
+    training = same(TRAINING_KEYS) | {
+        "model_path": str(folder / "model"),
+        "param_init_method": "xavier_uniform",
+        "compute_dtype": "bf16" if opennmt.get("model_dtype") == "fp16" else "fp32",
+        "self_attn_backend": "pytorch",
+        "log_attention_entropy": False,  # a statistic that is computed at every step by default
+        "torch_compile": compiled,
+    }
+    return same(TOP_KEYS) | {"model": model, "training": training}
+
+
+def train(opennmt: dict[str, Any], metrics: Path, threads: int, compiled: bool = False) -> processes.Cost:
+    config = metrics.with_name("eole.yaml")
+    config.write_text(json.dumps(settings_like(opennmt, metrics.parent, compiled), ensure_ascii=False))
+    environment = {"OMP_NUM_THREADS": str(threads), "MKL_NUM_THREADS": str(threads)}
+    script = Path(__file__).with_name("eole_timed.py")
+    return processes.run([sys.executable, "-P", "-s", script, metrics, config], environment)

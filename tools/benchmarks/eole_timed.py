@@ -1,0 +1,36 @@
+"""usage: eole_timed.py METRICS CONFIG
+
+Does what `eole train` does, recording each step in METRICS as Verto does.
+"""
+
+import json
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+from eole.config.run import TrainConfig
+from eole.train_single import main as eole_train
+from eole.trainer import Trainer
+
+
+def main() -> None:
+    metrics, config_file = map(Path, sys.argv[1:])
+    records: list[dict[str, object]] = []
+    update = Trainer._process_accumulated_batches
+
+    def timed_update(trainer: Any, batches: Any, normalization: int, totals: Any, report: Any) -> None:
+        update(trainer, batches, normalization, totals, report)
+        # n_tokens counts what the loss does: the target's pieces and its end marker, without padding.
+        progress = {"seconds": time.perf_counter(), "target_tokens_seen": totals.n_tokens}
+        records.append({"kind": "train", "step": len(records) + 1, **progress})
+
+    Trainer._process_accumulated_batches = timed_update
+    # Eole's command line would also load its servers and converters, which cost memory.
+    config = TrainConfig(**json.loads(config_file.read_text()))
+    eole_train(config, device_id=0 if config.training.gpu_ranks else -1)
+    metrics.write_text("".join(json.dumps(record) + "\n" for record in records))
+
+
+if __name__ == "__main__":
+    main()
