@@ -62,7 +62,7 @@ bool is_known(const std::string& section, const std::string& name) {
 }  // namespace
 
 bool is_auto(std::string_view value) {
-  return value.size() == 4 && ::strncasecmp(value.data(), "auto", 4) == 0;
+  return value.size() == 4 && ::strcasecmp(std::string(value).c_str(), "auto") == 0;
 }
 
 void report_config_problem(const Diagnostic& diagnostic, Findings& findings) {

@@ -61,7 +61,7 @@ Json whole_bytes(double bytes) {
 }  // namespace
 
 std::string describe_coverage(const RunLength& length) {
-  const std::string epoch = "one epoch takes " + format_count(length.steps_per_epoch, "step");
+  std::string epoch = "one epoch takes " + format_count(length.steps_per_epoch, "step");
   if (!length.epochs) return epoch;
   if (*length.epochs < 1) {
     const std::string share = format_share(*length.epochs);
