@@ -17,7 +17,7 @@ class Pipeline {
   void serve() {
     Lock lock(mutex_);
     try {
-      while (!has_failed_ && !(has_ended_ && written_ == read_)) {
+      while (!has_failed_ && (!has_ended_ || written_ < read_)) {
         if (write_one(lock) || read_one(lock) || work_one(lock)) {
           changed_.notify_all();
         } else {
