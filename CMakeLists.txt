@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(verto VERSION 0.1.0 LANGUAGES C CXX)
 
 option(VERTO_WITH_LIBTORCH "Build the LibTorch backend, which training needs" ON)
+option(VERTO_WITH_MPI "Build for training on several processes, if MPI is found" ON)
 option(VERTO_BUILD_TESTS "Build the tests" ON)
 option(VERTO_WARNINGS_AS_ERRORS "Fail on any compiler warning" OFF)
 option(VERTO_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)

@@ -17,6 +17,7 @@ dependencies:
   - libtorch=2.10.0=cpu_mkl*
   - mkl=2025.3.1
   - libprotobuf=6.33.5
+  - openmpi=5.0.11
   # Libraries
   - cli11=2.7.2
   - fmt=12.1.0

@@ -16,4 +16,7 @@ pkg_check_modules(sentencepiece REQUIRED IMPORTED_TARGET sentencepiece)
 if(VERTO_WITH_LIBTORCH)
   find_package(Torch 2.10 REQUIRED)
   find_package(OpenMP REQUIRED COMPONENTS CXX) # at::parallel_for is inline OpenMP
+  if(VERTO_WITH_MPI)
+    find_package(MPI COMPONENTS C)
+  endif()
 endif()

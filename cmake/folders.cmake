@@ -1,8 +1,11 @@
-# verto_folder(NAME [SHARED] USES folder... LINKS library...)
+# verto_folder(NAME [SHARED] USES folder... LINKS library... WITHOUT subfolder...)
 # Makes the library verto_NAME from the sources in src/NAME.
 function(verto_folder name)
-  cmake_parse_arguments(PARSE_ARGV 1 folder "SHARED" "" "USES;LINKS")
+  cmake_parse_arguments(PARSE_ARGV 1 folder "SHARED" "" "USES;LINKS;WITHOUT")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/${name}/*.cpp")
+  foreach(subfolder IN LISTS folder_WITHOUT)
+    list(FILTER sources EXCLUDE REGEX "/src/${name}/${subfolder}/")
+  endforeach()
   if(NOT sources)
     add_library(verto_${name} INTERFACE)
     list(TRANSFORM folder_USES PREPEND verto_)

@@ -28,9 +28,17 @@ verto_folder(diagnose USES prepare train)
 verto_folder(run USES diagnose translate metrics)
 
 if(VERTO_WITH_LIBTORCH)
-  verto_folder(libtorch SHARED USES kernels bundle train LINKS torch OpenMP::OpenMP_CXX)
+  verto_folder(libtorch SHARED USES kernels bundle train LINKS torch OpenMP::OpenMP_CXX WITHOUT mpi)
   # LibTorch's headers take far longer to compile than this folder's own code.
   set_target_properties(verto_libtorch PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  if(VERTO_WITH_MPI AND MPI_C_FOUND)
+    add_library(verto_mpi MODULE libtorch/mpi/mpi_workers.cpp)
+    target_link_libraries(verto_mpi PRIVATE verto_base MPI::MPI_C)
+    target_compile_definitions(verto_mpi PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+    add_dependencies(verto_libtorch verto_mpi)
+  else()
+    file(REMOVE "${PROJECT_BINARY_DIR}/libverto_mpi.so") # an earlier build's would still be loaded
+  endif()
 endif()
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)

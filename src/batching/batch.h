@@ -33,7 +33,7 @@ struct Batch {
   std::vector<std::int64_t> places;  // [sentences], in the epoch's order: differs between repeats of a pair
 };
 
-// The batches of one optimizer step.
+// One worker's batches of an optimizer step, with the counts of all workers' batches.
 struct Update {
   std::vector<Batch> batches;
   std::int64_t pairs = 0;
@@ -50,7 +50,7 @@ struct EndMarkers {
 struct BatchLimits {
   std::int64_t batch_tokens = 0;
   std::optional<std::int64_t> batch_sentences;
-  std::optional<std::int64_t> update_tokens;  // unset: an update is one batch
+  std::optional<std::int64_t> update_tokens;  // unset: an update is one batch a worker
 };
 
 // All that must be saved to go on from the same place. It does not depend on batch sizes or workers.

@@ -13,7 +13,7 @@ Load load_of(const Batch& batch) {
 }  // namespace
 
 BatchStream::BatchStream(const PairStore& store, std::vector<CorpusExtent> corpora, EndMarkers markers,
-                         BatchLimits limits, std::uint64_t seed, DataPosition position)
+                         BatchLimits limits, std::uint64_t seed, DataPosition position, Sharing sharing)
     : store_(&store),
       corpora_(std::move(corpora)),
       markers_(markers),
@@ -27,21 +27,31 @@ BatchStream::BatchStream(const PairStore& store, std::vector<CorpusExtent> corpo
                     .at("data.train", "repeat times the number of pairs rounds to 0 for every corpus")
                     .fixed_by("raise repeat, or give a corpus with more pairs"));
   }
+  if (sharing.count > 1) shares_.emplace(std::move(sharing), limits);
   move_to(position.place);
 }
 
 Update BatchStream::next(std::optional<std::int64_t> most_pairs) {
   std::int64_t room = epoch_pairs_ - position_.place;
   if (most_pairs) room = std::clamp<std::int64_t>(*most_pairs, 1, room);
+  Update update = shares_ ? pack_share(room) : pack(position_.place, room);
+  move_to(position_.place + update.pairs);
+  return update;
+}
 
+Load BatchStream::read(std::int64_t number, EncodedPair& pair) const {
+  store_->read(number, pair);
+  return {1, std::ssize(pair.source) + (markers_.source ? 1 : 0), std::ssize(pair.target) + 1};
+}
+
+Update BatchStream::pack(std::int64_t first_place, std::int64_t room) const {
   Update update;
   Load taken;
   EncodedPair pair;
   while (taken.pairs < room) {
-    const std::int64_t place = position_.place + taken.pairs;
+    const std::int64_t place = first_place + taken.pairs;
     const std::int64_t number = order_.pair_at(place);
-    store_->read(number, pair);
-    const Load one{1, std::ssize(pair.source) + (markers_.source ? 1 : 0), std::ssize(pair.target) + 1};
+    const Load one = read(number, pair);
     if (!fits_update(taken + one, limits_)) break;
     if (update.batches.empty() || !fits_batch(load_of(update.batches.back()) + one, limits_)) {
       update.batches.emplace_back();
@@ -56,8 +66,17 @@ Update BatchStream::next(std::optional<std::int64_t> most_pairs) {
   update.pairs = taken.pairs;
   update.source_tokens = taken.source_tokens;
   update.target_tokens = taken.target_tokens;
-  move_to(position_.place + taken.pairs);
   return update;
+}
+
+Update BatchStream::pack_share(std::int64_t room) {
+  EncodedPair pair;
+  const Share share = shares_->find(position_, room, epoch_pairs_,
+                                    [&](std::int64_t place) { return read(order_.pair_at(place), pair); });
+  return {.batches = pack(share.first_place, share.pairs).batches,
+          .pairs = share.update.pairs,
+          .source_tokens = share.update.source_tokens,
+          .target_tokens = share.update.target_tokens};
 }
 
 void BatchStream::move_to(std::int64_t place) {

@@ -6,6 +6,7 @@
 
 #include "batching/batch.h"
 #include "batching/epoch_order.h"
+#include "batching/shares.h"
 #include "shards/pair_store.h"
 
 namespace verto {
@@ -18,9 +19,10 @@ class BatchStream {
  public:
   // The store must outlive the stream. Throws Error if an epoch has no places.
   BatchStream(const PairStore& store, std::vector<CorpusExtent> corpora, EndMarkers markers,
-              BatchLimits limits, std::uint64_t seed, DataPosition position = {});
+              BatchLimits limits, std::uint64_t seed, DataPosition position = {}, Sharing sharing = {});
 
-  // Never empty. If the store throws, the position stays where it was.
+  // Never empty for the first worker. Several workers exchange lengths in here, so all must call it at the
+  // same point. If the store throws, the position stays where it was.
   Update next(std::optional<std::int64_t> most_pairs = {});
 
   // Where the next update starts: {epoch + 1, 0} after the last of an epoch.
@@ -28,6 +30,11 @@ class BatchStream {
   [[nodiscard]] std::int64_t epoch_pairs() const { return epoch_pairs_; }
 
  private:
+  // Fills `pair`.
+  Load read(std::int64_t number, EncodedPair& pair) const;
+  // The pairs from `first_place` that fit an update, but no more than `room`.
+  [[nodiscard]] Update pack(std::int64_t first_place, std::int64_t room) const;
+  Update pack_share(std::int64_t room);
   void move_to(std::int64_t place);
 
   const PairStore* store_;
@@ -38,6 +45,7 @@ class BatchStream {
   DataPosition position_;
   std::int64_t epoch_pairs_;
   EpochOrder order_;
+  std::optional<ShareFinder> shares_;  // unset for a lone worker, which need not look ahead
 };
 
 }  // namespace verto

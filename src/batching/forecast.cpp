@@ -80,10 +80,7 @@ struct Tally {
   }
 };
 
-}  // namespace
-
-BatchForecast forecast_batches(const EpochTotals& epoch, const BatchLimits& limits) {
-  if (epoch.pairs <= 0) return {};
+BatchForecast forecast_alone(const EpochTotals& epoch, const BatchLimits& limits) {
   Tally updates;
   Tally batches;
   for (const Load& pair : make_up_pairs(epoch)) {
@@ -113,6 +110,26 @@ BatchForecast forecast_batches(const EpochTotals& epoch, const BatchLimits& limi
   const double trials_per_epoch = pairs / static_cast<double>(batches.closed_pairs + batches.open.pairs);
   forecast.fullness = batch_tokens * trials_per_epoch / static_cast<double>(forecast.batches_per_epoch) /
                       static_cast<double>(limits.batch_tokens);
+  return forecast;
+}
+
+}  // namespace
+
+BatchForecast forecast_batches(const EpochTotals& epoch, const BatchLimits& limits, std::int64_t workers) {
+  if (epoch.pairs <= 0) return {};
+  BatchForecast forecast = forecast_alone(epoch, limits);
+  if (workers == 1) return forecast;
+  if (limits.update_tokens) {
+    // Each worker packs its share much as it would an update of that size.
+    const BatchForecast shares = forecast_alone(epoch, {limits.batch_tokens, limits.batch_sentences,
+                                                        (*limits.update_tokens + workers - 1) / workers});
+    forecast.batches_per_epoch = shares.batches_per_epoch;
+    forecast.fullness = shares.fullness;
+  } else {
+    forecast.steps_per_epoch = (forecast.steps_per_epoch + workers - 1) / workers;
+    forecast.pairs_per_step =
+        std::min(forecast.pairs_per_step * static_cast<double>(workers), static_cast<double>(epoch.pairs));
+  }
   return forecast;
 }
 

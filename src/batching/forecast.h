@@ -23,6 +23,6 @@ struct BatchForecast {
 };
 
 // What BatchStream will do, without reading data. Exact when only batch_sentences binds.
-BatchForecast forecast_batches(const EpochTotals& epoch, const BatchLimits& limits);
+BatchForecast forecast_batches(const EpochTotals& epoch, const BatchLimits& limits, std::int64_t workers = 1);
 
 }  // namespace verto

@@ -134,6 +134,18 @@ ModelJson read_whole_model(JsonFields top) {
 
 }  // namespace
 
+std::string architecture_to_text(const Architecture& architecture) {
+  return dump_json(architecture_to_json(architecture));
+}
+
+Architecture architecture_from_text(std::string_view text) {
+  const Json stored = parse_json(text);
+  std::vector<Evidence> problems;
+  Architecture architecture = read_architecture(JsonFields(&stored, "", problems));
+  if (!problems.empty()) throw Error(invalid_model_json(model_json_name, problems));
+  return architecture;
+}
+
 Json model_info_to_json(const ModelInfo& info) {
   return {{"source_language", info.source_language},
           {"target_language", info.target_language},

@@ -76,6 +76,11 @@ bool check_memory(const Config& config, const Architecture& architecture, std::i
                       format_bytes(needed.total()), format_bytes(static_cast<double>(host.memory))))
           .at("memory", fmt::format("{:.0f} bytes: {} for the model and its optimizer, {} for a batch",
                                     needed.total(), format_bytes(needed.model), format_bytes(needed.batch)));
+  if (host.workers > 1) {
+    diagnostic = diagnostic.at(
+        "workers", fmt::format("are {}, and both figures are for each: those on one machine share its memory",
+                               host.workers));
+  }
   std::vector<std::string> changes;
   std::vector<std::string> settings;
   const auto lower = [&](std::string_view key, std::int64_t from, std::int64_t to) {

@@ -92,6 +92,8 @@ std::string to_string(const Plan& plan) {
                         : fmt::format("{} source and {} target pieces", format_count(plan.source_vocab),
                                       format_count(plan.target_vocab)));
   row("model", fmt::format("{}: {}", plan.model, format_count(plan.parameters, "parameter")));
+  if (plan.workers > 1)
+    row("workers", format_count(plan.workers) + ", each with this memory and these batches");
   row("memory", fmt::format("about {}, of {}", format_bytes(plan.memory.total()),
                             format_bytes(static_cast<double>(plan.memory_available))));
   row("batches",

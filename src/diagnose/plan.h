@@ -49,6 +49,7 @@ struct Plan {
   std::int64_t parameters = 0;
   MemoryForecast memory;
   std::int64_t memory_available = 0;
+  std::int64_t workers = 1;  // memory and batches are those of each
 
   std::int64_t batch_tokens = 0;
   double batch_fill = 0;  // the mean share of batch_tokens that a batch uses

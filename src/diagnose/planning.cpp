@@ -160,8 +160,9 @@ void plan_run(Review& review, const Host& host, Findings& findings) {
   if (plan.memory.model > most_countable_bytes) return;
   plan.parameters = TensorTable(review.architecture).parameters;
 
-  const BatchForecast batches =
-      forecast_batches(workload.epoch, {*train.batch_tokens, train.batch_sentences, train.update_tokens});
+  const BatchForecast batches = forecast_batches(
+      workload.epoch, {*train.batch_tokens, train.batch_sentences, train.update_tokens}, host.workers);
+  plan.workers = host.workers;
   plan.batch_fill = batches.fullness;
   plan.pairs_per_step = batches.pairs_per_step;
   plan.length = measure_run(train, workload.epoch.pairs, batches.steps_per_epoch,

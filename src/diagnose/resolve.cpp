@@ -45,9 +45,9 @@ double likely_steps(const Config& config, const RunLength& length, std::int64_t 
   double steps = length.steps ? static_cast<double>(*length.steps)
                               : usual_epochs * static_cast<double>(length.steps_per_epoch);
   if (train.max_minutes && (train.device == Device::cpu || !host.has_gpu)) {
-    const auto tokens = static_cast<double>(train.update_tokens.value_or(*train.batch_tokens));
+    const auto tokens = static_cast<double>(train.update_tokens.value_or(*train.batch_tokens * host.workers));
     const double operations = 6 * static_cast<double>(parameters) * tokens;
-    const double speed = operations_per_core_second * static_cast<double>(*train.threads);
+    const double speed = operations_per_core_second * static_cast<double>(*train.threads * host.workers);
     steps = std::min(steps, *train.max_minutes * 60 * speed / operations);
   }
   return steps;
@@ -74,7 +74,10 @@ void restore_resolved(Config& config, const std::map<std::string, std::string>& 
       if (option.get().empty() && option.set(found->second)) config.origins.record(key, origin);
     }
   }
-  if (!chose_threads && config.train.threads > host.cores) config.train.threads = host.cores;
+  const bool has_other_workers = workers_in(stored) != std::to_string(host.workers);
+  if (!chose_threads && (has_other_workers || config.train.threads > host.cores)) {
+    config.train.threads = host.cores;
+  }
 }
 
 void resolve_without_data(Config& config, bool has_joint_tokenizer, const Host& host) {

@@ -98,8 +98,7 @@ bool is_worth_reading(const Config& config, const Host& host) {
 
 }  // namespace
 
-Review review_run(const Config& config, Findings& findings, Reporter& reporter) {
-  const Host host = Host::this_machine();
+Review review_run(const Config& config, Findings& findings, Reporter& reporter, const Host& host) {
   Review review{.config = config};
   check_config(config, findings);
   check_device(config, host, findings);

@@ -7,6 +7,7 @@
 #include "bundle/architecture.h"
 #include "config/config.h"
 #include "diagnose/plan.h"
+#include "diagnose/workload.h"
 #include "prepare/assessment.h"
 #include "train/checkpoint.h"
 
@@ -25,6 +26,7 @@ struct Review {
 };
 
 // Writes nothing, loads no LibTorch, and goes on past errors wherever it can.
-Review review_run(const Config& config, Findings& findings, Reporter& reporter);
+Review review_run(const Config& config, Findings& findings, Reporter& reporter,
+                  const Host& host = Host::this_machine());
 
 }  // namespace verto

@@ -11,11 +11,12 @@
 
 namespace verto {
 
-// The machine that a run is planned for.
+// The machine that a run is planned for or, with several workers, what each has of its machine.
 struct Host {
   std::int64_t memory = 0;  // bytes
   std::int64_t cores = 1;
   bool has_gpu = false;
+  std::int64_t workers = 1;  // on all machines
 
   static Host this_machine();
 };

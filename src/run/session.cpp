@@ -8,6 +8,7 @@
 #include "run/validator.h"
 #include "shards/shard_set.h"
 #include "train/initial_weights.h"
+#include "train/orders.h"
 #include "train/recovery.h"
 #include "train/trainer.h"
 #include "translate/familiarity.h"
@@ -34,9 +35,10 @@ ModelInfo model_info(const Review& review, const PreparedData& data, const Valid
 
 // The state to go on from, under today's settings and validation text.
 TrainingState starting_state(const std::optional<CheckpointDescription>& checkpoint, const Config& config,
-                             const Manifest& manifest, Reporter& reporter) {
+                             const Manifest& manifest, std::int64_t workers, Reporter& reporter) {
   TrainingState state = checkpoint ? checkpoint->state : TrainingState();
-  const std::map<std::string, std::string> settings = settings_of(config);
+  std::map<std::string, std::string> settings = settings_of(config);
+  if (workers > 1) settings[workers_setting] = std::to_string(workers);
   const std::string validation = manifest.validation.source_checksum + manifest.validation.target_checksum;
   if (checkpoint) {
     reporter.say(fmt::format("resuming from {}", checkpoint->model.folder.string()));
@@ -69,29 +71,19 @@ void start_weights(const Review& review, const TokenizerPair& tokenizers, std::s
                   format_count(carried.target), format_count(tokenizers.target.size())));
 }
 
-std::unique_ptr<TrainingBackend> open_backend(const Review& review, Reporter& reporter) {
-  const Config& config = review.config;
+Placement choose_placement(const Config& config, std::int64_t workers, Reporter& reporter) {
   const DeviceChoice choice = choose_training_device(config);
   const auto threads = static_cast<int>(*config.train.threads);
-  reporter.say(fmt::format("training on {}, with {}", choice.explanation, format_count(threads, "thread")));
-  return libtorch_training().open(review.architecture,
-                                  {.dropout = config.model.dropout,
-                                   .attention_dropout = *config.model.attention_dropout,
-                                   .activation_dropout = *config.model.activation_dropout,
-                                   .label_smoothing = config.train.label_smoothing,
-                                   .seed = static_cast<std::uint64_t>(config.seed)},
-                                  {.beta1 = config.train.adam_beta1,
-                                   .beta2 = config.train.adam_beta2,
-                                   .weight_decay = config.train.weight_decay},
-                                  {.device = choice.device, .threads = threads}, lone_worker());
+  reporter.say(fmt::format("training on {}, with {}{}", choice.explanation, format_count(threads, "thread"),
+                           workers > 1 ? fmt::format(" on each of {} workers", workers) : ""));
+  return {.device = choice.device, .threads = threads};
 }
 
-WorstCase worst_case(const TrainOptions& options, const DataFigures& figures, const BatchStream& stream,
+WorstCase worst_case(const TrainOptions& options, const DataFigures& figures, std::int64_t epoch_pairs,
                      const Validator& validator) {
   WorstCase worst{.longest_source = figures.source_lengths.longest + 1,
                   .longest_target = figures.target_lengths.longest + 1};
-  const std::int64_t most_pairs =
-      std::min(options.batch_sentences.value_or(stream.epoch_pairs()), stream.epoch_pairs());
+  const std::int64_t most_pairs = std::min(options.batch_sentences.value_or(epoch_pairs), epoch_pairs);
   worst.batch_tokens = std::min({*options.batch_tokens, options.update_tokens.value_or(*options.batch_tokens),
                                  most_pairs * std::max(worst.longest_source, worst.longest_target)});
   validator.describe_worst_case(worst);
@@ -113,20 +105,32 @@ Diagnostic does_not_fit(const Review& review) {
            fmt::format("train.update_tokens={}", config.train.update_tokens.value_or(batch_tokens))});
 }
 
-BatchStream open_stream(const Review& review, const ShardSet& shards, const DataFigures& figures,
-                        DataPosition position) {
+// All but the placement.
+Assignment assignment_for(const Review& review, const Manifest& manifest, const Validator& validator,
+                          DataPosition position) {
   const Config& config = review.config;
+  const TrainOptions& train = config.train;
+  const DataFigures& figures = manifest.figures;
   std::vector<CorpusExtent> corpora;
   corpora.reserve(figures.corpora.size());
   for (std::size_t index = 0; index < figures.corpora.size(); ++index) {
     corpora.push_back({figures.corpora[index].pairs, config.data.train[index].repeat});
   }
-  return {shards,
-          corpora,
-          {review.architecture.source_end, review.architecture.target_end},
-          {*config.train.batch_tokens, config.train.batch_sentences, config.train.update_tokens},
-          static_cast<std::uint64_t>(config.seed),
-          position};
+  return {
+      .shards = std::filesystem::absolute(config.run_folder().shards()),
+      .data_identity = manifest.data_identity,
+      .corpora = corpora,
+      .architecture = review.architecture,
+      .settings = {
+          .objective = {.dropout = config.model.dropout,
+                        .attention_dropout = *config.model.attention_dropout,
+                        .activation_dropout = *config.model.activation_dropout,
+                        .label_smoothing = train.label_smoothing,
+                        .seed = static_cast<std::uint64_t>(config.seed)},
+          .adam = {.beta1 = train.adam_beta1, .beta2 = train.adam_beta2, .weight_decay = train.weight_decay},
+          .limits = {*train.batch_tokens, train.batch_sentences, train.update_tokens},
+          .position = position,
+          .worst = worst_case(train, figures, count_places(corpora), validator)}};
 }
 
 }  // namespace
@@ -136,7 +140,7 @@ DeviceChoice choose_training_device(const Config& config) {
 }
 
 TrainResult train_prepared(const Review& review, const PreparedData& data, Reporter& reporter,
-                           const std::function<bool()>& should_stop) {
+                           const std::function<bool()>& should_stop, Team& team) {
   const Config& config = review.config;
   const RunFolder run = config.run_folder();
   write_file(run.config(), to_yaml(config));
@@ -146,30 +150,33 @@ TrainResult train_prepared(const Review& review, const PreparedData& data, Repor
   const ModelInfo info = model_info(review, data, validation);
   const Validator validator(validation, data.tokenizers, info);
   const std::optional<CheckpointDescription> checkpoint = recover_checkpoint(run, reporter);
-  const TrainingState state = starting_state(checkpoint, config, data.manifest, reporter);
-  BatchStream stream = open_stream(review, shards, data.manifest.figures, state.position);
+  const TrainingState state = starting_state(checkpoint, config, data.manifest, team.host.workers, reporter);
+  Assignment assignment = assignment_for(review, data.manifest, validator, state.position);
+  Workers& workers = *team.workers;
+  BatchStream stream = open_stream(workers, assignment, shards);
+  assignment.settings.placement = choose_placement(config, team.host.workers, reporter);
 
+  give_order(workers, {Order::Kind::start});
+  team.has_started = true;
+  share_assignment(workers, assignment);
   std::unique_ptr<TrainingBackend> backend;
   try {
-    backend = open_backend(review, reporter);
-    backend->write_tensors([&](const TrainingTensors<float>& tensors) {
+    backend = start_backend(workers, assignment, [&](const TrainingTensors<float>& tensors) {
       if (checkpoint) {
         read_checkpoint_tensors(*checkpoint, tensors);
       } else {
         start_weights(review, data.tokenizers, tensors.weights, reporter);
       }
     });
-    rehearse(*backend, review.architecture,
-             worst_case(config.train, data.manifest.figures, stream, validator));
   } catch (const std::bad_alloc&) {
-    backend.reset();
     throw Error(does_not_fit(review));
   }
 
   const auto validate = [&](const InferenceBackend& model) { return validator.measure(model, should_stop); };
-  Trainer trainer({run, config.train, config.origins, info, data.tokenizers, validate, should_stop}, *backend,
-                  stream, state, reporter);
+  Trainer trainer({run, config.train, config.origins, info, data.tokenizers, validate, should_stop, &workers},
+                  *backend, stream, state, reporter);
   const bool finished = trainer.run();
+  give_order(workers, {Order::Kind::end});
   const std::optional<ValidationResult>& best = trainer.state().best;
   if (best) {
     reporter.say(

@@ -5,6 +5,7 @@
 #include "base/reporter.h"
 #include "diagnose/review.h"
 #include "prepare/prepare.h"
+#include "run/team.h"
 #include "verto/train.h"
 
 namespace verto {
@@ -12,8 +13,8 @@ namespace verto {
 DeviceChoice choose_training_device(const Config& config);
 
 // Builds or restores the model, and trains it. The review is exact and found no error, and the caller
-// holds the RunLock.
+// holds the RunLock. Sets the team's other workers to work and, unless it throws, dismisses them.
 TrainResult train_prepared(const Review& review, const PreparedData& data, Reporter& reporter,
-                           const std::function<bool()>& should_stop);
+                           const std::function<bool()>& should_stop, Team& team);
 
 }  // namespace verto

@@ -83,6 +83,11 @@ std::optional<std::int64_t> step_of(const fs::path& folder) {
 
 }  // namespace
 
+std::string workers_in(const std::map<std::string, std::string>& settings) {
+  const auto found = settings.find(workers_setting);
+  return found == settings.end() ? "1" : found->second;
+}
+
 fs::path checkpoint_folder(const RunFolder& run, std::int64_t step) {
   return run.checkpoints() / fmt::format("{}{:08}", checkpoint_prefix, step);
 }

@@ -48,6 +48,10 @@ struct TrainingState {
   std::map<std::string, std::string> settings;  // the config's values by full key, to list changes on resume
 };
 
+// The key in TrainingState::settings for the number of workers, which is there only if they were several.
+inline constexpr const char* workers_setting = "workers";
+std::string workers_in(const std::map<std::string, std::string>& settings);
+
 // A checkpoint without its tensors: quick to open.
 struct CheckpointDescription {
   ModelDescription model;

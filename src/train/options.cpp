@@ -12,7 +12,7 @@ void TrainOptions::declare(OptionSet& options) {
   options.add("batch_tokens", batch_tokens, {1, most_tokens},
               "Real tokens on the longer side of one forward pass; auto picks a size that fits");
   options.add("update_tokens", update_tokens, {1, most_tokens},
-              "Tokens in one optimizer step; auto is one batch");
+              "Tokens in one optimizer step; auto is one batch a worker");
   options.add("batch_sentences", batch_sentences, {1, most_tokens}, "A second cap on a batch; auto is none");
 
   options.add("epochs", epochs, {1e-6, 1e9}, "Stop after this many passes over the corpus");
@@ -43,7 +43,7 @@ void TrainOptions::declare(OptionSet& options) {
   options.add("log_every", log_every, {1, most_steps}, "Steps between progress records");
 
   options.add("device", device, device_choices(), "Where to train; auto is a GPU if one can be used");
-  options.add("threads", threads, {1, 1024}, "CPU threads; auto is every core");
+  options.add("threads", threads, {1, 1024}, "CPU threads of each worker; auto shares out every core");
   options.add("init_from", init_from, "A model or run folder whose weights a new run starts from");
 }
 

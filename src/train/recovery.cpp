@@ -93,6 +93,10 @@ std::optional<Diagnostic> describe_changes(const TrainingState& resumed,
     const std::string after = value_in(settings, key);
     if (before != after) note = note.at(origins.of(key), fmt::format("was {}, is now {}", before, after));
   }
+  if (workers_in(resumed.settings) != workers_in(settings)) {
+    note = note.at("workers",
+                   fmt::format("were {}, are now {}", workers_in(resumed.settings), workers_in(settings)));
+  }
   return note.evidence.empty() ? std::nullopt : std::optional(note);
 }
 

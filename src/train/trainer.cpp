@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "train/judgement.h"
+#include "train/orders.h"
 #include "train/recovery.h"
 
 namespace verto {
@@ -37,7 +38,7 @@ bool Trainer::run() {
     const bool is_due = state_.step % *options.valid_every == 0 || reason_to_end();
     const bool interrupted = is_due && state_.last_validated_step < state_.step && !validate();
     const std::optional<std::string> reason = interrupted ? std::nullopt : reason_to_end();
-    const bool stops = reason || interrupted || job_.should_stop();
+    const bool stops = reason || interrupted || job_.should_stop() || another_was_asked_to_stop_;
     if (stops || has_unpublished_best_ || state_.step % *options.save_every == 0) save();
     if (!stops) {
       take_step();
@@ -90,14 +91,18 @@ void Trainer::take_step() {
   const std::int64_t step = state_.step + 1;
   latest_.learning_rate = learning_rate_at(options, step, progress().value_or(RunProgress()).fraction);
 
+  another_was_asked_to_stop_ = give_order(*job_.workers, {Order::Kind::compute_gradient, step});
   const Update update = stream_.next();
   const Gradient gradient = backend_.compute_gradient(update, step);
   const double mean_loss = gradient.loss / static_cast<double>(update.target_tokens);
   state_.step = step;
   if (is_plausible_loss(mean_loss) && std::isfinite(gradient.norm)) {
     const bool is_clipped = options.clip_norm > 0 && gradient.norm > options.clip_norm;
-    backend_.apply_gradient(is_clipped ? options.clip_norm / gradient.norm : 1, latest_.learning_rate,
-                            ++state_.applied_updates);
+    const double scale = is_clipped ? options.clip_norm / gradient.norm : 1;
+    ++state_.applied_updates;
+    give_order(*job_.workers,
+               {Order::Kind::apply_gradient, state_.applied_updates, scale, latest_.learning_rate});
+    backend_.apply_gradient(scale, latest_.learning_rate, state_.applied_updates);
     state_.skipped_in_a_row = 0;
     latest_.gradient_norm = gradient.norm;
     for (LossSum* sum : {&state_.since_log, &state_.since_validation}) {

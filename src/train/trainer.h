@@ -23,6 +23,7 @@ struct TrainingJob {
   // Gives loss, BLEU and chrF, or nothing if it was interrupted.
   std::function<std::optional<ValidationResult>(const InferenceBackend&)> validate;
   std::function<bool()> should_stop;
+  Workers* workers = &lone_worker();  // this is the first of them, and the others follow its orders
 };
 
 // The training loop: steps, logs, validates and saves until a limit, patience or a request ends it.
@@ -61,6 +62,7 @@ class Trainer {
   Reporter& reporter_;
   MetricsLog metrics_;
 
+  bool another_was_asked_to_stop_ = false;
   bool has_unsaved_changes_ = false;
   bool has_unpublished_best_ = false;
   bool has_warned_of_overfitting_ = false;

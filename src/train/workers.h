@@ -11,12 +11,14 @@ struct WorkerSeat {
   int count = 1;
   int rank_on_host = 0;
   int count_on_host = 1;
+  int count_on_cores = 1;  // those on its host, itself included, that vie for the cores which it may use
 
   [[nodiscard]] bool is_first() const { return rank == 0; }
 };
 
 // The processes that train one model together. Every worker makes the same calls of sum and broadcast, in
-// the same order and with spans of the same size, which are in host memory.
+// the same order and with spans of the same size, which are in host memory. A long wait in either takes next
+// to no CPU time.
 class Workers {
  public:
   virtual ~Workers() = default;
@@ -27,7 +29,7 @@ class Workers {
   virtual void sum(std::span<float> values) = 0;
   virtual void sum(std::span<double> values) = 0;
 
-  // Overwrites `bytes` with those of the first worker. A long wait for it takes next to no CPU time.
+  // Overwrites `bytes` with those of the first worker.
   virtual void broadcast(std::span<std::byte> bytes) = 0;
 
   // Ends every worker of the group at once.

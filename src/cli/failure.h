@@ -1,0 +1,13 @@
+#pragma once
+
+#include "base/reporter.h"
+
+namespace verto {
+
+inline constexpr int input_at_fault = 2;
+inline constexpr int other_failure = 1;
+
+// Reports the exception that is being handled, and returns the exit status for it.
+int report_failure(Reporter& console);
+
+}  // namespace verto

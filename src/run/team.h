@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "batching/batch_stream.h"
+#include "diagnose/workload.h"
+#include "train/backend.h"
+#include "train/rehearsal.h"
+#include "train/workers.h"
+
+namespace verto {
+
+// The workers of a run, as the first one sees them.
+struct Team {
+  Workers* workers = &lone_worker();
+  Host host = Host::this_machine();  // the least that any worker has to itself
+  bool has_started = false;          // until then, the others only wait for an order
+};
+
+// All that a worker needs to take steps, besides the tensors. The first worker settles it.
+struct Assignment {
+  std::filesystem::path shards;
+  std::string data_identity;
+  std::vector<CorpusExtent> corpora;
+  Architecture architecture;
+
+  // Sent as bytes, so these hold no pointers.
+  struct Settings {
+    Objective objective;
+    AdamSettings adam;
+    Placement placement;
+    BatchLimits limits;
+    DataPosition position;
+    WorstCase worst;
+  } settings;
+};
+
+// All workers call each of these together.
+
+// `command` is what this worker was asked to run. Throws Error on the first worker if any other's differs.
+Team form_team(Workers& workers, const std::string& command);
+
+// The first worker's replaces the others'.
+void share_assignment(Workers& workers, Assignment& assignment);
+
+// A backend that holds the tensors which `fill` gives on the first worker, and has rehearsed the worst case.
+std::unique_ptr<TrainingBackend> start_backend(
+    Workers& workers, const Assignment& assignment,
+    const std::function<void(const TrainingTensors<float>&)>& fill);
+
+// This worker's shares of the updates.
+BatchStream open_stream(Workers& workers, const Assignment& assignment, const PairStore& store);
+
+}  // namespace verto

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "batching/batch_stream.h"
+#include "train/backend.h"
+#include "train/workers.h"
+
+namespace verto {
+
+// The first worker makes every decision, and tells the others what to do next. So no clock, signal or
+// rounding on another worker can make it stray.
+struct Order {
+  enum class Kind { start, compute_gradient, apply_gradient, end };
+
+  Kind kind = Kind::end;
+  std::int64_t number = 0;  // the step, the number of the update, or the exit status
+  double scale = 0;
+  double learning_rate = 0;
+};
+
+// For the first worker. Returns whether another has been asked to stop.
+bool give_order(Workers& workers, const Order& order);
+
+// For the others. Waits for as long as it takes.
+Order take_order(Workers& workers, bool was_asked_to_stop);
+
+// The training loop of the others, up to the order to end. Returns that order's exit status.
+int follow_orders(Workers& workers, TrainingBackend& backend, BatchStream& stream,
+                  const std::function<bool()>& should_stop);
+
+}  // namespace verto
