@@ -6,6 +6,7 @@
 #include <cctype>
 #include <optional>
 
+#include "base/letter_case.h"
 #include "base/text.h"
 
 namespace verto {
@@ -118,10 +119,10 @@ class ColumnChooser {
   }
 
   [[nodiscard]] std::size_t find_named(const Wish& wish) const {
-    const std::string wanted = caseless(wish.column);
+    const std::string wanted = lower_case(wish.column);
     const Label language = labels_.read(wish.column);
     const std::optional<std::size_t> found = best(wish, [&](std::size_t index) {
-      const std::string name = caseless(columns_.all[index].name);
+      const std::string name = lower_case(columns_.all[index].name);
       if (columns_.kind == Columns::Kind::column && wanted == std::to_string(index + 1)) return 6;
       if (columns_.all[index].name == wish.column) return 5;
       if (name == wanted) return 4;

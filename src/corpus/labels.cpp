@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <array>
 
+#include "base/letter_case.h"
+
 namespace verto {
 namespace {
 
@@ -32,7 +34,7 @@ std::vector<std::string> words_of(std::string_view name) {
     last = byte;
   }
   std::erase(words, "");
-  for (std::string& word : words) word = caseless(word);
+  for (std::string& word : words) word = lower_case(word);
   return words;
 }
 
@@ -42,7 +44,7 @@ void add_language_names(const icu::Locale& speaker, std::map<std::string, std::s
     icu::UnicodeString name;
     std::string bytes;
     icu::Locale(*code).getDisplayLanguage(speaker, name).toUTF8String(bytes);
-    codes.emplace(caseless(bytes), *code);
+    codes.emplace(lower_case(bytes), *code);
   }
 }
 
@@ -55,7 +57,7 @@ const std::map<std::string, std::string>& common_language_names() {
       icu::UnicodeString own_name;
       std::string bytes;
       language.getDisplayLanguage(language, own_name).toUTF8String(bytes);
-      codes.insert({{*code, *code}, {language.getISO3Language(), *code}, {caseless(bytes), *code}});
+      codes.insert({{*code, *code}, {language.getISO3Language(), *code}, {lower_case(bytes), *code}});
     }
     add_language_names(icu::Locale::getEnglish(), codes);
     return codes;
@@ -69,12 +71,6 @@ int language_fit(const Label& a, const Label& b) {
   if (a.language.empty() || a.language != b.language) return 0;
   if (a.subtags == b.subtags) return 2;
   return std::ranges::includes(a.subtags, b.subtags) || std::ranges::includes(b.subtags, a.subtags) ? 1 : 0;
-}
-
-std::string caseless(std::string_view text) {
-  std::string lowered;
-  icu::UnicodeString::fromUTF8(text).toLower(icu::Locale::getRoot()).toUTF8String(lowered);
-  return lowered;
 }
 
 LabelReader::LabelReader(const std::vector<std::string>& configured_languages)
@@ -108,7 +104,7 @@ bool LabelReader::add_word(const std::string& word, bool may_be_subtag, Label& l
 
 Label LabelReader::read(std::string_view name) const {
   if (name.size() > longest_label) return {};
-  if (const auto code = codes_.find(caseless(name)); code != codes_.end()) return {code->second};
+  if (const auto code = codes_.find(lower_case(name)); code != codes_.end()) return {code->second};
   const std::string_view before_brackets = name.substr(0, name.find_first_of("(["));
   const std::vector<std::string> words = words_of(before_brackets);
   const bool is_one_token = before_brackets.find(' ') == std::string_view::npos;

@@ -23,8 +23,6 @@ struct Label {
 // 2 for the same tag, 1 when one is the more general (en and en-US), and otherwise 0 (pt-BR and pt-PT).
 int language_fit(const Label& a, const Label& b);
 
-std::string caseless(std::string_view text);
-
 // Knows languages by their codes, and by their names in English, in themselves and in those configured.
 class LabelReader {
  public:

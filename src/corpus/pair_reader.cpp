@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "base/letter_case.h"
 #include "corpus/forms.h"
 #include "corpus/labels.h"
 #include "corpus/line_reader.h"
@@ -17,7 +18,7 @@ CorpusFormat format_by_extension(const CorpusRequest& request) {
       {".tsv", CorpusFormat::tsv},    {".tab", CorpusFormat::tsv},     {".txt", CorpusFormat::tsv},
       {".csv", CorpusFormat::csv},    {".jsonl", CorpusFormat::jsonl}, {".ndjson", CorpusFormat::jsonl},
       {".json", CorpusFormat::jsonl}, {".tmx", CorpusFormat::tmx}};
-  std::filesystem::path name = caseless(request.corpus.path);
+  std::filesystem::path name = lower_case(request.corpus.path);
   if (name.extension() == ".gz") name = name.stem();
   if (const auto known = formats.find(name.extension()); known != formats.end()) return known->second;
   LineReader(request.corpus.path, request.names.encoding)

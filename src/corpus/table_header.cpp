@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "base/letter_case.h"
 #include "base/text.h"
 #include "corpus/columns.h"
 
@@ -64,9 +65,9 @@ class HeaderFinder {
                                                             const std::string& column,
                                                             const std::string& language) const {
     const Label wanted = labels_.read_tag(language);
-    const std::string name = is_column_name(column) ? caseless(column) : "";
+    const std::string name = is_column_name(column) ? lower_case(column) : "";
     return std::ranges::find_if(row.cells, [&](const Cell& cell) {
-      if (!name.empty()) return caseless(cell.text) == name;
+      if (!name.empty()) return lower_case(cell.text) == name;
       const Label label = labels_.read(cell.text);
       return label.role == role || language_fit(label, wanted) > 0;
     });

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/letter_case.h"
 #include "base/text.h"
 #include "corpus/labels.h"
 #include "corpus/sentence.h"
@@ -91,7 +92,7 @@ std::optional<char> TableRows::take_separator_line() {
   if (first == nullptr) return std::nullopt;
   std::string_view line = *first;
   if (line.starts_with('"') && line.ends_with('"')) line = line.substr(1, line.size() - 2);
-  if (line.size() < 5 || caseless(line.substr(0, 4)) != "sep=") return std::nullopt;
+  if (line.size() < 5 || lower_case(line.substr(0, 4)) != "sep=") return std::nullopt;
   const char separator = line[4];
   if (line.find_first_not_of(separator, 4) != std::string_view::npos) return std::nullopt;
   lines_.drop(1);

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <unordered_map>
 
+#include "base/letter_case.h"
 #include "metrics/ngrams.h"
 #include "verto/version.h"
 
@@ -18,8 +19,8 @@ class WordNumbers {
 
   std::u32string of(std::string_view line) {
     std::u32string symbols;
-    for (std::u32string& word : split_words(
-             options_.lowercase ? lowered_for_scoring(line) : std::string(line), options_.tokenizer)) {
+    for (std::u32string& word :
+         split_words(options_.lowercase ? lower_case(line) : std::string(line), options_.tokenizer)) {
       symbols += numbers_.try_emplace(std::move(word), static_cast<char32_t>(numbers_.size())).first->second;
     }
     return symbols;

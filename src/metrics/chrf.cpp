@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/letter_case.h"
 #include "metrics/ngrams.h"
 #include "metrics/words.h"
 #include "verto/version.h"
@@ -10,7 +11,7 @@ namespace verto {
 namespace {
 
 std::u32string without_spaces(std::string_view line, bool lowercase) {
-  std::u32string characters = lowercase ? code_points(lowered_for_scoring(line)) : code_points(line);
+  std::u32string characters = lowercase ? code_points(lower_case(line)) : code_points(line);
   std::erase_if(characters, separates_words);
   return characters;
 }

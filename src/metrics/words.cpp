@@ -154,12 +154,6 @@ std::u32string code_points(std::string_view text) {
   return result;
 }
 
-std::string lowered_for_scoring(std::string_view text) {
-  std::string lowered;
-  icu::UnicodeString::fromUTF8(text).toLower(icu::Locale::getRoot()).toUTF8String(lowered);
-  return lowered;
-}
-
 bool separates_words(char32_t character) {
   return (character >= 0x1c && character <= 0x1f) || u_isUWhiteSpace(static_cast<UChar32>(character)) != 0;
 }

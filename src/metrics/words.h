@@ -15,8 +15,6 @@ Choices<BleuTokenizer> bleu_tokenizer_choices();
 // Bytes that are not UTF-8 become U+FFFD.
 std::u32string code_points(std::string_view text);
 
-std::string lowered_for_scoring(std::string_view text);
-
 // White space as Python knows it: Unicode's, and the separators U+001C to U+001F.
 bool separates_words(char32_t character);
 
