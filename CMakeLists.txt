@@ -13,6 +13,7 @@ endif()
 
 include(cmake/compiler.cmake)
 include(cmake/dependencies.cmake)
+include(cmake/cuda.cmake)
 include(cmake/folders.cmake)
 include(cmake/presets.cmake)
 

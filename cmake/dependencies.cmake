@@ -14,6 +14,9 @@ pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(sentencepiece REQUIRED IMPORTED_TARGET sentencepiece)
 
 if(VERTO_WITH_LIBTORCH)
+  # A CUDA build of LibTorch asks which GPUs to compile for, and guesses badly without one. Verto has no
+  # kernels, so any answer that nvcc accepts will do.
+  set(TORCH_CUDA_ARCH_LIST 8.0)
   find_package(Torch 2.10 REQUIRED)
   find_package(OpenMP REQUIRED COMPONENTS CXX) # at::parallel_for is inline OpenMP
   if(VERTO_WITH_MPI)

@@ -24,11 +24,14 @@ verto_folder(config USES corpus tokenizer bundle train LINKS yaml-cpp::yaml-cpp)
 verto_folder(prepare USES config corpus tokenizer shards)
 
 verto_folder(diagnose USES prepare train)
+if(VERTO_WITH_CUDA)
+  target_compile_definitions(verto_diagnose PRIVATE VERTO_WITH_CUDA)
+endif()
 
 verto_folder(run USES diagnose translate metrics)
 
 if(VERTO_WITH_LIBTORCH)
-  verto_folder(libtorch SHARED USES kernels bundle train LINKS torch OpenMP::OpenMP_CXX WITHOUT mpi)
+  verto_folder(libtorch SHARED USES kernels bundle train LINKS torch OpenMP::OpenMP_CXX WITHOUT mpi cuda)
   # LibTorch's headers take far longer to compile than this folder's own code.
   set_target_properties(verto_libtorch PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   if(VERTO_WITH_MPI AND MPI_C_FOUND)
@@ -39,6 +42,7 @@ if(VERTO_WITH_LIBTORCH)
   else()
     file(REMOVE "${PROJECT_BINARY_DIR}/libverto_mpi.so") # an earlier build's would still be loaded
   endif()
+  verto_use_cuda(verto_libtorch)
 endif()
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)

@@ -14,8 +14,8 @@ namespace verto {
 enum class Precision { float32, bfloat16 };
 
 struct Placement {
-  std::optional<Device> device;  // unset: a GPU if one can be used
-  Precision precision = Precision::float32;
+  std::optional<Device> device;        // unset: a GPU if one can be used
+  std::optional<Precision> precision;  // unset: bfloat16 on a GPU that has it, and otherwise float32
   int threads = 1;
 };
 

@@ -23,10 +23,11 @@ constexpr std::array model_sizes{ModelSize{"model.width", &Architecture::width, 
                                  ModelSize{"model.heads", &Architecture::heads, 8}};
 
 bool leaves_room(const Architecture& architecture, std::int64_t batch_tokens, std::int64_t longest_sentence,
-                 const Host& host) {
+                 const Host& host, bool on_gpu = false) {
   constexpr double usable_share = 0.8;  // the forecast is not exact, and other programs run too
-  return forecast_memory(architecture, batch_tokens, longest_sentence).total() <=
-         usable_share * static_cast<double>(host.memory);
+  const auto forecast = on_gpu ? forecast_gpu_memory : forecast_memory;
+  return forecast(architecture, batch_tokens, longest_sentence).total() <=
+         usable_share * static_cast<double>(on_gpu ? host.gpu_memory : host.memory);
 }
 
 // Lowers the size that stands out most, to the usual or by half, until one sentence fits.
@@ -49,25 +50,28 @@ std::optional<Architecture> shrink_to_fit(Architecture architecture, std::int64_
 }  // namespace
 
 MemoryForecast forecast_run_memory(const TrainOptions& train, const Architecture& architecture,
-                                   std::int64_t longest_sentence) {
+                                   std::int64_t longest_sentence, const Host& host) {
   std::int64_t tokens = train.batch_tokens.value_or(longest_sentence);
   if (train.update_tokens) tokens = std::min(tokens, *train.update_tokens);
   if (train.batch_sentences) tokens = std::min(tokens, *train.batch_sentences * longest_sentence);
   MemoryForecast forecast =
       forecast_memory(architecture, std::max(tokens, longest_sentence), longest_sentence);
-  if (train.device == Device::cuda) forecast.batch = 0;  // it lies in the GPU's memory
+  if (train.device == Device::cuda || host.trains_on_gpu(train))
+    forecast.batch = 0;  // it lies in the GPU's memory
   return forecast;
 }
 
 std::int64_t roomy_batch_tokens(const Architecture& architecture, std::int64_t wanted,
-                                std::int64_t longest_sentence, const Host& host) {
-  while (wanted > longest_sentence && !leaves_room(architecture, wanted, longest_sentence, host)) wanted /= 2;
+                                std::int64_t longest_sentence, const Host& host, bool on_gpu) {
+  while (wanted > longest_sentence && !leaves_room(architecture, wanted, longest_sentence, host, on_gpu)) {
+    wanted /= 2;
+  }
   return std::max(wanted, longest_sentence);
 }
 
 bool check_memory(const Config& config, const Architecture& architecture, std::int64_t longest_sentence,
                   const Host& host, Findings& findings) {
-  const MemoryForecast needed = forecast_run_memory(config.train, architecture, longest_sentence);
+  const MemoryForecast needed = forecast_run_memory(config.train, architecture, longest_sentence, host);
   if (needed.total() <= static_cast<double>(host.memory)) return true;
   Diagnostic diagnostic =
       Diagnostic::error(

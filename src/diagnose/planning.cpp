@@ -154,7 +154,7 @@ void plan_run(Review& review, const Host& host, Findings& findings) {
   check_memory(config, review.architecture, workload.longest_sentence, host, findings);
 
   const TrainOptions& train = config.train;
-  Plan plan{.memory = forecast_run_memory(train, review.architecture, workload.longest_sentence),
+  Plan plan{.memory = forecast_run_memory(train, review.architecture, workload.longest_sentence, host),
             .memory_available = host.memory};
   constexpr double most_countable_bytes = 1e18;
   if (plan.memory.model > most_countable_bytes) return;

@@ -12,18 +12,18 @@
 namespace verto {
 namespace {
 
-// Not the stopping limits, update_tokens or batch_sentences: there, unset means none.
+// Not the stopping limits, update_tokens or batch_sentences: there, unset means none. Nor device or
+// precision, which follow the machine, so that a run can move between machines.
 constexpr auto resolved_keys = std::to_array<std::string_view>(
     {"model.attention_dropout", "model.activation_dropout", "model.tie_embeddings", "train.batch_tokens",
-     "train.learning_rate", "train.warmup_steps", "train.precision", "train.valid_every", "train.save_every",
-     "train.threads"});
+     "train.learning_rate", "train.warmup_steps", "train.valid_every", "train.save_every", "train.threads"});
 
 template <typename Value>
 void fill_auto(std::optional<Value>& field, std::type_identity_t<Value> value) {
   if (!field) field = value;
 }
 
-std::int64_t wanted_batch_tokens(const TrainOptions& train, const Workload& workload) {
+std::int64_t wanted_batch_tokens(const TrainOptions& train, const Workload& workload, std::int64_t usual) {
   // Whoever caps sentences expects that many in a batch, so leave room for them.
   if (const auto sentences = train.batch_sentences) {
     const std::int64_t room = (*sentences - 1) * workload.long_sentence + workload.longest_sentence;
@@ -33,7 +33,7 @@ std::int64_t wanted_batch_tokens(const TrainOptions& train, const Workload& work
   constexpr std::int64_t steps_in_short_epoch = 32;
   constexpr std::int64_t unit = 128;
   const std::int64_t tokens = std::max(workload.epoch.source_tokens, workload.epoch.target_tokens);
-  return std::clamp(tokens / steps_in_short_epoch / unit * unit, 2 * unit, usual_batch_tokens);
+  return std::clamp(tokens / steps_in_short_epoch / unit * unit, 2 * unit, usual);
 }
 
 // A guess, where only patience or the clock ends the run.
@@ -44,7 +44,7 @@ double likely_steps(const Config& config, const RunLength& length, std::int64_t 
   const TrainOptions& train = config.train;
   double steps = length.steps ? static_cast<double>(*length.steps)
                               : usual_epochs * static_cast<double>(length.steps_per_epoch);
-  if (train.max_minutes && (train.device == Device::cpu || !host.has_gpu)) {
+  if (train.max_minutes && !host.trains_on_gpu(train)) {
     const auto tokens = static_cast<double>(train.update_tokens.value_or(*train.batch_tokens * host.workers));
     const double operations = 6 * static_cast<double>(parameters) * tokens;
     const double speed = operations_per_core_second * static_cast<double>(*train.threads * host.workers);
@@ -88,7 +88,6 @@ void resolve_without_data(Config& config, bool has_joint_tokenizer, const Host& 
 
   TrainOptions& train = config.train;
   fill_auto(train.learning_rate, usual_learning_rate(model.width));
-  fill_auto(train.precision, Precision::float32);
   fill_auto(train.threads, host.cores);
   if (!train.epochs && !train.max_steps && !train.max_minutes) fill_auto(train.patience, default_patience);
 }
@@ -96,8 +95,11 @@ void resolve_without_data(Config& config, bool has_joint_tokenizer, const Host& 
 void resolve_batch_tokens(Config& config, const Architecture& architecture, const Workload& workload,
                           const Host& host) {
   if (config.train.batch_tokens) return;
-  const std::int64_t wanted = wanted_batch_tokens(config.train, workload);
-  config.train.batch_tokens = roomy_batch_tokens(architecture, wanted, workload.longest_sentence, host);
+  const bool on_gpu = host.trains_on_gpu(config.train);
+  const std::int64_t wanted =
+      wanted_batch_tokens(config.train, workload, on_gpu ? usual_gpu_batch_tokens : usual_batch_tokens);
+  config.train.batch_tokens =
+      roomy_batch_tokens(architecture, wanted, workload.longest_sentence, host, on_gpu);
 }
 
 void resolve_intervals(Config& config, const RunLength& length, std::int64_t parameters, const Host& host) {

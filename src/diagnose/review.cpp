@@ -21,6 +21,15 @@ void check_device(const Config& config, const Host& host, Findings& findings) {
                    .fixed_by("set train.device to cpu or auto", {"train.device=auto"}));
 }
 
+void check_precision(const Config& config, const Host& host, Findings& findings) {
+  if (config.train.precision != Precision::bfloat16 || host.trains_on_gpu(config.train)) return;
+  findings.add(Diagnostic::error("precision-unavailable", "training in bfloat16 needs a GPU that has it")
+                   .at(config.origins.of("train.precision"), "is bfloat16")
+                   .at(config.origins.of("train.device"),
+                       config.train.device == Device::cpu ? "is cpu" : "finds no GPU that this build can use")
+                   .fixed_by("set train.precision to auto or float32", {"train.precision=auto"}));
+}
+
 // `architecture` with the config's sizes. A vocabulary that is not known stays as it is.
 Architecture with_config(Architecture architecture, const Config& config, const DataAssessment& data) {
   const ModelOptions& model = config.model;
@@ -85,7 +94,8 @@ Architecture settle_architecture(const Review& review, Findings& findings) {
 // Reading a large corpus takes minutes, which a run that can never fit is spared.
 bool is_worth_reading(const Config& config, const Host& host) {
   const Architecture least = with_config({.source_vocab = 1, .target_vocab = 1}, config, DataAssessment());
-  if (forecast_run_memory(config.train, least, 1).total() <= static_cast<double>(host.memory)) return true;
+  if (forecast_run_memory(config.train, least, 1, host).total() <= static_cast<double>(host.memory))
+    return true;
   constexpr std::uintmax_t quickly_read_bytes = 2 << 20;
   std::uintmax_t bytes = 0;
   for (const CorpusOptions& corpus : config.data.train) {
@@ -102,6 +112,7 @@ Review review_run(const Config& config, Findings& findings, Reporter& reporter, 
   Review review{.config = config};
   check_config(config, findings);
   check_device(config, host, findings);
+  check_precision(config, host, findings);
 
   if (!config.run_dir.empty()) review.checkpoint = find_resume_point(config, findings);
   if (const auto& checkpoint = review.checkpoint) {

@@ -5,11 +5,16 @@
 
 #include "base/machine.h"
 #include "batching/epoch_order.h"
+#include "diagnose/gpu_memory.h"
 
 namespace verto {
 
 Host Host::this_machine() {
-  return {.memory = available_memory(), .cores = available_cores(), .has_gpu = machine_has_nvidia_gpu()};
+  static const std::int64_t gpu_memory = usable_gpu_memory();
+  return {.memory = available_memory(),
+          .cores = available_cores(),
+          .has_gpu = gpu_memory > 0 || machine_has_nvidia_gpu(),
+          .gpu_memory = gpu_memory};
 }
 
 Workload workload_of(const Config& config, const DataFigures& figures) {

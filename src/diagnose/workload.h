@@ -17,8 +17,12 @@ struct Host {
   std::int64_t cores = 1;
   bool has_gpu = false;
   std::int64_t workers = 1;  // on all machines
+  std::int64_t gpu_memory = 0;  // bytes, of the smallest GPU; 0 if this build can use none
 
   static Host this_machine();
+  [[nodiscard]] bool trains_on_gpu(const TrainOptions& train) const {
+    return gpu_memory > 0 && train.device != Device::cpu;
+  }
 };
 
 // One epoch of a config's data. Tokens include end markers.

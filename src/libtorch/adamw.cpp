@@ -25,14 +25,20 @@ AdamW::AdamW(const TensorTable& table, const FlatTensors& tensors, const AdamSet
 }
 
 void AdamW::step(double gradient_scale, double learning_rate, std::int64_t update_number) {
-  const at::Tensor number = at::scalar_tensor(update_number, gradients_.options());
   std::optional<at::Tensor> divisor;
   if (gradient_scale != 1) divisor = at::scalar_tensor(1 / gradient_scale, gradients_.options());
+  step_unless(std::nullopt, divisor, learning_rate, update_number);
+}
+
+void AdamW::step_unless(const std::optional<at::Tensor>& skip, const std::optional<at::Tensor>& divisor,
+                        double learning_rate, std::int64_t update_number) {
+  const at::Tensor number = at::scalar_tensor(update_number, gradients_.options());
   for (const Group& group : groups_) {
     const std::vector<at::Tensor> numbers(group.weights.size(), number);
     at::_fused_adamw_(group.weights, group.gradients, group.first_moments, group.second_moments,
                       /*max_exp_avg_sqs=*/{}, numbers, learning_rate, settings_.beta1, settings_.beta2,
-                      group.weight_decay, settings_.epsilon, /*amsgrad=*/false, /*maximize=*/false, divisor);
+                      group.weight_decay, settings_.epsilon, /*amsgrad=*/false, /*maximize=*/false, divisor,
+                      skip);
   }
 }
 

@@ -3,6 +3,7 @@
 #include <ATen/core/Tensor.h>
 
 #include <array>
+#include <optional>
 #include <vector>
 
 #include "bundle/tensor_table.h"
@@ -24,6 +25,10 @@ class AdamW {
   AdamW(const TensorTable& table, const FlatTensors& tensors, const AdamSettings& settings);
 
   void step(double gradient_scale, double learning_rate, std::int64_t update_number);
+  // Decided on the device, by two float32 scalars: does nothing if `skip` is 1, and otherwise divides the
+  // gradient by `divisor`.
+  void step_unless(const std::optional<at::Tensor>& skip, const std::optional<at::Tensor>& divisor,
+                   double learning_rate, std::int64_t update_number);
 
  private:
   struct Group {

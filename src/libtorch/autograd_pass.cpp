@@ -1,9 +1,5 @@
 #include "libtorch/autograd_pass.h"
 
-#include <ATen/Context.h>
-#include <ATen/ops/dropout.h>
-
-#include "base/random.h"
 #include "libtorch/tensors.h"
 
 namespace verto {
@@ -27,15 +23,6 @@ AutogradPass::AutogradPass(const Architecture& architecture, const Objective& ob
                            const at::Tensor& weights, const at::Tensor& gradients)
     : objective_(objective),
       model_(architecture, differentiable_views(TensorTable(architecture), weights, gradients)) {}
-
-double AutogradPass::accumulate(const Batch& batch, double weight, std::int64_t step) {
-  at::manual_seed(derive_key(
-      {objective_.seed, static_cast<std::uint64_t>(step), static_cast<std::uint64_t>(batch.places.front())}));
-  const auto noise = [this](const at::Tensor& values, const Site& site) {
-    return at::dropout(values, site.rate(objective_), /*train=*/true);
-  };
-  return accumulate_with(noise, batch, weight);
-}
 
 double AutogradPass::accumulate_with(const Noise& noise, const Batch& batch, double weight) {
   const Architecture& architecture = model_.architecture();

@@ -2,6 +2,7 @@
 
 #include <ATen/ops/from_blob.h>
 
+#include "libtorch/gpu/training.h"
 #include "libtorch/inference.h"
 #include "libtorch/runtime.h"
 #include "libtorch/tensors.h"
@@ -10,12 +11,21 @@
 namespace verto {
 namespace {
 
+Precision usual_precision([[maybe_unused]] at::Device device) {
+#ifdef VERTO_WITH_CUDA
+  if (device.is_cuda() && gpu::cuda_has_bfloat16()) return Precision::bfloat16;
+#endif
+  return Precision::float32;
+}
+
 std::unique_ptr<InferenceBackend> open_inference(const Architecture& architecture,
                                                  std::span<const float> weights, const Placement& placement) {
   return in_libtorch(placement.threads, [&] {
-    const at::ScalarType type = placement.precision == Precision::bfloat16 ? at::kBFloat16 : at::kFloat;
+    const at::Device device = torch_device(placement);
+    const Precision precision = placement.precision.value_or(usual_precision(device));
+    const at::ScalarType type = precision == Precision::bfloat16 ? at::kBFloat16 : at::kFloat;
     const at::Tensor buffer = at::from_blob(const_cast<float*>(weights.data()), {std::ssize(weights)})
-                                  .to(torch_device(placement), type, /*non_blocking=*/false, /*copy=*/true);
+                                  .to(device, type, /*non_blocking=*/false, /*copy=*/true);
     return std::make_unique<TorchInference>(architecture, tensor_views(TensorTable(architecture), buffer),
                                             placement.threads);
   });
@@ -24,7 +34,13 @@ std::unique_ptr<InferenceBackend> open_inference(const Architecture& architectur
 std::unique_ptr<TrainingBackend> open_training(const Architecture& architecture, const Objective& objective,
                                                const AdamSettings& adam, const Placement& placement,
                                                Workers& workers) {
-  return in_libtorch(placement.threads, [&] {
+  return in_libtorch(placement.threads, [&]() -> std::unique_ptr<TrainingBackend> {
+#ifdef VERTO_WITH_CUDA
+    if (torch_device(placement).is_cuda()) {
+      return std::make_unique<gpu::Training>(architecture, objective, adam, placement, workers,
+                                             gpu::open_cuda_card(workers));
+    }
+#endif
     return std::make_unique<TorchTraining>(architecture, objective, adam, placement, workers);
   });
 }

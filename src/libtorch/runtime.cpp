@@ -1,5 +1,6 @@
 #include "libtorch/runtime.h"
 
+#include <ATen/Context.h>
 #include <ATen/detail/CUDAHooksInterface.h>
 
 #include <new>
@@ -26,7 +27,20 @@ DeviceChoice choose_device(std::optional<Device> wanted, const std::string& orig
 }
 
 at::Device torch_device(const Placement& placement) {
-  return choose_device(placement.device, "device").device == Device::cuda ? at::kCUDA : at::kCPU;
+  if (choose_device(placement.device, "device").device == Device::cpu) return at::kCPU;
+  // cuDNN's attention plans afresh for each shape, and search has a new one at every step.
+  at::globalContext().setSDPUseCuDNN(false);
+  return at::kCUDA;
+}
+
+at::ScalarType training_type(std::optional<Precision> wanted, bool has_bfloat16) {
+  if (wanted == Precision::bfloat16 && !has_bfloat16) {
+    throw Error(Diagnostic::error("precision-unavailable", "training in bfloat16 needs a GPU that has it")
+                    .at("train.precision", "is bfloat16")
+                    .at("the device", "is the CPU, or a GPU older than NVIDIA's Ampere")
+                    .fixed_by("set train.precision to auto or float32", {"train.precision=auto"}));
+  }
+  return has_bfloat16 && wanted != Precision::float32 ? at::kBFloat16 : at::kFloat;
 }
 
 void rethrow_in_our_terms(const c10::Error& error) {

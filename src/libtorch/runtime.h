@@ -2,6 +2,7 @@
 
 #include <ATen/Parallel.h>
 #include <c10/core/Device.h>
+#include <c10/core/ScalarType.h>
 #include <c10/util/Exception.h>
 
 #include <optional>
@@ -14,6 +15,9 @@ namespace verto {
 DeviceChoice choose_device(std::optional<Device> wanted, const std::string& origin);
 
 at::Device torch_device(const Placement& placement);
+
+// What the pass of training computes in. Refuses bfloat16 where the device has none.
+at::ScalarType training_type(std::optional<Precision> wanted, bool has_bfloat16);
 
 // Throws std::bad_alloc for a lack of memory, and otherwise Error.
 [[noreturn]] void rethrow_in_our_terms(const c10::Error& error);

@@ -34,9 +34,18 @@ class Grouping {
   at::Tensor positions_;
 };
 
+// One side's tokens, without the bounds between sentences.
+struct Rows {
+  at::Tensor ids;            // [tokens]
+  at::Tensor positions;      // [tokens]: each one's place in its sentence
+  std::int64_t longest = 0;  // above every position
+};
+
 // Packed sentences on a device.
 struct Sentences {
   Sentences(const PackedSentences& packed, at::Device device);
+
+  [[nodiscard]] Rows rows() const { return {ids, grouping.positions(), grouping.longest()}; }
 
   at::Tensor ids;  // [tokens]
   Grouping grouping;

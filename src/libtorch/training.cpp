@@ -2,9 +2,9 @@
 
 #include <ATen/ops/zeros.h>
 
+#include <array>
 #include <cmath>
 
-#include "libtorch/autograd_pass.h"
 #include "libtorch/cpu/pass.h"
 #include "libtorch/runtime.h"
 #include "libtorch/tensors.h"
@@ -27,35 +27,35 @@ std::span<float> values_of(const at::Tensor& host) {
 
 TorchTraining::TorchTraining(const Architecture& architecture, const Objective& objective,
                              const AdamSettings& adam, const Placement& placement, Workers& workers)
-    : threads_(placement.threads),
+    : TorchTraining(architecture, adam, at::kCPU, placement.threads, workers) {
+  training_type(placement.precision, /*has_bfloat16=*/false);  // refuses bfloat16
+  pass_ = std::make_unique<cpu::Pass>(architecture, objective, values_of(tensors_.weights),
+                                      values_of(tensors_.gradients));
+}
+
+TorchTraining::TorchTraining(const Architecture& architecture, const AdamSettings& adam, at::Device device,
+                             int threads, Workers& workers)
+    : threads_(threads),
       workers_(workers),
       table_(architecture),
-      tensors_(zeroed_tensors(table_, torch_device(placement))),
+      tensors_(zeroed_tensors(table_, device)),
       optimizer_(table_, tensors_, adam),
-      inference_(architecture, tensor_views(table_, tensors_.weights), threads_) {
-  if (tensors_.weights.is_cpu()) {
-    pass_ = std::make_unique<cpu::Pass>(architecture, objective, values_of(tensors_.weights),
-                                        values_of(tensors_.gradients));
-  } else {
-    pass_ = std::make_unique<AutogradPass>(architecture, objective, tensors_.weights, tensors_.gradients);
-  }
-}
+      inference_(architecture, tensor_views(table_, tensors_.weights), threads_) {}
 
 Gradient TorchTraining::compute_gradient(const Update& update, std::int64_t step) {
   return in_libtorch(threads_, [&] {
     tensors_.gradients.zero_();
-    Gradient gradient;
+    double loss = 0;
     for (const Batch& batch : update.batches) {
-      gradient.loss += pass_->accumulate(batch, 1 / static_cast<double>(update.target_tokens), step);
+      loss += pass_->accumulate(batch, 1 / static_cast<double>(update.target_tokens), step);
     }
-    if (workers_.seat().count > 1) {
-      const at::Tensor gradients = tensors_.gradients.cpu();
-      workers_.sum(values_of(gradients));
-      tensors_.gradients.copy_(gradients);
-      workers_.sum(std::span(&gradient.loss, 1));
-    }
-    gradient.norm = std::sqrt(tensors_.gradients.dot(tensors_.gradients).item<double>());
-    return gradient;
+    workers_.sum(values_of(tensors_.gradients));
+    // All take the first worker's norm, since another's may round differently and clip differently.
+    std::array figures{loss, 0.0};
+    if (workers_.seat().is_first())
+      figures[1] = std::sqrt(tensors_.gradients.dot(tensors_.gradients).item<double>());
+    workers_.sum(figures);
+    return Gradient{.loss = figures[0], .norm = figures[1]};
   });
 }
 

@@ -9,6 +9,7 @@
 
 namespace verto {
 
+// Training on the CPU. gpu::Training keeps its tensors, and replaces its pass.
 class TorchTraining : public TrainingBackend {
  public:
   TorchTraining(const Architecture& architecture, const Objective& objective, const AdamSettings& adam,
@@ -21,12 +22,18 @@ class TorchTraining : public TrainingBackend {
   void write_tensors(const std::function<void(const TrainingTensors<float>&)>& write) override;
   void read_tensors(const std::function<void(const TrainingTensors<const float>&)>& read) const override;
 
- private:
+ protected:
+  // Everything but the pass.
+  TorchTraining(const Architecture& architecture, const AdamSettings& adam, at::Device device, int threads,
+                Workers& workers);
+
   int threads_;
   Workers& workers_;
   TensorTable table_;
   FlatTensors tensors_;
   AdamW optimizer_;
+
+ private:
   TorchInference inference_;
   std::unique_ptr<GradientPass> pass_;
 };

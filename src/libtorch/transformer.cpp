@@ -1,10 +1,12 @@
 #include "libtorch/transformer.h"
 
+#include <ATen/ops/embedding.h>
 #include <ATen/ops/from_blob.h>
 #include <ATen/ops/gelu.h>
 #include <ATen/ops/layer_norm.h>
 #include <ATen/ops/linear.h>
 #include <ATen/ops/ones.h>
+#include <ATen/ops/scaled_dot_product_attention.h>
 #include <ATen/ops/silu.h>
 
 #include <cmath>
@@ -21,6 +23,27 @@ at::Tensor noisy(const at::Tensor& values, const Noise& noise, const Site& site)
   return noise ? noise(values, site) : values;
 }
 
+AttentionRows thirds_of(const at::Tensor& query_key_value) {
+  const auto thirds = query_key_value.chunk(3, 1);
+  return {thirds[0], thirds[1], thirds[2]};
+}
+
+// Each sentence has a row of the grid to itself. The result refers to the arguments.
+Attention grid_attention(const Grouping& source, const Grouping& target, std::int64_t heads,
+                         const Noise& noise) {
+  return [&, heads](Reach reach, const AttentionRows& rows, const Site& site) {
+    const Grouping& queries = reach == Reach::within_source ? source : target;
+    const Grouping& keys = reach == Reach::within_target ? target : source;
+    at::Tensor hidden = keys.padding();
+    // [queries, keys]. Padding lies in every real token's future, so this hides it too.
+    if (reach == Reach::within_target)
+      hidden = at::ones({keys.longest(), keys.longest()}, hidden.options()).triu(1);
+    return queries.to_rows(Transformer::attend(
+        queries.to_grid(rows.queries, heads),
+        {keys.to_grid(rows.keys, heads), keys.to_grid(rows.values, heads)}, hidden, noise, site));
+  };
+}
+
 }  // namespace
 
 Transformer::Transformer(Architecture architecture, std::vector<at::Tensor> parameters)
@@ -31,50 +54,61 @@ Transformer::Transformer(Architecture architecture, std::vector<at::Tensor> para
           index_tensor({architecture_.banned_ids.begin(), architecture_.banned_ids.end()}, device())) {}
 
 at::Tensor Transformer::encode(const Sentences& source, const Noise& noise) const {
-  const Grouping& grouping = source.grouping;
-  const auto to_self = [&](std::size_t layer, const at::Tensor& query_key_value) {
-    const TensorSlot owner = table_.encoder.layers[layer].self_attention.output.weight;
-    return attend_within(query_key_value, grouping, grouping.padding(), noise,
-                         {Site::Kind::attention_weights, Side::source, owner});
-  };
-  const at::Tensor embedded = parameters_[table_.encoder.embedding].index_select(0, source.ids);
-  return run_stack(Side::source, add_positions(embedded, grouping.positions(), grouping.longest()),
-                   {.to_self = to_self}, noise);
+  return encode(source.rows(), grid_attention(source.grouping, source.grouping, architecture_.heads, noise),
+                noise);
 }
 
 at::Tensor Transformer::decode(const Sentences& source, const Sentences& target, const Noise& noise) const {
-  const at::Tensor encoded = encode(source, noise);
-  const Grouping& grouping = target.grouping;
-  // [queries, keys]. Padding lies in every real token's future, so this hides it too.
-  const at::Tensor future =
-      at::ones({grouping.longest(), grouping.longest()}, grouping.padding().options()).triu(1);
+  return decode(source.rows(), target.rows(),
+                grid_attention(source.grouping, target.grouping, architecture_.heads, noise), noise);
+}
+
+at::Tensor Transformer::encode(const Rows& source, const Attention& attention, const Noise& noise) const {
+  const auto to_self = [&](std::size_t layer, const at::Tensor& query_key_value) {
+    const TensorSlot owner = table_.encoder.layers[layer].self_attention.output.weight;
+    return attention(Reach::within_source, thirds_of(query_key_value),
+                     {Site::Kind::attention_weights, Side::source, owner});
+  };
+  // On a GPU, the gradient of at::embedding is summed in float32, and that of index_select is not.
+  const at::Tensor embedded = at::embedding(parameters_[table_.encoder.embedding], source.ids);
+  return run_stack(Side::source, add_positions(embedded, source.positions, source.longest),
+                   {.to_self = to_self}, noise);
+}
+
+at::Tensor Transformer::decode(const Rows& source, const Rows& target, const Attention& attention,
+                               const Noise& noise) const {
+  const at::Tensor encoded = encode(source, attention, noise);
   const auto to_self = [&](std::size_t layer, const at::Tensor& query_key_value) {
     const TensorSlot owner = table_.decoder.layers[layer].self_attention.output.weight;
-    return attend_within(query_key_value, grouping, future, noise,
-                         {Site::Kind::attention_weights, Side::target, owner});
+    return attention(Reach::within_target, thirds_of(query_key_value),
+                     {Site::Kind::attention_weights, Side::target, owner});
   };
   const auto to_source = [&](std::size_t layer, const at::Tensor& query) {
-    const TensorSlot owner = table_.decoder.layers[layer].cross_attention->output.weight;
-    return grouping.to_rows(attend(grouping.to_grid(query, architecture_.heads),
-                                   project_source(layer, encoded, source.grouping), source.grouping.padding(),
-                                   noise, {Site::Kind::attention_weights, Side::target, owner}));
+    const CrossAttentionSlots& slots = *table_.decoder.layers[layer].cross_attention;
+    const auto halves = linear(encoded, slots.key_value).chunk(2, 1);
+    return attention(Reach::target_to_source, {query, halves[0], halves[1]},
+                     {Site::Kind::attention_weights, Side::target, slots.output.weight});
   };
-  return run_stack(Side::target, embed_target(target.ids.roll(1), grouping.positions(), grouping.longest()),
+  return run_stack(Side::target, embed_target(target.ids.roll(1), target.positions, target.longest),
                    {to_self, to_source}, noise);
 }
 
-at::Tensor Transformer::log_probabilities(const at::Tensor& states) const {
+at::Tensor Transformer::logits(const at::Tensor& states) const {
   const at::Tensor bias = table_.output_bias ? parameters_[*table_.output_bias] : at::Tensor();
-  at::Tensor logits = at::linear(states, parameters_[table_.output], bias);  // [rows, vocab]
-  if (banned_ids_.numel() > 0) logits = logits.index_fill(1, banned_ids_, never);
-  return logits.log_softmax(1, at::kFloat);
+  at::Tensor logits = at::linear(states, parameters_[table_.output], bias);
+  if (banned_ids_.numel() > 0) logits.index_fill_(1, banned_ids_, never);
+  return logits;
+}
+
+at::Tensor Transformer::log_probabilities(const at::Tensor& states) const {
+  return logits(states).log_softmax(1, at::kFloat);
 }
 
 at::Tensor Transformer::embed_target(const at::Tensor& previous, const at::Tensor& positions,
                                      std::int64_t longest) const {
   const at::Tensor is_first = positions.eq(0);  // [rows]
   const at::Tensor ids = previous.masked_fill(is_first, architecture_.decoder_start.value_or(0));
-  at::Tensor embedded = parameters_[table_.decoder.embedding].index_select(0, ids);  // [rows, width]
+  at::Tensor embedded = at::embedding(parameters_[table_.decoder.embedding], ids);  // [rows, width]
   if (!architecture_.decoder_start) embedded = embedded.masked_fill(is_first.unsqueeze(1), 0);
   return add_positions(embedded, positions, longest);
 }
@@ -118,6 +152,7 @@ KeysAndValues Transformer::project_source(std::size_t layer, const at::Tensor& e
 
 at::Tensor Transformer::attend(const at::Tensor& queries, const KeysAndValues& memory,
                                const at::Tensor& hidden, const Noise& noise, const Site& site) {
+  if (queries.is_cuda() && !noise) return attend_fused(queries, memory, hidden);
   const double scale = 1 / std::sqrt(static_cast<double>(queries.size(3)));
   at::Tensor scores =
       queries.matmul(memory.keys.transpose(2, 3)).mul_(scale);  // [groups, heads, queries, keys]
@@ -125,11 +160,11 @@ at::Tensor Transformer::attend(const at::Tensor& queries, const KeysAndValues& m
   return noisy(scores.softmax(3), noise, site).matmul(memory.values);
 }
 
-at::Tensor Transformer::attend_within(const at::Tensor& query_key_value, const Grouping& grouping,
-                                      const at::Tensor& hidden, const Noise& noise, const Site& site) const {
-  const auto thirds = query_key_value.chunk(3, 1);
-  const auto grid = [&](std::size_t third) { return grouping.to_grid(thirds[third], architecture_.heads); };
-  return grouping.to_rows(attend(grid(0), {grid(1), grid(2)}, hidden, noise, site));
+at::Tensor Transformer::attend_fused(const at::Tensor& queries, const KeysAndValues& memory,
+                                     const at::Tensor& hidden, double dropout) {
+  std::optional<at::Tensor> visible;
+  if (hidden.defined()) visible = hidden.logical_not();
+  return at::scaled_dot_product_attention(queries, memory.keys, memory.values, visible, dropout);
 }
 
 at::Tensor Transformer::add_positions(const at::Tensor& embedded, const at::Tensor& positions,

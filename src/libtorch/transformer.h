@@ -16,6 +16,19 @@ namespace verto {
 // Empty outside training.
 using Noise = std::function<at::Tensor(const at::Tensor&, const Site&)>;
 
+// Each [tokens, width], packed.
+struct AttentionRows {
+  at::Tensor queries;
+  at::Tensor keys;
+  at::Tensor values;
+};
+
+// Whose queries see whose keys. Within the target, a token sees none after itself.
+enum class Reach { within_source, within_target, target_to_source };
+
+// Attention within each pair, with its own dropout. Returns [query tokens, width].
+using Attention = std::function<at::Tensor(Reach, const AttentionRows&, const Site&)>;
+
 // How a stack's rows attend: all positions at once, or one new position against a cache. Both return
 // [rows, width].
 struct Attending {
@@ -41,6 +54,11 @@ class Transformer {
   // [target tokens, width]: the state from which each target token is predicted.
   [[nodiscard]] at::Tensor decode(const Sentences& source, const Sentences& target,
                                   const Noise& noise = {}) const;
+  // The same, with attention of the caller's choosing. Given that, no shape depends on the sentences.
+  [[nodiscard]] at::Tensor decode(const Rows& source, const Rows& target, const Attention& attention,
+                                  const Noise& noise) const;
+  // [rows, vocab], in the parameters' type; minus infinity for banned ids.
+  [[nodiscard]] at::Tensor logits(const at::Tensor& states) const;
   // [rows, vocab], in float32.
   [[nodiscard]] at::Tensor log_probabilities(const at::Tensor& states) const;
 
@@ -55,16 +73,18 @@ class Transformer {
   // `hidden`, if defined, is true for the keys that a query may not see.
   static at::Tensor attend(const at::Tensor& queries, const KeysAndValues& memory, const at::Tensor& hidden,
                            const Noise& noise = {}, const Site& site = {});
+  // The same in one kernel, where the device has one, and with the device's own dropout.
+  static at::Tensor attend_fused(const at::Tensor& queries, const KeysAndValues& memory,
+                                 const at::Tensor& hidden, double dropout = 0);
 
   [[nodiscard]] const Architecture& architecture() const { return architecture_; }
   [[nodiscard]] at::Device device() const { return parameters_.front().device(); }
+  [[nodiscard]] const at::Tensor& banned_ids() const { return banned_ids_; }
 
  private:
+  [[nodiscard]] at::Tensor encode(const Rows& source, const Attention& attention, const Noise& noise) const;
   [[nodiscard]] at::Tensor add_positions(const at::Tensor& embedded, const at::Tensor& positions,
                                          std::int64_t longest) const;
-  [[nodiscard]] at::Tensor attend_within(const at::Tensor& query_key_value, const Grouping& grouping,
-                                         const at::Tensor& hidden, const Noise& noise,
-                                         const Site& site) const;
   [[nodiscard]] at::Tensor linear(const at::Tensor& input, const LinearSlots& slots) const;
   [[nodiscard]] at::Tensor norm(const at::Tensor& input, const NormSlots& slots) const;
   [[nodiscard]] at::Tensor activate(const at::Tensor& input) const;

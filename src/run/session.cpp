@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/text.h"
+#include "diagnose/workload.h"
 #include "run/validator.h"
 #include "shards/shard_set.h"
 #include "train/initial_weights.h"
@@ -76,16 +78,22 @@ Placement choose_placement(const Config& config, std::int64_t workers, Reporter&
   const auto threads = static_cast<int>(*config.train.threads);
   reporter.say(fmt::format("training on {}, with {}{}", choice.explanation, format_count(threads, "thread"),
                            workers > 1 ? fmt::format(" on each of {} workers", workers) : ""));
-  return {.device = choice.device, .threads = threads};
+  return {.device = choice.device, .precision = config.train.precision, .threads = threads};
 }
 
-WorstCase worst_case(const TrainOptions& options, const DataFigures& figures, std::int64_t epoch_pairs,
-                     const Validator& validator) {
+WorstCase worst_case(const Config& config, const DataFigures& figures, const Validator& validator) {
+  const TrainOptions& options = config.train;
+  const EpochTotals epoch = workload_of(config, figures).epoch;
   WorstCase worst{.longest_source = figures.source_lengths.longest + 1,
                   .longest_target = figures.target_lengths.longest + 1};
-  const std::int64_t most_pairs = std::min(options.batch_sentences.value_or(epoch_pairs), epoch_pairs);
+  const std::int64_t most_pairs = std::min(options.batch_sentences.value_or(epoch.pairs), epoch.pairs);
   worst.batch_tokens = std::min({*options.batch_tokens, options.update_tokens.value_or(*options.batch_tokens),
                                  most_pairs * std::max(worst.longest_source, worst.longest_target)});
+  // A batch is a random sample, so the number of its pairs varies by less than the square root of their mean.
+  const double mean_pairs = static_cast<double>(worst.batch_tokens) * static_cast<double>(epoch.pairs) /
+                            static_cast<double>(std::max(epoch.source_tokens, epoch.target_tokens));
+  worst.batch_pairs =
+      std::min<std::int64_t>(std::llround(mean_pairs + (4 * std::sqrt(mean_pairs))), most_pairs);
   validator.describe_worst_case(worst);
   return worst;
 }
@@ -130,7 +138,7 @@ Assignment assignment_for(const Review& review, const Manifest& manifest, const 
           .adam = {.beta1 = train.adam_beta1, .beta2 = train.adam_beta2, .weight_decay = train.weight_decay},
           .limits = {*train.batch_tokens, train.batch_sentences, train.update_tokens},
           .position = position,
-          .worst = worst_case(train, figures, count_places(corpora), validator)}};
+          .worst = worst_case(config, figures, validator)}};
 }
 
 }  // namespace

@@ -32,6 +32,23 @@ struct AdamSettings {
 struct Gradient {
   double loss = 0;  // the sum of the target tokens' negative log-probabilities, without smoothing
   double norm = 0;
+
+  // Whether an update may follow it.
+  [[nodiscard]] bool is_sound(std::int64_t target_tokens) const;
+};
+
+// How a sound gradient becomes an update.
+struct UpdateRule {
+  double learning_rate = 0;
+  std::int64_t update_number = 0;
+  double clip_norm = 0;  // 0 is off
+};
+
+// The batches that a run will bring.
+struct BatchBounds {
+  std::int64_t tokens = 0;   // on either side
+  std::int64_t pairs = 0;    // in all but rare batches
+  std::int64_t longest = 0;  // a sentence's tokens
 };
 
 // The model in training, with its optimizer. The loop decides; this computes.
@@ -44,6 +61,12 @@ class TrainingBackend {
   virtual Gradient compute_gradient(const Update& update, std::int64_t step) = 0;
   // One AdamW step along `scale` times the held gradient. `update_number` counts applied updates from 1.
   virtual void apply_gradient(double scale, double learning_rate, std::int64_t update_number) = 0;
+  // Both of those, or only the first if the gradient is not sound. A device that works by itself calls
+  // `meanwhile` while it does.
+  virtual Gradient take_step(const Update& update, std::int64_t step, const UpdateRule& rule,
+                             const std::function<void()>& meanwhile);
+  // Lets a device fix its shapes. Other batches still work, more slowly.
+  virtual void expect_batches(const BatchBounds& /*bounds*/) {}
 
   // The current weights, without dropout.
   [[nodiscard]] virtual const InferenceBackend& inference() const = 0;

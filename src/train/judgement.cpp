@@ -9,7 +9,7 @@
 namespace verto {
 
 bool is_plausible_loss(double loss) {
-  return loss < 1e6;  // guessing at random costs about 10; NaN fails the comparison
+  return loss < implausible_loss;  // NaN fails the comparison
 }
 
 bool is_better(const ValidationResult& result, const ValidationResult& other, ValidMetric metric) {

@@ -14,6 +14,7 @@ namespace verto {
 
 // False for a mean loss that is not finite, or so large that only ruined weights can give it.
 bool is_plausible_loss(double loss);
+inline constexpr double implausible_loss = 1e6;  // guessing at random costs about 10
 
 // While neither has reached 1 BLEU, scores are noise, and the loss decides.
 bool is_better(const ValidationResult& result, const ValidationResult& other, ValidMetric metric);

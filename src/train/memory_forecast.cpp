@@ -37,4 +37,17 @@ MemoryForecast forecast_memory(const Architecture& architecture, std::int64_t ba
           .batch = ((tokens * (kept + working)) + logits + attention_weights) * bytes_a_float};
 }
 
+MemoryForecast forecast_gpu_memory(const Architecture& architecture, std::int64_t batch_tokens,
+                                   std::int64_t longest_sentence) {
+  MemoryForecast forecast = forecast_memory(architecture, batch_tokens, longest_sentence);
+  const double logits =
+      std::min(static_cast<double>(batch_tokens) * static_cast<double>(architecture.target_vocab),
+               static_cast<double>(gpu_tile_logits));
+  forecast.program += 1e9;  // CUDA's context, kernels and workspaces
+  forecast.model *= 1.25;   // the pass's own weights and gradients
+  // Automatic differentiation also keeps masks, and the values before and after them.
+  forecast.batch = (2 * forecast.batch) + (2 * logits * sizeof(float));
+  return forecast;
+}
+
 }  // namespace verto

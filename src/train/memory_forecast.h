@@ -9,6 +9,9 @@ namespace verto {
 // The tokens whose logits exist at once in training on the CPU.
 inline constexpr std::int64_t output_tile_tokens = 512;
 
+// The logits that exist at once in training on a GPU: 8,192 tokens of 32,000 pieces are one tile.
+inline constexpr std::int64_t gpu_tile_logits = std::int64_t{1} << 28;
+
 // The source pieces times the beam in one batch of validation.
 inline constexpr std::int64_t validation_search_tokens = 2048;
 
@@ -27,5 +30,9 @@ struct MemoryForecast {
 // `longest_sentence` is in tokens, end marker included.
 MemoryForecast forecast_memory(const Architecture& architecture, std::int64_t batch_tokens,
                                std::int64_t longest_sentence);
+
+// An upper estimate of the same on a GPU, in either precision.
+MemoryForecast forecast_gpu_memory(const Architecture& architecture, std::int64_t batch_tokens,
+                                   std::int64_t longest_sentence);
 
 }  // namespace verto

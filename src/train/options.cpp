@@ -31,7 +31,8 @@ void TrainOptions::declare(OptionSet& options) {
   options.add("adam_beta2", adam_beta2, {0, 0.999999}, "Decay of AdamW's mean squared gradient");
   options.add("weight_decay", weight_decay, {0, 1}, "AdamW's decay of matrices and embeddings");
   options.add("clip_norm", clip_norm, {0, 1e30}, "Scale down a gradient whose norm is above this; 0 is off");
-  options.add("precision", precision, {{"float32", Precision::float32}}, "The arithmetic of training");
+  options.add("precision", precision, {{"float32", Precision::float32}, {"bfloat16", Precision::bfloat16}},
+              "The arithmetic of training; auto is bfloat16 on a GPU that has it");
 
   options.add("valid_every", valid_every, {1, most_steps},
               "Steps between validations; auto is about an epoch");

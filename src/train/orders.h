@@ -12,12 +12,11 @@ namespace verto {
 // The first worker makes every decision, and tells the others what to do next. So no clock, signal or
 // rounding on another worker can make it stray.
 struct Order {
-  enum class Kind { start, compute_gradient, apply_gradient, end };
+  enum class Kind { start, step, end };
 
   Kind kind = Kind::end;
-  std::int64_t number = 0;  // the step, the number of the update, or the exit status
-  double scale = 0;
-  double learning_rate = 0;
+  std::int64_t number = 0;  // the step, or the exit status
+  UpdateRule rule;
 };
 
 // For the first worker. Returns whether another has been asked to stop.

@@ -52,6 +52,8 @@ void rehearse_validation(const TrainingBackend& backend, const Architecture& arc
 }  // namespace
 
 void rehearse(TrainingBackend& backend, const Architecture& architecture, const WorstCase& worst) {
+  backend.expect_batches(
+      {worst.batch_tokens, worst.batch_pairs, std::max(worst.longest_source, worst.longest_target)});
   backend.compute_gradient(worst_update(architecture, worst), 0);
   rehearse_validation(backend, architecture, worst);
 }

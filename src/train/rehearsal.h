@@ -9,6 +9,7 @@ namespace verto {
 // The most that a run can ask of its backend at once. Lengths are in tokens, with end markers.
 struct WorstCase {
   std::int64_t batch_tokens = 0;  // on each side
+  std::int64_t batch_pairs = 0;   // in all but rare batches
   std::int64_t longest_source = 0;
   std::int64_t longest_target = 0;
 

@@ -91,18 +91,15 @@ void Trainer::take_step() {
   const std::int64_t step = state_.step + 1;
   latest_.learning_rate = learning_rate_at(options, step, progress().value_or(RunProgress()).fraction);
 
-  another_was_asked_to_stop_ = give_order(*job_.workers, {Order::Kind::compute_gradient, step});
-  const Update update = stream_.next();
-  const Gradient gradient = backend_.compute_gradient(update, step);
+  const UpdateRule rule{latest_.learning_rate, state_.applied_updates + 1, options.clip_norm};
+  another_was_asked_to_stop_ = give_order(*job_.workers, {Order::Kind::step, step, rule});
+  const Update update = next_update_ ? *std::exchange(next_update_, std::nullopt) : stream_.next();
+  const DataPosition position = stream_.position();
+  const Gradient gradient = backend_.take_step(update, step, rule, [this] { read_ahead(); });
   const double mean_loss = gradient.loss / static_cast<double>(update.target_tokens);
   state_.step = step;
-  if (is_plausible_loss(mean_loss) && std::isfinite(gradient.norm)) {
-    const bool is_clipped = options.clip_norm > 0 && gradient.norm > options.clip_norm;
-    const double scale = is_clipped ? options.clip_norm / gradient.norm : 1;
+  if (gradient.is_sound(update.target_tokens)) {
     ++state_.applied_updates;
-    give_order(*job_.workers,
-               {Order::Kind::apply_gradient, state_.applied_updates, scale, latest_.learning_rate});
-    backend_.apply_gradient(scale, latest_.learning_rate, state_.applied_updates);
     state_.skipped_in_a_row = 0;
     latest_.gradient_norm = gradient.norm;
     for (LossSum* sum : {&state_.since_log, &state_.since_validation}) {
@@ -113,7 +110,7 @@ void Trainer::take_step() {
     skip_step(gradient, mean_loss);
   }
 
-  state_.position = stream_.position();
+  state_.position = position;
   state_.pairs_seen += update.pairs;
   state_.target_tokens_seen += update.target_tokens;
   has_unsaved_changes_ = true;
@@ -129,6 +126,16 @@ void Trainer::take_step() {
       {"training", made ? std::optional(made->fraction) : std::nullopt,
        fmt::format("step {}, loss {:.2f}, {:.0f} tokens/s", step, now.loss, now.target_tokens_per_second)});
   if (step % options.log_every == 0 || reason_to_end()) log();
+}
+
+// Several workers read in step with each other, so they cannot put off a failure as this does.
+void Trainer::read_ahead() {
+  if (job_.workers->seat().count > 1) return;
+  try {
+    next_update_ = stream_.next();
+  } catch (const Error&) {
+    next_update_.reset();  // the step that needs those pairs meets the failure again, after any save
+  }
 }
 
 void Trainer::skip_step(const Gradient& gradient, double mean_loss) {

@@ -46,6 +46,7 @@ class Trainer {
   [[nodiscard]] std::optional<std::string> reason_to_end() const;
   [[nodiscard]] StepFigures figures(const LossSum& loss) const;
   void take_step();
+  void read_ahead();
   void skip_step(const Gradient& gradient, double mean_loss);
   void log();
   // Returns false if interrupted.
@@ -62,6 +63,7 @@ class Trainer {
   Reporter& reporter_;
   MetricsLog metrics_;
 
+  std::optional<Update> next_update_;  // if read ahead, which leaves the stream past state_.position
   bool another_was_asked_to_stop_ = false;
   bool has_unsaved_changes_ = false;
   bool has_unpublished_best_ = false;

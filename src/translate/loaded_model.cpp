@@ -14,6 +14,7 @@ Placement placement_for(const LoadOptions& options) {
                     .fixed_by("use --precision float32 or bfloat16, or leave it out"));
   }
   Placement placement{.threads = static_cast<int>(options.threads.value_or(available_cores()))};
+  if (options.precision == LoadOptions::Precision::float32) placement.precision = Precision::float32;
   if (options.precision == LoadOptions::Precision::bfloat16) placement.precision = Precision::bfloat16;
   if (options.device == LoadOptions::Device::cpu) placement.device = Device::cpu;
   if (options.device == LoadOptions::Device::cuda) placement.device = Device::cuda;

@@ -17,6 +17,7 @@ struct Planned {
   struct Setting {
     std::int64_t pairs = 1'000'000;
     std::int64_t memory = 16'000'000'000;
+    std::int64_t gpu_memory = 0;
     std::optional<TrainingState> state;
   };
 
@@ -27,7 +28,7 @@ struct Planned {
     const std::string text = "run_dir: " + (folder / "run").string() + "\ndata: {train: a.tsv}\n";
     Config& config = review.config;
     config = load_config(folder.write("c.yaml", text), overrides, findings);
-    const Host host{.memory = setting.memory, .cores = 4};
+    const Host host{.memory = setting.memory, .cores = 4, .gpu_memory = setting.gpu_memory};
     check_config(config, findings);
     if (setting.state) restore_resolved(config, setting.state->settings, "checkpoint", host);
     resolve_without_data(config, true, host);
@@ -60,6 +61,16 @@ TEST(Planning, SaysHowLittleOfFortyMillionPairsARunSees) {
   const Json json = plan_to_json(planned.plan());
   EXPECT_EQ(json["steps_per_epoch"], 625'000);
   EXPECT_DOUBLE_EQ(json["share_seen"].get<double>(), 0.16);
+}
+
+TEST(Planning, FitsTheBatchToTheGpuAndKeepsItOutOfTheHostsMemory) {
+  const Strings base{"model.preset=base"};
+  const Planned large(base, {.memory = 2'000'000'000, .gpu_memory = 80'000'000'000});
+  EXPECT_EQ(large.train().batch_tokens, 8192);
+  EXPECT_EQ(large.report, "");
+  EXPECT_EQ(large.train().precision, std::nullopt);
+  EXPECT_EQ(Planned(base, {.gpu_memory = 6'000'000'000}).train().batch_tokens, 2048);
+  EXPECT_EQ(Planned({"train.device=cpu"}, {.gpu_memory = 80'000'000'000}).train().batch_tokens, 2048);
 }
 
 TEST(Planning, WeighsCorporaByTheirRepeats) {

@@ -139,16 +139,5 @@ TEST(Gradient, DropoutChangesWithTheStep) {
             hand_written(odd_architecture(), update, 1, 2).loss);
 }
 
-TEST(Gradient, TheDevicesOwnDropoutRepeatsForTheSameStep) {
-  std::vector<float> weights = random_weights(odd_architecture());
-  std::vector<float> gradient(weights.size());
-  AutogradPass pass(odd_architecture(), noisy_objective, at::from_blob(weights.data(), {std::ssize(weights)}),
-                    at::from_blob(gradient.data(), {std::ssize(weights)}));
-  const Batch batch = random_update(4, 4).batches.front();
-  const double first = pass.accumulate(batch, 1, 1);
-  EXPECT_NE(pass.accumulate(batch, 1, 2), first);
-  EXPECT_EQ(pass.accumulate(batch, 1, 1), first);
-}
-
 }  // namespace
 }  // namespace verto::testing

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "libtorch/transformer.h"
+#include "train/memory_forecast.h"
+
+namespace verto::gpu {
+
+// The projection to the vocabulary, the smoothed loss and their gradients, differentiated by hand. Only two
+// arrays of rows x vocabulary exist at once, both in the working precision, and none outlives its tile.
+class OutputLayer {
+ public:
+  // `weights` and the float32 `gradients` are by slot. `loss` is one float64.
+  OutputLayer(const Transformer& model, const std::vector<at::Tensor>& weights,
+              const std::vector<at::Tensor>& gradients, at::Tensor loss, double smoothing,
+              std::int64_t tile_logits = gpu_tile_logits);
+
+  // Adds to the loss and to the layer's own gradients, and returns the gradient of `states`, [tokens, width].
+  // `is_real`, [tokens], is 0 for rows that must add nothing and 1 for the rest.
+  [[nodiscard]] at::Tensor differentiate(const at::Tensor& states, const at::Tensor& targets,
+                                         const at::Tensor& is_real) const;
+
+ private:
+  // [rows, vocab]; `targets` and `is_real` are [rows, 1].
+  [[nodiscard]] at::Tensor logit_gradient(const at::Tensor& states, const at::Tensor& targets,
+                                          const at::Tensor& is_real) const;
+
+  const Transformer& model_;
+  at::Tensor weight_;  // [vocab, width]
+  at::Tensor weight_gradient_;
+  at::Tensor bias_gradient_;  // undefined without a bias
+  at::Tensor loss_;
+  double smoothing_;
+  std::int64_t tile_logits_;
+};
+
+}  // namespace verto::gpu

@@ -1,0 +1,115 @@
+#include "libtorch/gpu/pass.h"
+
+#include <ATen/Context.h>
+#include <ATen/ops/dropout.h>
+#include <ATen/ops/empty.h>
+#include <ATen/ops/ones_like.h>
+
+#include <algorithm>
+#include <mutex>
+
+#include "base/random.h"
+#include "libtorch/gpu/attention.h"
+#include "libtorch/tensors.h"
+
+namespace verto::gpu {
+namespace {
+
+std::vector<at::Tensor> leaves_of(const Architecture& architecture, const at::Tensor& weights) {
+  std::vector<at::Tensor> leaves = tensor_views(TensorTable(architecture), weights);
+  for (at::Tensor& leaf : leaves) leaf = leaf.detach().requires_grad_(true);
+  return leaves;
+}
+
+}  // namespace
+
+Pass::Pass(const Architecture& architecture, const Objective& objective, const at::Tensor& weights,
+           const at::Tensor& gradients, const at::Tensor& loss, Card& card)
+    : objective_(objective),
+      card_(card),
+      leaves_(leaves_of(architecture, weights)),
+      gradients_(tensor_views(TensorTable(architecture), gradients)),
+      model_(architecture, leaves_),
+      output_(model_, leaves_, gradients_, loss, objective.label_smoothing) {}
+
+void Pass::expect(const BatchBounds& bounds) {
+  replay_ = nullptr;
+  shape_.emplace(bounds);
+}
+
+void Pass::accumulate(const Batch& batch, std::int64_t step) {
+  const Architecture& architecture = model_.architecture();
+  if (!card_.can_attend(leaves_.front().scalar_type(), padded_head(architecture))) {
+    seed_dropout(batch, step);
+    const Sentences target(batch.target, card_.device());
+    differentiate(Sentences(batch.source, card_.device()).rows(), target.rows(), at::ones_like(target.ids),
+                  binned_attention(batch, architecture.heads, objective_.attention_dropout, card_.device()));
+    return;
+  }
+
+  const BatchBounds needed = bounds_of(batch);
+  if (!shape_) expect(needed);
+  // One sentence cannot be split, so it is the shape that gives way.
+  if (const BatchBounds held = shape_->bounds; needed.longest > std::min(held.longest, held.tokens)) {
+    expect({.tokens = held.tokens, .pairs = held.pairs, .longest = needed.longest});
+  }
+  if (!replay_) record();
+  for (std::int64_t done = 0; done < needed.pairs;) {
+    const Batch piece = take_within(batch, done, shape_->bounds);
+    stage(piece);
+    seed_dropout(piece, step);
+    replay_();
+    done += piece.source.sentences();
+  }
+}
+
+void Pass::seed_dropout(const Batch& batch, std::int64_t step) const {
+  at::Generator generator = at::globalContext().defaultGenerator(card_.device());
+  const std::scoped_lock lock(generator.mutex());
+  generator.set_current_seed(derive_key(
+      {objective_.seed, static_cast<std::uint64_t>(step), static_cast<std::uint64_t>(batch.places.front())}));
+}
+
+// Recording may run the pass. On fillers alone, that adds zeros.
+void Pass::record() {
+  staged_ = at::empty({shape_->values()}, at::TensorOptions(at::kInt).device(card_.device()));
+  stage({});
+  replay_ = card_.record([this] { differentiate_staged(); });
+}
+
+// LibTorch reuses pinned memory only once the copies from it have ended, so the host may run ahead.
+void Pass::stage(const Batch& batch) const {
+  const at::Tensor host =
+      at::empty({shape_->values()}, at::TensorOptions(at::kInt).pinned_memory(staged_.is_cuda()));
+  lay_out(batch, *shape_, model_.architecture().target_end,
+          {host.data_ptr<std::int32_t>(), static_cast<std::size_t>(host.numel())});
+  staged_.copy_(host, /*non_blocking=*/true);
+}
+
+void Pass::differentiate_staged() {
+  const std::int64_t longest = shape_->bounds.longest;
+  const auto parts = staged_.slice(0, 0, shape_->offsets_start()).to(at::kLong).chunk(FixedShape::parts);
+  const auto offsets = staged_.slice(0, shape_->offsets_start()).chunk(2);
+  differentiate({parts[FixedShape::source_ids], parts[FixedShape::source_positions], longest},
+                {parts[FixedShape::target_ids], parts[FixedShape::target_positions], longest},
+                parts[FixedShape::target_is_real],
+                fused_attention(card_, model_.architecture(), offsets[0], offsets[1], longest,
+                                objective_.attention_dropout));
+}
+
+void Pass::differentiate(const Rows& source, const Rows& target, const at::Tensor& is_real,
+                         const Attention& attention) {
+  const auto noise = [this](const at::Tensor& values, const Site& site) {
+    return at::dropout(values, site.rate(objective_), /*train=*/true);
+  };
+  const at::Tensor states = model_.decode(source, target, attention, noise);
+  states.backward(output_.differentiate(states.detach(), target.ids, is_real));
+  // Batches are summed in float32, whatever the working precision.
+  for (TensorSlot slot = 0; slot < leaves_.size(); ++slot) {
+    at::Tensor& gradient = leaves_[slot].mutable_grad();
+    if (gradient.defined()) gradients_[slot].add_(gradient);
+    gradient.reset();
+  }
+}
+
+}  // namespace verto::gpu

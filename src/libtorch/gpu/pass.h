@@ -1,0 +1,48 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "libtorch/gpu/card.h"
+#include "libtorch/gpu/fixed_batch.h"
+#include "libtorch/gpu/output_layer.h"
+
+namespace verto::gpu {
+
+// The forward and backward pass on a card. With the card's fused attention it has a fixed shape, is recorded
+// once and never waits for the device. Without, it runs operator by operator at each batch's own shape.
+class Pass {
+ public:
+  // Flat buffers: `weights` in the working precision and `gradients` in float32. `loss` is one float64.
+  Pass(const Architecture& architecture, const Objective& objective, const at::Tensor& weights,
+       const at::Tensor& gradients, const at::Tensor& loss, Card& card);
+
+  // Without this, the first batch sets the bounds.
+  void expect(const BatchBounds& bounds);
+
+  // Queues the work that adds the gradient of the batch's summed objective, and its summed loss. A batch past
+  // the bounds is run in pieces. Dropout follows from the seed, the step and each piece's first pair.
+  void accumulate(const Batch& batch, std::int64_t step);
+
+ private:
+  void seed_dropout(const Batch& batch, std::int64_t step) const;
+  void record();
+  void stage(const Batch& batch) const;
+  void differentiate_staged();
+  void differentiate(const Rows& source, const Rows& target, const at::Tensor& is_real,
+                     const Attention& attention);
+
+  Objective objective_;
+  Card& card_;
+  std::vector<at::Tensor> leaves_;     // by slot
+  std::vector<at::Tensor> gradients_;  // by slot
+  Transformer model_;
+  OutputLayer output_;
+
+  std::optional<FixedShape> shape_;
+  at::Tensor staged_;  // [shape_.values()], int32: all that the recording reads of a batch
+  std::function<void()> replay_;
+};
+
+}  // namespace verto::gpu

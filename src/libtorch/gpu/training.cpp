@@ -1,0 +1,103 @@
+#include "libtorch/gpu/training.h"
+
+#include <ATen/ops/empty.h>
+#include <ATen/ops/linalg_vector_norm.h>
+#include <ATen/ops/ones_like.h>
+#include <ATen/ops/zeros.h>
+#include <c10/core/Event.h>
+#include <c10/core/impl/VirtualGuardImpl.h>
+
+#include "libtorch/runtime.h"
+#include "train/judgement.h"
+
+namespace verto::gpu {
+namespace {
+
+// The loss and norm on their way to the host. Waiting for them does not wait for work that is queued later.
+class ArrivingFigures {
+ public:
+  explicit ArrivingFigures(const at::Tensor& figures)
+      : host_(at::empty({2}, at::TensorOptions(at::kDouble).pinned_memory(figures.is_cuda()))),
+        arrival_(figures.device().type()) {
+    host_.copy_(figures, /*non_blocking=*/true);
+    if (figures.is_cuda())
+      arrival_.record(c10::impl::VirtualGuardImpl(at::kCUDA).getStream(figures.device()));
+  }
+
+  [[nodiscard]] Gradient wait() const {
+    if (arrival_.was_marked_for_recording()) arrival_.synchronize();
+    const auto* values = host_.const_data_ptr<double>();
+    return {.loss = values[0], .norm = values[1]};
+  }
+
+ private:
+  at::Tensor host_;
+  c10::Event arrival_;
+};
+
+}  // namespace
+
+Training::Training(const Architecture& architecture, const Objective& objective, const AdamSettings& adam,
+                   const Placement& placement, Workers& workers, std::unique_ptr<Card> card)
+    : TorchTraining(architecture, adam, card->device(), placement.threads, workers),
+      card_(std::move(card)),
+      working_weights_(tensors_.weights.to(training_type(placement.precision, card_->has_bfloat16()))),
+      figures_(at::zeros({2}, tensors_.weights.options().dtype(at::kDouble))),
+      card_pass_(architecture, objective, working_weights_, tensors_.gradients, figures_[0], *card_) {}
+
+Gradient Training::compute_gradient(const Update& update, std::int64_t step) {
+  return in_libtorch(threads_, [&] {
+    queue_gradient(update, step);
+    return ArrivingFigures(figures_).wait();
+  });
+}
+
+void Training::apply_gradient(double scale, double learning_rate, std::int64_t update_number) {
+  TorchTraining::apply_gradient(scale / target_tokens_, learning_rate, update_number);
+}
+
+Gradient Training::take_step(const Update& update, std::int64_t step, const UpdateRule& rule,
+                             const std::function<void()>& meanwhile) {
+  return in_libtorch(threads_, [&] {
+    queue_gradient(update, step);
+    const ArrivingFigures arriving(figures_);
+
+    // is_sound, on the same float64 values that the loop will judge.
+    const at::Tensor norm = figures_[1];
+    const at::Tensor is_sound =
+        figures_[0].lt(implausible_loss * target_tokens_).logical_and(norm.isfinite());
+    const at::Tensor excess =
+        rule.clip_norm > 0 ? norm.div(rule.clip_norm).clamp_min(1) : at::ones_like(norm);
+    optimizer_.step_unless(is_sound.logical_not().to(at::kFloat), excess.mul(target_tokens_).to(at::kFloat),
+                           rule.learning_rate, rule.update_number);
+    meanwhile();
+    return arriving.wait();
+  });
+}
+
+void Training::queue_gradient(const Update& update, std::int64_t step) {
+  target_tokens_ = static_cast<double>(update.target_tokens);
+  working_weights_.copy_(tensors_.weights);  // in float32 they are one tensor, and this does nothing
+  tensors_.gradients.zero_();
+  figures_.zero_();
+  for (const Batch& batch : update.batches) card_pass_.accumulate(batch, step);
+  sum_over_workers(tensors_.gradients);
+  // All take the first worker's norm, since another model of card may round it differently.
+  if (workers_.seat().is_first())
+    figures_[1].copy_(at::linalg_vector_norm(tensors_.gradients)).div_(target_tokens_);
+  sum_over_workers(figures_);
+}
+
+void Training::sum_over_workers(const at::Tensor& values) {
+  if (workers_.seat().count == 1 || card_->sum_over_cards(values)) return;
+  const at::Tensor host = values.cpu();
+  const auto count = static_cast<std::size_t>(host.numel());
+  if (host.scalar_type() == at::kDouble) {
+    workers_.sum(std::span(host.data_ptr<double>(), count));
+  } else {
+    workers_.sum(std::span(host.data_ptr<float>(), count));
+  }
+  values.copy_(host);
+}
+
+}  // namespace verto::gpu

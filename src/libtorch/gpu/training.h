@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+
+#include "libtorch/gpu/pass.h"
+#include "libtorch/training.h"
+
+namespace verto::gpu {
+
+// Training on a card. The weights, the optimizer and validation stay in float32; the pass may work on a copy
+// of the weights in bfloat16. The held gradient is a sum over tokens, which the optimizer divides.
+class Training : public TorchTraining {
+ public:
+  Training(const Architecture& architecture, const Objective& objective, const AdamSettings& adam,
+           const Placement& placement, Workers& workers, std::unique_ptr<Card> card);
+
+  void expect_batches(const BatchBounds& bounds) override { card_pass_.expect(bounds); }
+  Gradient compute_gradient(const Update& update, std::int64_t step) override;
+  void apply_gradient(double scale, double learning_rate, std::int64_t update_number) override;
+  // The card itself clips or skips the update, so all is queued before the host waits for anything.
+  Gradient take_step(const Update& update, std::int64_t step, const UpdateRule& rule,
+                     const std::function<void()>& meanwhile) override;
+
+ private:
+  void queue_gradient(const Update& update, std::int64_t step);
+  void sum_over_workers(const at::Tensor& values);
+
+  std::unique_ptr<Card> card_;
+  at::Tensor working_weights_;
+  at::Tensor figures_;  // [2], float64: the held gradient's loss and norm
+  double target_tokens_ = 1;
+  Pass card_pass_;
+};
+
+}  // namespace verto::gpu
