@@ -25,8 +25,8 @@ class Corpus:
         return self.source, self.target
 
 
-def find(data: Path, name: str, part: str) -> Corpus:
-    """The English and German files of one part, such as "train", in data/name or else in data."""
+def find(data: Path, name: str, part: str, target: str = "de") -> Corpus:
+    """The English and target files of one part, such as "train", in data/name or else in data."""
     folder = data / name if (data / name).is_dir() else data
 
     def side(language: str) -> Path:
@@ -37,7 +37,7 @@ def find(data: Path, name: str, part: str) -> Corpus:
             f"{folder} has no {part}.{language}, plain or .gz; --data names the folder of {name}"
         )
 
-    return Corpus(side("en"), side("de"))
+    return Corpus(side("en"), side(target))
 
 
 def read_lines(file: Path) -> list[bytes]:

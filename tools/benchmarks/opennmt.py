@@ -49,13 +49,13 @@ TRAINING = {
 }
 
 
-def set_up(corpus: Corpus, tokenizer: Path, steps: int, folder: Path) -> Path:
+def set_up(corpus: Corpus, tokenizer: Path, steps: int, folder: Path, pieces: int = PIECES) -> Path:
     """Encodes the corpus ahead of training, and returns a config. A piece is written as its id."""
     folder.mkdir()
     ids = Corpus.named(folder / "ids")
     spm.encode(tokenizer, corpus, ids)
     used = sorted({int(word) for side in ids.sides for line in read_lines(side) for word in line.split()})
-    vocabulary = list(dict.fromkeys([*used, *range(PIECES)]))[: PIECES - SPECIAL_TOKENS]
+    vocabulary = list(dict.fromkeys([*used, *range(pieces)]))[: pieces - SPECIAL_TOKENS]
     (folder / "vocabulary").write_text("".join(f"{piece}\n" for piece in vocabulary))
     data = {
         "data": {"corpus": {"path_src": str(ids.source), "path_tgt": str(ids.target)}},
@@ -77,4 +77,4 @@ def train(config: Path, metrics: Path, threads: int) -> processes.Cost:
         "TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD": "1",
     }
     script = Path(__file__).with_name("opennmt_timed.py")
-    return processes.run([sys.executable, "-I", script, metrics, "-config", config], environment)
+    return processes.run([sys.executable, "-P", "-s", script, metrics, "-config", config], environment)

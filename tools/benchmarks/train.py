@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 
-from . import arithmetic, corpora, eole, marian, opennmt, verto
+from . import arithmetic, corpora, eole, marian, opennmt, train_gpu, verto
 from .common import BenchmarkError, UnavailableError, positive
 from .corpora import Corpus
 from .processes import Cost
@@ -42,6 +42,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--warmup", type=positive, default=5, help="updates before those")
     parser.add_argument("--threads", type=positive, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--peers", type=peer_list, default=DEFAULT_PEERS, help=f"some of {','.join(PEERS)}")
+    # For tools/offline: the peers that tools/bench sets up have no CUDA.
+    parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu", help=argparse.SUPPRESS)
 
 
 class Contest:
@@ -61,6 +63,8 @@ class Contest:
     def set_up(self) -> tuple[dict[str, object], Path]:
         """Returns Verto's settings and OpenNMT-py's config, from which the other peers' are made."""
         data, work = self.arguments.data, self.work
+        if self.arguments.device == "cuda":
+            return train_gpu.set_up(self.arguments, work, VALID_PAIRS)
         train = corpora.write_plain(corpora.find(data, "multi30k", "train"), work / "train")
         valid = corpora.write_plain(corpora.find(data, "multi30k", "val"), work / "val", VALID_PAIRS)
         settings = verto.corpus_settings(train, valid)
@@ -119,6 +123,8 @@ class Contest:
         return speed | {MEMORY: cost.peak_bytes / 1e6}
 
     def shares(self, medians: Mapping[str, Figures]) -> dict[str, object]:
+        if self.arguments.device == "cuda":
+            return {}  # the matrix rate is measured on the CPU
         flops = arithmetic.flops_per_target_token(self.peer_settings, opennmt.PIECES, self.counts)
         rate = arithmetic.matrix_rate(self.arguments.threads, self.work)
         return {

@@ -1,11 +1,34 @@
 # Configuring and building with the project's own environment.
 # shellcheck disable=SC2154 # root and prefix come from common.sh and use_environment
 
+# Prints cuda if there is a GPU whose driver can run CUDA 13, and otherwise cpu.
+detect_device() {
+  local driver
+  if have nvidia-smi && driver=$(nvidia-smi --query-gpu=driver_version --format=csv,noheader 2> /dev/null) &&
+    [[ $driver =~ ^[0-9]+ ]]; then
+    ((BASH_REMATCH[0] < 580)) || { echo cuda && return; }
+    say "Building for the CPU: the GPU's driver is version ${BASH_REMATCH[0]}, and CUDA 13 needs 580 or newer"
+  fi
+  echo cpu
+}
+
+# The compiler and libraries, with the build of LibTorch that VERTO_DEVICE or the machine calls for.
+use_build_environment() {
+  local device=${VERTO_DEVICE:-auto}
+  [[ $device != auto ]] || device=$(detect_device)
+  case $device in
+    cpu) use_environment build "$root/environment.yml" ;;
+    # The override lets a machine without a GPU, such as a cluster's login node, install it too.
+    cuda) CONDA_OVERRIDE_CUDA=13.0 use_environment build-cuda "$root/environment-cuda.yml" ;;
+    *) refuse "VERTO_DEVICE is $device" "  fix: set it to auto, cpu or cuda" ;;
+  esac
+}
+
 # configure FOLDER [CMAKE_OPTION...]: CMake's cache keeps the options for later calls.
 configure() {
   local folder=$1 made_with
   local options=("${@:2}")
-  use_environment build "$root/environment.yml"
+  use_build_environment
   made_with="$root $(< "$prefix/.finished")"
   if [[ ! -f $folder/.configured || $(< "$folder/.configured") != "$made_with" ]]; then
     rm -f -- "$folder/.configured"

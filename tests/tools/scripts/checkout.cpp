@@ -8,7 +8,7 @@ namespace fs = std::filesystem;
 
 Checkout::Checkout(const std::string& name) : root(folder / name), server(folder / "served") {
   fs::create_directories(root);
-  for (const char* part : {"configs", "environment.yml", "recipes", "tools"}) {
+  for (const char* part : {"configs", "environment.yml", "environment-cuda.yml", "recipes", "tools"}) {
     fs::copy(source_root() / part, root / part, fs::copy_options::recursive);
   }
   fs::create_directories(folder / "bin");

@@ -1,0 +1,46 @@
+# What Verto needs to build, run and test on a machine with an NVIDIA GPU: environment.yml, with the CUDA
+# build of LibTorch. tools/build picks this file by itself where it finds a GPU.
+name: verto-cuda
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  # Toolchain. The system's compiler may be too old to link this LibTorch.
+  - gcc=14.4.0
+  - gxx=14.4.0
+  - binutils=2.46.1
+  - sysroot_linux-64=2.34
+  - cmake=4.4.4
+  - ninja=1.13.2
+  - ccache=4.14
+  - pkg-config=0.29.2
+  # Training. find_package(Torch) looks for Protobuf.
+  - libtorch=2.10.0=cuda130_mkl*
+  - mkl=2025.3.1
+  - libprotobuf=6.33.5
+  - openmpi=5.0.11
+  # find_package(Torch) looks for the CUDA toolkit, although Verto has no kernels of its own.
+  - cuda-version=13.0
+  - cuda-nvcc=13.0.88
+  - cuda-cudart-dev=13.0.96
+  - cuda-nvrtc-dev=13.0.88
+  - cuda-nvtx-dev=13.0.85
+  - libcublas-dev=13.1.0.3
+  - libcusolver-dev=12.0.4.66
+  - libcusparse-dev=12.6.3.3
+  - nccl=2.29.3.1
+  # Libraries
+  - cli11=2.7.2
+  - fmt=12.1.0
+  - icu=78.3
+  - indicators=2.3
+  - libhwy=1.4.0
+  - libsentencepiece=0.2.1
+  - nlohmann_json=3.12.0
+  - pugixml=1.15
+  - xxhash=0.8.3
+  - yaml-cpp=0.8.0
+  - zlib=1.3.2
+  # Tests
+  - gtest=1.17.0
+  - sentencepiece-spm=0.2.1
