@@ -25,7 +25,7 @@ verto_folder(prepare USES config corpus tokenizer shards)
 
 verto_folder(diagnose USES prepare train)
 if(VERTO_WITH_CUDA)
-  target_compile_definitions(verto_diagnose PRIVATE VERTO_WITH_CUDA)
+  target_compile_definitions(verto_diagnose PUBLIC VERTO_WITH_CUDA)
 endif()
 
 verto_folder(run USES diagnose translate metrics)

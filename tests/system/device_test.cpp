@@ -12,7 +12,7 @@ TEST(Devices, TrainingInBfloat16OnTheCpuIsRefusedBeforeAnyWork) {
   write_tiny_run(folder);
   for (const char* command : {"check", "train"}) {
     EXPECT_TRUE(run_on_config(folder, command, {"train.precision=bfloat16"})
-                    .refused("precision-unavailable", {"is cpu", "train.precision=auto"}));
+                    .refused("precision-unavailable", {"is cpu", "auto or float32"}));
   }
   EXPECT_FALSE(std::filesystem::exists(folder / "run"));
 }

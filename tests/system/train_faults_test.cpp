@@ -75,6 +75,9 @@ TEST_F(TrainFaults, AnAbsurdRateStopsTheRunAndSparesTheGoodCheckpoint) {
 
 // The forecast counts memory in use, so it lets this pass; the address space runs out only in the trial.
 TEST_F(TrainFaults, MemoryRunsOutBeforeStepOneOrNever) {
+#ifdef VERTO_WITH_CUDA
+  GTEST_SKIP() << "CUDA's libraries alone need more address space than this allows";
+#endif
   write_tiny_run(folder_, 3000);
   const Settings wide{"model.feed_forward=4096", "train.batch_tokens=20000", "train.max_steps=1"};
   ASSERT_TRUE(run_on_config(folder_, "prepare", wide).succeeded());
