@@ -26,5 +26,5 @@ endif()
 
 # Programs find the LibTorch backend beside themselves at run time.
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
-list(APPEND CMAKE_BUILD_RPATH "${PROJECT_BINARY_DIR}")
+list(APPEND CMAKE_BUILD_RPATH "$ORIGIN" "${PROJECT_BINARY_DIR}")
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
