@@ -18,7 +18,8 @@ dependencies:
   - libtorch=2.10.0=cuda130_mkl*
   - mkl=2025.3.1
   - libprotobuf=6.33.5
-  - openmpi=5.0.11
+  # 5.0.11 does not install beside CUDA 13.
+  - openmpi=5.0.10
   # find_package(Torch) looks for the CUDA toolkit, although Verto has no kernels of its own.
   - cuda-version=13.0
   - cuda-nvcc=13.0.88

@@ -55,6 +55,7 @@ TEST(Environment, WithCudaHasAllThatTheOtherHas) {
   const std::string with_cuda = checkout.folder.read("project/environment-cuda.yml");
   std::istringstream lines(checkout.folder.read("project/environment.yml"));
   for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with("  - openmpi")) line = "  - openmpi=";
     if (line.starts_with("  - ")) {
       EXPECT_TRUE(mentions(with_cuda, {line.substr(0, line.find("cpu_mkl"))}));
     }
