@@ -39,7 +39,7 @@ TEST(ConfigValues, TakeTheTypeOfTheirKey) {
 
 TEST(ConfigValues, FillSizesFromThePresetUnlessGiven) {
   const auto sizes = [](const std::string& model) {
-    const ModelOptions found = Loaded(required_keys + "model: " + model).config.model;
+    const ModelOptions found = Loaded(std::string(required_keys) + "model: " + model).config.model;
     return std::vector{found.encoder_layers, found.decoder_layers, found.width, found.feed_forward,
                        found.heads};
   };
@@ -85,17 +85,18 @@ TEST(ConfigValues, FollowAnchorsAndMergeKeys) {
 }
 
 TEST(ConfigValues, TreatNullAsNotGiven) {
-  const Loaded loaded(required_keys +
+  const Loaded loaded(std::string(required_keys) +
                       "seed:\nallow: ~\ntokenizer:\nmodel: {width: null}\ntrain:\n  epochs:\n");
   EXPECT_EQ(loaded.report, "");
   EXPECT_EQ(settings_of(loaded.config), settings_of(Loaded(required_keys).config));
 }
 
 TEST(ConfigValues, SilenceOnlyGuesses) {
-  EXPECT_TRUE(Loaded(required_keys + "allow: [misalined]\n").only("unknown-allow", {"misaligned"}));
+  EXPECT_TRUE(
+      Loaded(std::string(required_keys) + "allow: [misalined]\n").only("unknown-allow", {"misaligned"}));
   Scratch folder;
   Findings findings;
-  load_config(folder.write("c.yaml", required_keys + "allow: misaligned\n"), {}, findings);
+  load_config(folder.write("c.yaml", std::string(required_keys) + "allow: misaligned\n"), {}, findings);
   EXPECT_TRUE(findings.allows("misaligned"));
 }
 

@@ -8,7 +8,7 @@
 
 namespace verto::testing {
 
-inline const std::string required_keys = "run_dir: run\ndata: {train: pairs.tsv}\n";
+inline constexpr const char* required_keys = "run_dir: run\ndata: {train: pairs.tsv}\n";
 
 // A config's text, loaded. Findings name the file "c.yaml".
 struct Loaded {

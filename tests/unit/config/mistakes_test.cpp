@@ -9,7 +9,7 @@ namespace {
 
 // The given lines start at line 3.
 Loaded with_lines(const std::string& lines) {
-  return Loaded(required_keys + lines);
+  return Loaded(std::string(required_keys) + lines);
 }
 
 Loaded with_corpus(const std::string& corpus) {

@@ -3,10 +3,10 @@
 namespace verto::testing {
 namespace {
 
-const std::string two_corpora = "run_dir: r\ndata: {train: [{source: a.en, target: a.de}, b.tsv]}\n";
+constexpr const char* two_corpora = "run_dir: r\ndata: {train: [{source: a.en, target: a.de}, b.tsv]}\n";
 
 TEST(ConfigOverrides, WinOverTheFileAndEarlierOnes) {
-  const Loaded loaded(required_keys + "model: {width: 64, dropout: '0,1'}\n",
+  const Loaded loaded(std::string(required_keys) + "model: {width: 64, dropout: '0,1'}\n",
                       {"model.width=32", "model.width=48", "model.dropout=0.2", "seed=7"});
   EXPECT_EQ(loaded.report, "");
   EXPECT_EQ(loaded.config.model.width, 48);
@@ -60,7 +60,8 @@ TEST(ConfigOverrides, AddressCorpora) {
 
 TEST(ConfigOverrides, ReplaceOrExtendAList) {
   const auto allowed = [](const std::vector<std::string>& overrides) {
-    return settings_of(Loaded(required_keys + "allow: [misaligned]\n", overrides).config)["allow"];
+    return settings_of(
+        Loaded(std::string(required_keys) + "allow: [misaligned]\n", overrides).config)["allow"];
   };
   EXPECT_EQ(allowed({"allow+=same-text"}), "misaligned, same-text");
   EXPECT_EQ(allowed({"allow=same-text"}), "same-text");
