@@ -7,10 +7,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import prepare, scale, train
+from . import memory, prepare, scale, train
 from .common import ROOT, BenchmarkError, InputError, positive
 
-MODES = {"train": train, "prepare": prepare, "scale": scale}
+MODES = {"train": train, "prepare": prepare, "scale": scale, "memory": memory}
 
 
 def parse_arguments() -> argparse.Namespace:
