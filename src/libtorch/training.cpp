@@ -5,7 +5,6 @@
 #include <array>
 #include <cmath>
 
-#include "libtorch/cpu/pass.h"
 #include "libtorch/runtime.h"
 #include "libtorch/tensors.h"
 

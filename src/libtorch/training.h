@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "libtorch/adamw.h"
-#include "libtorch/gradient_pass.h"
+#include "libtorch/cpu/pass.h"
 #include "libtorch/inference.h"
 #include "train/backend.h"
 
@@ -35,7 +35,7 @@ class TorchTraining : public TrainingBackend {
 
  private:
   TorchInference inference_;
-  std::unique_ptr<GradientPass> pass_;
+  std::unique_ptr<cpu::Pass> pass_;
 };
 
 }  // namespace verto

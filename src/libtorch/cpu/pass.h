@@ -7,7 +7,6 @@
 
 #include "libtorch/cpu/attention.h"
 #include "libtorch/cpu/output_layer.h"
-#include "libtorch/gradient_pass.h"
 
 namespace verto::cpu {
 
@@ -26,13 +25,15 @@ class Stack {
 };
 
 // Transformer's forward and backward pass, written out for the CPU: matrix products, with
-// everything between them fused into vector kernels. Tests hold it to AutogradPass.
-class Pass : public GradientPass {
+// everything between them fused into vector kernels. Tests hold it to automatic gradients.
+class Pass {
  public:
   Pass(const Architecture& architecture, const Objective& objective, std::span<float> weights,
        std::span<float> gradients);
 
-  double accumulate(const Batch& batch, double weight, std::int64_t step) override;
+  // Adds `weight` times the gradient of the batch's summed objective to the gradient buffer. Returns the
+  // sum of the target tokens' negative log-probabilities.
+  double accumulate(const Batch& batch, double weight, std::int64_t step);
 
  private:
   Context context_;

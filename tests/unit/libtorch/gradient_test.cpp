@@ -4,8 +4,8 @@
 #include <gtest/gtest.h>
 #include <hwy/targets.h>
 
-#include "libtorch/autograd_pass.h"
 #include "libtorch/cpu/pass.h"
+#include "unit/libtorch/autograd_pass.h"
 #include "unit/libtorch/small_model.h"
 
 namespace verto::testing {

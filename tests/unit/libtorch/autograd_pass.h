@@ -11,7 +11,7 @@ class AutogradPass {
   AutogradPass(const Architecture& architecture, const Objective& objective, const at::Tensor& weights,
                const at::Tensor& gradients);
 
-  // As GradientPass::accumulate, with the caller's dropout.
+  // As cpu::Pass::accumulate, with the caller's dropout.
   double accumulate_with(const Noise& noise, const Batch& batch, double weight);
 
  private:

@@ -1,4 +1,4 @@
-#include "libtorch/autograd_pass.h"
+#include "unit/libtorch/autograd_pass.h"
 
 #include "libtorch/tensors.h"
 
