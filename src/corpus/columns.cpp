@@ -161,6 +161,7 @@ bool has_letter(std::string_view text) {
 void Column::note(std::string_view value) {
   if (value.empty()) return;
   if (example.empty()) example = quote(value);
+  bytes += std::ssize(value);
   ++(has_letter(value) ? worded : wordless);
 }
 
@@ -184,8 +185,13 @@ Diagnostic unsettled_columns(const Columns& columns, const CorpusRequest& reques
   cite("data.source_language", request.source_language);
   cite("data.target_language", request.target_language);
 
-  const std::vector<std::size_t> candidates = text_columns(columns);
+  std::vector<std::size_t> candidates = text_columns(columns);
   if (candidates.size() < 2) return found.fixed_by("give a file that holds both the source and the target");
+  // Columns of codes and categories are far shorter than those of sentences.
+  std::vector<std::size_t> by_size = candidates;
+  const auto bytes_of = [&](std::size_t index) { return columns.all[index].bytes; };
+  std::ranges::sort(by_size, std::ranges::greater(), bytes_of);
+  std::erase_if(candidates, [&](std::size_t index) { return 4 * bytes_of(index) < bytes_of(by_size[1]); });
   const std::string source = selector_of(columns, candidates[0]);
   const std::string target = selector_of(columns, candidates[1]);
   return found.fixed_by(

@@ -14,6 +14,7 @@ namespace verto {
 struct Column {
   std::string name;     // empty in a table without a header
   std::string example;  // its first value, in quotes
+  std::int64_t bytes = 0;
   std::int64_t worded = 0;
   std::int64_t wordless = 0;  // numbers and the like
 

@@ -1,6 +1,9 @@
 #include "corpus/encoding_check.h"
 
 #include <fmt/format.h>
+#include <unicode/unistr.h>
+
+#include <algorithm>
 
 #include "base/text.h"
 #include "corpus/decoder.h"
@@ -19,11 +22,22 @@ std::string_view around_bad_byte(std::string_view text) {
   return text.substr(start, end - start + 8 * context);
 }
 
+// Any bytes decode as Latin-1 and its kin. But text in those is almost never valid UTF-8 as well.
+bool was_saved_as_utf8(const std::vector<std::string>& lines, const std::string& encoding) {
+  return lines.size() >= 3 && std::ranges::all_of(lines, [&](const std::string& line) {
+           const icu::UnicodeString text = icu::UnicodeString::fromUTF8(line);
+           std::string bytes(text.extract(0, text.length(), nullptr, 0, encoding.c_str()), '\0');
+           text.extract(0, text.length(), bytes.data(), static_cast<std::uint32_t>(bytes.size()),
+                        encoding.c_str());
+           return bytes != line && !is_ascii(bytes) && is_valid_utf8(bytes);
+         });
+}
+
 }  // namespace
 
 void EncodingCheck::Tally::add(std::string_view text, bool is_valid, std::int64_t line) {
   if (is_valid) {
-    if (!is_ascii(text)) ++sound_beyond_ascii;
+    if (!is_ascii(text) && sound_beyond_ascii++ < 50) first_beyond_ascii.emplace_back(text);
   } else if (invalid++ == 0) {
     first_invalid_line = line;
     first_invalid_text = quote(around_bad_byte(text));
@@ -52,6 +66,8 @@ void EncodingCheck::report(const CorpusNames& names, Findings& findings) const {
       target_.invalid == 0 ||
       (source_.invalid > 0 && source_.first_invalid_line <= target_.first_invalid_line);
   Tally both = source_is_first ? source_ : target_;
+  if (both.first_beyond_ascii.size() < target_.first_beyond_ascii.size())
+    both.first_beyond_ascii = target_.first_beyond_ascii;
   both.invalid = source_.invalid + target_.invalid;
   both.sound_beyond_ascii = source_.sound_beyond_ascii + target_.sound_beyond_ascii;
   report_file(both, names.source_file, {}, names, findings);
@@ -59,6 +75,15 @@ void EncodingCheck::report(const CorpusNames& names, Findings& findings) const {
 
 void EncodingCheck::report_file(const Tally& file, const std::string& name, const Tally& other,
                                 const CorpusNames& names, Findings& findings) const {
+  if (was_saved_as_utf8(file.first_beyond_ascii, names.encoding)) {
+    findings.add(
+        Diagnostic::error("wrong-encoding", fmt::format("{} is UTF-8, not {} text", name, names.encoding))
+            .at(name, "would be read as " + quote(file.first_beyond_ascii.front()))
+            .at(names.encoding_origin, "is " + names.encoding)
+            .fixed_by(fmt::format("set {}.encoding to utf-8; its two sides must be saved alike", names.key),
+                      {names.key + ".encoding=utf-8"}));
+    return;
+  }
   if (file.invalid == 0) return;
   const std::string place = fmt::format("{}:{}", name, file.first_invalid_line);
   const std::string first = "the first: " + file.first_invalid_text;

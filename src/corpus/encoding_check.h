@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/findings.h"
 #include "corpus/text_pair.h"
@@ -22,6 +23,7 @@ class EncodingCheck {
     std::int64_t sound_beyond_ascii = 0;
     std::int64_t first_invalid_line = 0;
     std::string first_invalid_text;
+    std::vector<std::string> first_beyond_ascii;  // a few sound lines
 
     void add(std::string_view text, bool is_valid, std::int64_t line);
   };

@@ -41,9 +41,10 @@ struct MarkedLines {
         .at(file, fmt::format("{} of {} bear {}", format_count(tally.lines), format_count(lines, "line"),
                               is_bpe ? "the @@ marks of BPE" : "the ▁ marks of SentencePiece"))
         .at(fmt::format("{}:{}", file, tally.first_line), tally.first_text)
-        .fixed_by(is_bpe ? "give raw text; to undo the pieces: sed -E 's/@@( |$)//g'"
-                         : "give raw text; to undo the pieces: sed 's/ //g; s/▁/ /g; s/^ //'. Or name the "
-                           "model that made them in tokenizer.source_model and tokenizer.target_model");
+        .fixed_by(is_bpe
+                      ? "give raw text; to undo the pieces: sed -E 's/@@( |$)//g'"
+                      : "give raw text; to undo the pieces: sed '/▁/{s/ //g; s/▁/ /g; s/^ //}'. Or name the "
+                        "model that made them in tokenizer.source_model and tokenizer.target_model");
   }
 };
 

@@ -60,6 +60,17 @@ class HeaderFinder {
     return false;
   }
 
+  // Its cells mention different languages, as in "Sentence in German, Sentence in English".
+  [[nodiscard]] bool mentions_two_languages(const Row& row) const {
+    std::set<std::string> languages;
+    for (const Cell& cell : row.cells) {
+      const std::string last_word = cell.text.substr(cell.text.rfind(' ') + 1);
+      const std::string language = last_word.size() > 3 ? labels_.read(last_word).language : "";
+      if (!language.empty() && std::ranges::count(cell.text, ' ') <= 3) languages.insert(language);
+    }
+    return languages.size() > 1;
+  }
+
  private:
   [[nodiscard]] std::vector<Cell>::const_iterator find_side(const Row& row, Role role,
                                                             const std::string& column,
@@ -129,7 +140,8 @@ std::optional<std::size_t> find_header(std::span<const Row> head, const CorpusRe
       is_column_name(corpus.target_column) || names_numbers(*first, below)) {
     return first_index;
   }
-  if (is_terse_row(*first) && below.size() >= fewest_rows_to_compare && are_sentences(below)) {
+  if ((is_terse_row(*first) || finder.mentions_two_languages(*first)) &&
+      below.size() >= fewest_rows_to_compare && are_sentences(below)) {
     refuse_doubtful_header(*first, request);
   }
   return std::nullopt;

@@ -20,6 +20,14 @@ DropCounts counts_from(std::int64_t kept, const std::map<std::string, std::int64
   return counts;
 }
 
+bool is_misread(const CorpusNames& names, const Findings& findings) {
+  return std::ranges::any_of(findings.all(), [&](const Diagnostic& found) {
+    if (found.code != "pretokenized" && found.code != "wrong-encoding") return false;
+    const std::string& file = found.evidence.front().origin;
+    return file == names.source_file || file == names.target_file;
+  });
+}
+
 void check_given_validation(const Config& config, const CorpusNames& names, const DataFigures& figures,
                             Findings& findings) {
   DropCounts counts = counts_from(figures.valid_pairs, figures.valid_dropped);
@@ -63,6 +71,7 @@ void check_figures(const Config& config, const Corpora& corpora, const DataFigur
   for (std::size_t index = 0; index < corpora.train.size(); ++index) {
     const CorpusFigures& corpus = figures.corpora[index];
     if (!corpora.train[index].is_known()) continue;  // it could not be read, which has been said
+    if (is_misread(corpora.train[index].names, findings)) continue;  // its drops follow from that
     report_drops(counts_from(corpus.pairs, corpus.left_out), corpora.train[index].names, config.data,
                  config.origins, findings, corpus.longest_read);
   }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "base/text.h"
@@ -20,6 +21,7 @@ std::string InputScreen::origin(std::size_t index) const {
 
 std::vector<std::string> InputScreen::admit(std::span<const std::string> window) {
   lines_before_window_ = lines_;
+  if (lines_ == 0) require_encoding(window);
   std::vector<std::string> admitted;
   admitted.reserve(window.size());
   for (std::size_t index = 0; index < window.size(); ++index) {
@@ -36,6 +38,22 @@ std::vector<std::string> InputScreen::admit(std::span<const std::string> window)
     if (refusal) throw Error(*refusal);
   }
   return admitted;
+}
+
+// Before any work: most of what goes beyond ASCII failing to decode is no stray byte.
+void InputScreen::require_encoding(std::span<const std::string> window) const {
+  constexpr std::ptrdiff_t fewest_to_judge = 10;
+  const auto is_invalid = [](const std::string& line) { return !is_valid_utf8(line); };
+  const auto invalid = std::ranges::count_if(window, is_invalid);
+  const auto beyond_ascii = std::ssize(window) - std::ranges::count_if(window, is_ascii);
+  if (invalid < fewest_to_judge || 2 * invalid <= beyond_ascii) return;
+  const auto first = std::ranges::find_if(window, is_invalid);
+  throw Error(
+      Diagnostic::error("wrong-encoding", fmt::format("{} is not in the encoding that it is read in", name_))
+          .at(name_, fmt::format("{} of its first {} cannot be decoded", format_count(invalid),
+                                 format_count(std::ssize(window), "line")))
+          .at(origin(first - window.begin()), quote(*first))
+          .fixed_by("name its encoding, as in --encoding windows-1252 for Latin-1 or Western Windows text"));
 }
 
 std::string InputScreen::mend_bytes(const std::string& line, std::size_t index) const {

@@ -26,6 +26,7 @@ class InputScreen {
   [[nodiscard]] std::string origin(std::size_t index) const;
 
  private:
+  void require_encoding(std::span<const std::string> window) const;
   [[nodiscard]] std::string mend_bytes(const std::string& line, std::size_t index) const;
   void join_own_pieces(std::string& line, std::size_t index);
   void require_short(const std::string& line, std::size_t index) const;

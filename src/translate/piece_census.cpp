@@ -27,7 +27,8 @@ std::optional<Diagnostic> PieceCensus::refusal(const std::string& name, const st
       .at(fmt::format("{}:{}", name, first_number_), first_quoted_)
       .fixed_by(fmt::format(
           "join the pieces first, with {}; if the marks are part of the text, add --allow pretokenized",
-          is_bpe ? "sed -E 's/@@( |$)//g'" : "sed 's/ //g; s/▁/ /g; s/^ //'"));
+          is_bpe ? "sed -E 's/@@( |$)//g'"
+                 : "verto detokenize with their model, or sed '/▁/{s/ //g; s/▁/ /g; s/^ //}'"));
 }
 
 }  // namespace verto
