@@ -1,8 +1,10 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 
 #include "base/files.h"
+#include "base/held_folder.h"
 
 namespace verto {
 
@@ -26,7 +28,8 @@ class RunLock {
   explicit RunLock(const RunFolder& run);
 
  private:
-  Descriptor descriptor_;
+  std::optional<HeldFolder> folder_;
+  Descriptor descriptor_;  // of the log
 };
 
 }  // namespace verto

@@ -52,6 +52,18 @@ std::filesystem::path follow_links(std::filesystem::path path) {
 
 }  // namespace
 
+std::vector<std::string> with_model_files(std::vector<std::string> inputs,
+                                          const std::filesystem::path& model) {
+  inputs.push_back(model);
+  for (const char* folder : {"", "model", "tokenizer"}) {
+    for (const char* name :
+         {"model.json", "model.safetensors", "joint.model", "source.model", "target.model"}) {
+      inputs.push_back(model / folder / name);
+    }
+  }
+  return inputs;
+}
+
 LineOutput::LineOutput(const std::string& path, const std::vector<std::string>& inputs)
     : name_(names_standard_stream(path) ? "standard output" : path) {
   const auto existing = status_of(path, STDOUT_FILENO);

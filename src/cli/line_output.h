@@ -30,4 +30,8 @@ class LineOutput {
   std::string pending_;  // not yet written to direct_
 };
 
+// `inputs`, and the files that `--model` may mean: itself, or those of a model or run folder.
+std::vector<std::string> with_model_files(std::vector<std::string> inputs,
+                                          const std::filesystem::path& model);
+
 }  // namespace verto

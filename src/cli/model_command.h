@@ -28,6 +28,7 @@ class ModelCommand : public Command {
 
   void show_progress(Reporter& console, const LineWindows& input) const;
 
+  std::string model_path_;
   std::string output_path_;
   std::optional<std::int64_t> batch_tokens_;
   Format format_ = Format::text;
@@ -35,7 +36,6 @@ class ModelCommand : public Command {
   std::vector<std::string> allowed_;
 
  private:
-  std::string model_path_;
   LoadOptions load_options_;
 };
 

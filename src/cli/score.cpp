@@ -25,7 +25,7 @@ class ScoreCommand : public ModelCommand {
   int run(Reporter& console) override {
     const std::vector paths{source_path_, target_path_};
     LineWindows input(paths, encoding_, batch_tokens_);
-    LineOutput output(output_path_, paths);
+    LineOutput output(output_path_, with_model_files(paths, model_path_));
     look_ahead(paths);
     const LoadedModel model = load(console);
 

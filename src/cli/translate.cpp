@@ -38,7 +38,7 @@ class TranslateCommand : public ModelCommand {
 
   int run(Reporter& console) override {
     LineWindows input({input_path_}, encoding_, batch_tokens_);
-    LineOutput output(output_path_, {input_path_});
+    LineOutput output(output_path_, with_model_files({input_path_}, model_path_));
     if (options_.split == Split::never) look_ahead({input_path_});
     const LoadedModel model = load(console);
 

@@ -88,6 +88,18 @@ void require_keys(const Settings& settings, const std::filesystem::path& path, F
   }
 }
 
+// A run's saved config travels with a copy of the folder, and would go on training the original.
+void check_own_run(const Config& config, const std::filesystem::path& path, Findings& findings) {
+  const RunFolder around{path.has_parent_path() ? path.parent_path() : "."};
+  const bool is_a_runs_config = is_same_file(path, around.config()) && is_folder(around.shards());
+  const bool names_its_run = config.origins.of("run_dir").starts_with(path.string() + ":");
+  if (!is_a_runs_config || !names_its_run || is_same_file(around.root, config.run_dir)) return;
+  findings.add(Diagnostic::error("run-moved", "this run's saved config names another run folder")
+                   .at(path.string(), "lies in the run folder " + around.root.string())
+                   .at(config.origins.of("run_dir"), "is " + config.run_dir)
+                   .fixed_by("set run_dir to the folder that you mean", {"run_dir=" + around.root.string()}));
+}
+
 }  // namespace
 
 void Config::declare(OptionSet& options) {
@@ -108,6 +120,7 @@ Config load_config(const std::filesystem::path& path, const std::vector<std::str
   Config config;
   if (!findings.attempt([&] { config = apply_settings(settings, findings); })) findings.throw_if_errors();
   require_keys(settings, path, findings);
+  check_own_run(config, path, findings);
   findings.attempt([&] { require_guessing_codes(config.allow, config.origins.of("allow")); });
 
   const std::optional<Ancestor> ancestor = find_ancestor(config, findings);

@@ -47,6 +47,9 @@ inline constexpr std::string_view written_config_heading = "# Written by Verto: 
 // YAML that load_config reads back to the same values. It starts with the heading above.
 std::string to_yaml(const Config& config);
 
+// "run_dir=runs/en-de-2": an override that names an unused folder beside this run's.
+std::string fresh_run_setting(const Config& config);
+
 // Each value that is set, by its full key.
 std::map<std::string, std::string> settings_of(const Config& config);
 

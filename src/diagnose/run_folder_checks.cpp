@@ -116,16 +116,6 @@ bool was_written_by_verto(const fs::path& path) {
 
 }  // namespace
 
-std::string fresh_run_setting(const Config& config) {
-  fs::path root = fs::path(config.run_dir).lexically_normal();
-  if (!root.has_filename()) root = root.parent_path();
-  if (root.filename() == "." || root.filename() == "..") root /= "run";
-  for (int number = 2;; ++number) {
-    const std::string name = fmt::format("{}-{}", root.string(), number);
-    if (!is_taken(name)) return "run_dir=" + name;
-  }
-}
-
 void check_run_folder(const Config& config, Findings& findings) {
   if (!check_writable(config, findings)) return;
   check_foreign_checkpoints(config, findings);
@@ -144,6 +134,10 @@ void check_fresh_start(const Config& config, Findings& findings) {
   if (is_taken(run.model()) && !(is_folder(run.model()) && fs::is_empty(run.model(), ignored))) {
     refuse(run.model(), "is there, but the run has no checkpoint to resume",
            "set run_dir to a new folder, with train.init_from to go on from this model; or move it away");
+  }
+  if (is_file(run.metrics()) && !fs::is_empty(run.metrics(), ignored) && !is_file(run.config())) {
+    refuse(run.metrics(), "is not from a run of Verto's",
+           "move that file, or set run_dir to a folder of its own");
   }
   if (is_file(run.config()) && !was_written_by_verto(run.config())) {
     refuse(run.config(), "is your own file, and has the name under which a run saves its settings",

@@ -13,7 +13,4 @@ void check_run_folder(const Config& config, Findings& findings);
 // For a run with no checkpoint: starting it would replace nothing that the user may want.
 void check_fresh_start(const Config& config, Findings& findings);
 
-// "run_dir=runs/en-de-2": an override that names an unused folder beside this run's.
-std::string fresh_run_setting(const Config& config);
-
 }  // namespace verto

@@ -16,7 +16,7 @@ struct Host {
   std::int64_t memory = 0;  // bytes
   std::int64_t cores = 1;
   bool has_gpu = false;
-  std::int64_t workers = 1;  // on all machines
+  std::int64_t workers = 1;     // on all machines
   std::int64_t gpu_memory = 0;  // bytes, of the smallest GPU; 0 if this build can use none
 
   static Host this_machine();

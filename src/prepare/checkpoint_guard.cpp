@@ -7,15 +7,6 @@
 namespace verto {
 namespace {
 
-std::string unused_run_dir(const Config& config) {
-  const std::string stem = config.run_dir.substr(0, config.run_dir.find_last_not_of('/') + 1);
-  std::error_code ignored;
-  for (int number = 2;; ++number) {
-    std::string name = fmt::format("{}-{}", stem, number);
-    if (!std::filesystem::exists(name, ignored)) return name;
-  }
-}
-
 Evidence other_tokenizer(const Config& config, const TokenizerChoice& choice) {
   if (choice.retrained_because) return *choice.retrained_because;
   return {config.origins.of(choice.key),
@@ -47,7 +38,7 @@ void guard_tokenizers(const Config& config, const Groundwork& work, Findings& fi
             .at(origin, fact)
             .fixed_by("restore the tokenizer kept in that checkpoint, or set run_dir to a new folder, "
                       "with train.init_from to start from the checkpoint's weights",
-                      {"run_dir=" + unused_run_dir(config)}));
+                      {fresh_run_setting(config)}));
   }
 }
 
@@ -69,7 +60,7 @@ void guard_data(const Config& config, const Groundwork& work, const std::string&
   findings.add(refusal.fixed_by(
       "undo the change; or, to go on from these weights with the new data, set run_dir to a new folder and "
       "train.init_from to that checkpoint",
-      {"run_dir=" + unused_run_dir(config), "train.init_from=" + checkpoint.folder.string()}));
+      {fresh_run_setting(config), "train.init_from=" + checkpoint.folder.string()}));
 }
 
 }  // namespace verto

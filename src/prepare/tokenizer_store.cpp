@@ -53,6 +53,18 @@ void discard_former_models(const Config& config, const TokenizerOrigin& former) 
   }
 }
 
+// Only a file in a folder that the run made, and that the config does not read, may be replaced.
+void spare_users_model(const Config& config, const std::filesystem::path& path, const std::string& new_hash,
+                       bool folder_is_the_runs) {
+  const bool is_input =
+      is_same_file(path, config.tokenizer.source_model) || is_same_file(path, config.tokenizer.target_model);
+  if (!is_file(path) || file_has_hash(path, new_hash) || (folder_is_the_runs && !is_input)) return;
+  throw Error(
+      Diagnostic::error("would-overwrite", "preparing would replace " + path.string())
+          .at(path.string(), "is your own file, and has the name under which the run keeps a tokenizer")
+          .fixed_by("move that file, or set run_dir to a folder of its own", {fresh_run_setting(config)}));
+}
+
 }  // namespace
 
 bool TokenizerOrigin::describes(const TokenizerPair& tokenizers) const {
@@ -81,6 +93,10 @@ void store_tokenizers(const Config& config, const TokenizerPair& tokenizers,
                                hash_bytes(tokenizers.target.model_bytes()), tokenizers.is_joint()};
   const std::optional<TokenizerOrigin> former = read_origin(run);
   const TokenizerFileNames names = tokenizer_file_names(origin.is_joint);
+  // A checkpoint holds the run's tokenizers too, so with one there the folder is the run's in any case.
+  const bool is_the_runs = is_file(origin_path(run)) || is_folder(run.checkpoints());
+  spare_users_model(config, run.tokenizer() / names.source, origin.source_hash, is_the_runs);
+  spare_users_model(config, run.tokenizer() / names.target, origin.target_hash, is_the_runs);
   create_folder(run.tokenizer());
   if (former && former->is_joint != origin.is_joint) discard_former_models(config, *former);
   if (!file_has_hash(run.tokenizer() / names.source, origin.source_hash) ||

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "diagnose/workload.h"
+#include "run/resumption.h"
 #include "run/validator.h"
 #include "shards/shard_set.h"
 #include "train/initial_weights.h"
@@ -33,30 +34,6 @@ ModelInfo model_info(const Review& review, const PreparedData& data, const Valid
           .search = config.translate,
           .text = std::move(text),
           .data_identity = data.manifest.data_identity};
-}
-
-// The state to go on from, under today's settings and validation text.
-TrainingState starting_state(const std::optional<CheckpointDescription>& checkpoint, const Config& config,
-                             const Manifest& manifest, std::int64_t workers, Reporter& reporter) {
-  TrainingState state = checkpoint ? checkpoint->state : TrainingState();
-  std::map<std::string, std::string> settings = settings_of(config);
-  if (workers > 1) settings[workers_setting] = std::to_string(workers);
-  const std::string validation = manifest.validation.source_checksum + manifest.validation.target_checksum;
-  if (checkpoint) {
-    reporter.say(fmt::format("resuming from {}", checkpoint->model.folder.string()));
-    if (const auto changes = describe_changes(state, settings, config.origins)) reporter.report(*changes);
-    restore_best_model(config.run_folder(), state, reporter);
-    if (state.validation_identity != validation) {
-      reporter.report(Diagnostic::note("settings-changed",
-                                       "the validation pairs have changed, so the best score "
-                                       "and patience start afresh"));
-      state.best.reset();
-      state.validations.clear();
-    }
-  }
-  state.settings = settings;
-  state.validation_identity = validation;
-  return state;
 }
 
 void start_weights(const Review& review, const TokenizerPair& tokenizers, std::span<float> weights,
@@ -158,7 +135,8 @@ TrainResult train_prepared(const Review& review, const PreparedData& data, Repor
   const ModelInfo info = model_info(review, data, validation);
   const Validator validator(validation, data.tokenizers, info);
   const std::optional<CheckpointDescription> checkpoint = recover_checkpoint(run, reporter);
-  const TrainingState state = starting_state(checkpoint, config, data.manifest, team.host.workers, reporter);
+  const TrainingState state =
+      starting_state(checkpoint, config, data.manifest, validator, team.host.workers, reporter);
   Assignment assignment = assignment_for(review, data.manifest, validator, state.position);
   Workers& workers = *team.workers;
   BatchStream stream = open_stream(workers, assignment, shards);

@@ -13,39 +13,35 @@ namespace verto {
 Validator::Validator(const ValidationText& text, TokenizerPair tokenizers, ModelInfo info)
     : tokenizers_(std::move(tokenizers)),
       info_(std::move(info)),
+      text_(text),
       bleu_tokenizer_(fitting_bleu_tokenizer(text.targets)) {
-  std::vector<std::pair<std::int64_t, std::size_t>> by_length;
-  by_length.reserve(text.sources.size());
-  for (std::size_t pair = 0; pair < text.sources.size(); ++pair) {
-    by_length.emplace_back(std::ssize(tokenizers_.source.encode(text.sources[pair])) + 1, pair);
-  }
-  std::ranges::sort(by_length);
-  for (const auto& [length, pair] : by_length) {
-    text_.sources.push_back(text.sources[pair]);
-    text_.targets.push_back(text.targets[pair]);
-    source_lengths_.push_back(length);
-  }
+  source_lengths_.reserve(text.sources.size());
+  for (const std::string& source : text.sources)
+    source_lengths_.push_back(std::ssize(tokenizers_.source.encode(source)) + 1);
 }
 
 std::optional<ValidationResult> Validator::measure(const InferenceBackend& backend,
                                                    const std::function<bool()>& should_stop) const {
-  constexpr std::size_t stretch = 256;  // pairs between looks at should_stop
   const TextTranslator translator(backend, tokenizers_, info_);
   LossSum loss;
-  std::vector<std::string> hypotheses;
-  for (std::size_t first = 0; first < text_.sources.size(); first += stretch) {
+  std::vector<std::string> hypotheses(text_.sources.size());
+  for (const auto& batch : batches_by_length(source_lengths_, search_batch_tokens())) {
     if (should_stop()) return std::nullopt;
-    const std::size_t count = std::min(stretch, text_.sources.size() - first);
-    const auto sources = std::span(text_.sources).subspan(first, count);
-    const auto targets = std::span(text_.targets).subspan(first, count);
+    std::vector<std::string> sources;
+    std::vector<std::string> targets;
+    for (const std::size_t pair : batch) {
+      sources.push_back(text_.sources[pair]);
+      targets.push_back(text_.targets[pair]);
+    }
     for (const PairScore& score :
          translator.score(sources, targets, {.batch_tokens = validation_search_tokens / 2})) {
       loss.loss -= score.log_probability;
       loss.tokens += score.tokens;
     }
-    for (Translation& translation : translator.translate(sources, {.batch_tokens = search_batch_tokens()})) {
-      hypotheses.push_back(std::move(translation.text));
-    }
+    std::vector<Translation> translations =
+        translator.translate(sources, {.batch_tokens = search_batch_tokens()});
+    for (std::size_t row = 0; row < batch.size(); ++row)
+      hypotheses[batch[row]] = std::move(translations[row].text);
   }
   return ValidationResult{.loss = loss.mean(),
                           .bleu = corpus_bleu(hypotheses, text_.targets, {.tokenizer = bleu_tokenizer_}),
@@ -55,7 +51,7 @@ std::optional<ValidationResult> Validator::measure(const InferenceBackend& backe
 void Validator::describe_worst_case(WorstCase& worst) const {
   const LengthLimits limits(info_.text);
   worst.beam = info_.search.beam;
-  worst.valid_longest = source_lengths_.back();
+  worst.valid_longest = std::ranges::max(source_lengths_);
   for (const std::string& target : text_.targets) {
     worst.valid_longest = std::max(worst.valid_longest, std::ssize(tokenizers_.target.encode(target)) + 1);
   }

@@ -29,7 +29,7 @@ class Validator {
 
   TokenizerPair tokenizers_;
   ModelInfo info_;
-  ValidationText text_;                       // shortest source first, so that each stretch is of like length
+  ValidationText text_;
   std::vector<std::int64_t> source_lengths_;  // with the end marker
   BleuTokenizer bleu_tokenizer_;
 };

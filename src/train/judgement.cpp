@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/text.h"
 
@@ -12,8 +13,12 @@ bool is_plausible_loss(double loss) {
   return loss < implausible_loss;  // NaN fails the comparison
 }
 
+bool goes_by_loss(const ValidationResult& result, const ValidationResult& other, ValidMetric metric) {
+  return metric == ValidMetric::loss || std::max(result.bleu, other.bleu) < 1;
+}
+
 bool is_better(const ValidationResult& result, const ValidationResult& other, ValidMetric metric) {
-  if (metric != ValidMetric::loss && std::max(result.bleu, other.bleu) >= 1) {
+  if (!goes_by_loss(result, other, metric)) {
     const auto score = metric == ValidMetric::bleu ? &ValidationResult::bleu : &ValidationResult::chrf;
     return result.*score > other.*score;
   }
@@ -26,6 +31,16 @@ std::int64_t validations_since_best(std::span<const ValidationResult> history, V
     if (is_better(history[index], history[best], metric)) best = index;
   }
   return history.empty() ? 0 : std::ssize(history) - 1 - best;
+}
+
+std::optional<Diagnostic> notice_explosion(const ValidationResult& result, std::int64_t vocab) {
+  const double guessing = std::log(static_cast<double>(vocab));
+  if (std::min(result.loss, result.training_loss) < 3 * guessing) return std::nullopt;
+  return Diagnostic::warning("loss-exploded", "the model does far worse than guessing")
+      .at(fmt::format("step {}", result.step),
+          fmt::format("validation loss {:.1f}, training loss {:.1f}; guessing costs {:.1f}", result.loss,
+                      result.training_loss, guessing))
+      .fixed_by("lower train.learning_rate, and start a new run, with train.init_from if model/ is sound");
 }
 
 std::optional<Diagnostic> notice_overfitting(std::span<const ValidationResult> history) {

@@ -37,7 +37,7 @@ void TrainOptions::declare(OptionSet& options) {
   options.add("valid_every", valid_every, {1, most_steps},
               "Steps between validations; auto is about an epoch");
   options.add("valid_metric", valid_metric, valid_metric_choices(),
-              "What chooses the best model, and patience");
+              "What chooses the best model, and patience; below 1 BLEU, the loss does");
   options.add("save_every", save_every, {1, most_steps}, "Steps between checkpoints; auto is valid_every");
   options.add("keep_checkpoints", keep_checkpoints, {1, 1'000'000},
               "Newest checkpoints kept, besides the best");

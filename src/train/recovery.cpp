@@ -55,20 +55,30 @@ void publish_model(const RunFolder& run, const ModelInfo& info, const TokenizerP
   staged.commit();
 }
 
-void restore_best_model(const RunFolder& run, const TrainingState& state, Reporter& reporter) {
-  if (!state.best) return;
-  std::int64_t published_step = -1;
-  Findings ignored;
-  ignored.attempt([&] { published_step = load_model(run.model()).description.info.trained_steps; });
-  // A later one was published by steps that were lost with a damaged checkpoint, and is better still.
-  if (published_step >= state.best->step) return;
+std::optional<Model> restore_best_model(const RunFolder& run, const CheckpointDescription& resumed,
+                                        Reporter& reporter) {
+  const auto load_if_sound = [](const std::filesystem::path& folder) {
+    std::optional<Model> model;
+    Findings().attempt([&] { model = load_model(folder); });
+    return model;
+  };
+  const std::optional<ValidationResult>& best = resumed.state.best;
+  std::optional<Model> published = load_if_sound(run.model());
+  if (!best || (published && published->description.info.trained_steps >= best->step)) return published;
 
-  const std::filesystem::path folder = checkpoint_folder(run, state.best->step);
-  const bool restored = ignored.attempt([&] {
-    const Model best = load_model(folder);
-    publish_model(run, best.description.info, best.description.tokenizers, best.weights);
-  });
-  if (restored) reporter.say(fmt::format("restored {} from {}", run.model().string(), folder.string()));
+  std::optional<Model> model = load_if_sound(checkpoint_folder(run, best->step));
+  if (!model) {
+    reporter.report(
+        Diagnostic::warning("best-model-lost", fmt::format("the best model, of step {}, is lost", best->step))
+            .at(run.model().string(), "is missing, damaged or older")
+            .at(checkpoint_folder(run, best->step).string(), "is missing or damaged")
+            .fixed_by("restore either from a copy; until then, weights that survive stand in for it"));
+    if (published) return published;
+    model = load_model(resumed.model.folder);
+  }
+  publish_model(run, model->description.info, model->description.tokenizers, model->weights);
+  reporter.say(fmt::format("restored {} from {}", run.model().string(), model->description.folder.string()));
+  return model;
 }
 
 std::optional<Diagnostic> describe_changes(const TrainingState& resumed,

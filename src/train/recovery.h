@@ -22,8 +22,10 @@ Diagnostic skipped_checkpoint(const std::filesystem::path& folder, const Diagnos
 void publish_model(const RunFolder& run, const ModelInfo& info, const TokenizerPair& tokenizers,
                    std::span<const float> weights);
 
-// The best checkpoint is saved before model/ is, so a kill can leave model/ behind it. Makes it catch up.
-void restore_best_model(const RunFolder& run, const TrainingState& state, Reporter& reporter);
+// Makes model/ hold the best weights that survive, and returns them; nothing before the first validation. It
+// may be behind `resumed.state.best`, after a kill or damage, or ahead of it, after a checkpoint was lost.
+std::optional<Model> restore_best_model(const RunFolder& run, const CheckpointDescription& resumed,
+                                        Reporter& reporter);
 
 // A note that lists the settings that differ from those that the run had, if any.
 std::optional<Diagnostic> describe_changes(const TrainingState& resumed,

@@ -28,7 +28,8 @@ Trainer::Trainer(TrainingJob job, TrainingBackend& backend, BatchStream& stream,
       stream_(stream),
       state_(std::move(state)),
       reporter_(reporter),
-      metrics_(job_.run.metrics(), state_) {}
+      metrics_(job_.run.metrics(), state_),
+      folder_(job_.run.root) {}
 
 bool Trainer::run() {
   const TrainOptions& options = job_.options;
@@ -93,7 +94,7 @@ void Trainer::take_step() {
 
   const UpdateRule rule{latest_.learning_rate, state_.applied_updates + 1, options.clip_norm};
   another_was_asked_to_stop_ = give_order(*job_.workers, {Order::Kind::step, step, rule});
-  const Update update = next_update_ ? *std::exchange(next_update_, std::nullopt) : stream_.next();
+  const Update update = next_update();
   const DataPosition position = stream_.position();
   const Gradient gradient = backend_.take_step(update, step, rule, [this] { read_ahead(); });
   const double mean_loss = gradient.loss / static_cast<double>(update.target_tokens);
@@ -126,6 +127,15 @@ void Trainer::take_step() {
       {"training", made ? std::optional(made->fraction) : std::nullopt,
        fmt::format("step {}, loss {:.2f}, {:.0f} tokens/s", step, now.loss, now.target_tokens_per_second)});
   if (step % options.log_every == 0 || reason_to_end()) log();
+}
+
+Update Trainer::next_update() {
+  try {
+    return next_update_ ? *std::exchange(next_update_, std::nullopt) : stream_.next();
+  } catch (const Error&) {
+    save();  // a damaged shard says nothing against the steps so far
+    throw;
+  }
 }
 
 // Several workers read in step with each other, so they cannot put off a failure as this does.
@@ -173,10 +183,18 @@ bool Trainer::validate() {
   const bool is_best = !state_.best || is_better(*result, *state_.best, job_.options.valid_metric);
   if (is_best) state_.best = result;
   metrics_.record_validation(state_, figures(state_.since_validation), *result, is_best);
-  reporter_.say(
-      fmt::format("step {}  validation loss {:.3f}  BLEU {:.1f}  chrF {:.1f}  {}", state_.step, result->loss,
-                  result->bleu, result->chrf,
-                  is_best ? "(best so far)" : fmt::format("(the best is step {})", state_.best->step)));
+  reporter_.say(fmt::format(
+      "step {}  validation loss {:.3f}  BLEU {:.1f}  chrF {:.1f}  {}", state_.step, result->loss,
+      result->bleu, result->chrf,
+      is_best
+          ? "(best so far)"
+          : fmt::format("(the best is step {}{})", state_.best->step,
+                        goes_by_loss(*result, *state_.best, job_.options.valid_metric) ? ", by loss" : "")));
+  if (const auto warning = notice_explosion(*result, job_.info.architecture.target_vocab);
+      warning && !has_warned_of_explosion_) {
+    reporter_.report(*warning);
+    has_warned_of_explosion_ = true;
+  }
 
   // A last step off the schedule leaves no trace in patience, so that an extended run is like a longer one.
   if (state_.step % *job_.options.valid_every == 0) {
@@ -196,6 +214,11 @@ bool Trainer::validate() {
 void Trainer::save() {
   if (!has_unsaved_changes_) return;
   if (!weights_are_sound()) give_up("left weights whose loss is not finite, or is absurdly large");
+  // A folder that was moved is followed: its old name may by now be another run's.
+  if (const std::filesystem::path now = folder_.path(); !is_same_file(now, job_.run.root)) {
+    reporter_.say(fmt::format("{} has moved to {}", job_.run.root.string(), now.string()));
+    job_.run.root = now;
+  }
   job_.info.trained_steps = state_.step;
   metrics_.sync();
   backend_.read_tensors([&](const TrainingTensors<const float>& tensors) {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "base/held_folder.h"
 #include "base/reporter.h"
 #include "batching/batch_stream.h"
 #include "train/backend.h"
@@ -46,6 +47,7 @@ class Trainer {
   [[nodiscard]] std::optional<std::string> reason_to_end() const;
   [[nodiscard]] StepFigures figures(const LossSum& loss) const;
   void take_step();
+  Update next_update();
   void read_ahead();
   void skip_step(const Gradient& gradient, double mean_loss);
   void log();
@@ -62,12 +64,14 @@ class Trainer {
   TrainingState state_;
   Reporter& reporter_;
   MetricsLog metrics_;
+  HeldFolder folder_;
 
   std::optional<Update> next_update_;  // if read ahead, which leaves the stream past state_.position
   bool another_was_asked_to_stop_ = false;
   bool has_unsaved_changes_ = false;
   bool has_unpublished_best_ = false;
   bool has_warned_of_overfitting_ = false;
+  bool has_warned_of_explosion_ = false;
   TokenIds probe_source_;  // a recent pair, on which weights are tried before they are saved
   TokenIds probe_target_;
 

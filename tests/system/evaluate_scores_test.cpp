@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <nlohmann/json.hpp>
 #include <sstream>
 
@@ -99,7 +101,7 @@ TEST_F(Evaluate, ReproducesThePublishedWmt22Scores) {
   std::string pair, system, skipped, metric;
   for (double published = 0; table >> pair >> system >> skipped >> skipped >> metric >> published; ++rows) {
     const auto file = [&](const std::string& name) {
-      return (data / ("generaltest2022." + pair + "." + name + "." + pair.substr(3))).string();
+      return (data / fmt::format("generaltest2022.{}.{}.{}", pair, name, pair.substr(3))).string();
     };
     std::vector<std::string> arguments{"evaluate",     "--json",
                                        "--tokenize",   pair == "en-zh" ? "zh" : "13a",

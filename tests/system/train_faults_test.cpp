@@ -1,6 +1,7 @@
 #include <sys/resource.h>
 
 #include "base/machine.h"
+#include "support/corpora.h"
 #include "system/train_fixture.h"
 
 namespace verto::testing {
@@ -71,6 +72,83 @@ TEST_F(TrainFaults, AnAbsurdRateStopsTheRunAndSparesTheGoodCheckpoint) {
   EXPECT_EQ(checkpoint_names(), std::vector<std::string>{"step-00000004"});
   EXPECT_EQ(weights_hash(folder_ / "run/model"), good);
   EXPECT_TRUE(train(with(absurd, {"train.learning_rate=0.001"})).succeeded());
+}
+
+TEST_F(TrainFaults, TheBestModelCompetesAgainOnNewValidationPairs) {
+  ASSERT_TRUE(train({"train.max_steps=20"}).succeeded());
+  const std::string best = weights_hash(folder_ / "run/model");
+  folder_.write("valid.en", folder_.read("valid.en") + "dog cat\n");
+  folder_.write("valid.de", folder_.read("valid.de") + "Katze Hund\n");
+  EXPECT_TRUE(
+      train({"train.max_steps=40", "train.learning_rate=30"}).warned("loss-exploded", {"measured again"}));
+  EXPECT_EQ(weights_hash(folder_ / "run/model"), best);
+  EXPECT_TRUE(is_checkpoint(checkpoint(20)));
+}
+
+TEST_F(TrainFaults, TheModelOfALostCheckpointIsReplacedOnlyByABetterOne) {
+  ASSERT_TRUE(train({"train.max_steps=20", "train.valid_every=10", "train.valid_metric=loss"}).succeeded());
+  const std::string best = weights_hash(checkpoint(20));
+  folder_.flip_byte(checkpoint(20) / "model.safetensors", 9000);
+  EXPECT_TRUE(train({"train.max_steps=11", "train.valid_metric=loss"})
+                  .warned("damaged-checkpoint", {"best model, from step 20"}));
+  EXPECT_EQ(weights_hash(folder_ / "run/model"), best);
+}
+
+TEST_F(TrainFaults, ALostBestModelIsSaidAndStoodInFor) {
+  const Settings never_better{"train.learning_rate=0", "train.valid_every=2"};
+  ASSERT_TRUE(train(never_better).succeeded());
+  std::filesystem::remove_all(folder_ / "run/model");
+  std::filesystem::remove_all(checkpoint(2));
+  EXPECT_TRUE(train(never_better).warned("best-model-lost", {"best model, from step 4"}));
+  EXPECT_EQ(weights_hash(folder_ / "run/model"), weights_hash(checkpoint(4)));
+}
+
+TEST_F(TrainFaults, TheStepsBeforeADamagedBlockAreSaved) {
+  write_tiny_run(folder_, 2000);
+  const Settings singly{"train.batch_sentences=1", "train.max_steps=2000", "train.valid_every=2000"};
+  ASSERT_TRUE(run_on_config(folder_, "prepare", singly).succeeded());
+  folder_.flip_byte("run/shards/00000.shard",
+                    std::filesystem::file_size(folder_ / "run/shards/00000.shard") / 2);
+  EXPECT_TRUE(train(singly).refused("damaged-file", {"00000.shard"}));
+  EXPECT_EQ(checkpoint_names().size(), 1);
+}
+
+TEST_F(TrainFaults, FilesThatAreNotTheRunsOwnAreNeverReplaced) {
+  folder_.write("run/metrics.jsonl", "{\"mine\": 1}\n");
+  EXPECT_TRUE(train().refused("would-overwrite", {"metrics.jsonl"}));
+  folder_.write("other/tokenizer/joint.model", "mine");
+  EXPECT_TRUE(train({"run_dir=other"}).refused("would-overwrite", {"joint.model"}));
+  EXPECT_EQ(folder_.read("other/tokenizer/joint.model"), "mine");
+
+  ASSERT_TRUE(train({"run_dir=own"}).succeeded());
+  EXPECT_TRUE(run_verto(folder_, {"translate", "--model", "own", "-o", "own/model/model.safetensors"})
+                  .refused("output-is-input"));
+  std::filesystem::copy(folder_ / "own", folder_ / "copy", std::filesystem::copy_options::recursive);
+  EXPECT_TRUE(run_verto(folder_, {"train", "copy/config.yaml"}).refused("run-moved"));
+  EXPECT_TRUE(run_verto(folder_, {"train", "copy/config.yaml", "--set", "run_dir=copy"}).succeeded());
+}
+
+TEST_F(TrainFaults, TextInAnotherEncodingIsRefusedInEitherDirection) {
+  EXPECT_TRUE(train({"data.encoding=windows-1252"}).refused("wrong-encoding", {"train.de is UTF-8", "Ã"}));
+  ASSERT_TRUE(train().succeeded());
+  const std::string latin1 = join_lines(std::vector<std::string>(12, "gr\xfcn"));
+  EXPECT_TRUE(
+      run_verto(folder_, {"translate", "--model", "run"}, latin1).refused("wrong-encoding", {"--encoding"}));
+}
+
+TEST_F(TrainFaults, ATablesDoubtsAreSettledTowardItsSentences) {
+  const ParallelText text = toy_corpus(50);
+  std::string described = "Sentence in German,Sentence in English\n";
+  std::string labelled = "kind,first,second\n";
+  for (std::size_t pair = 0; pair < text.source.size(); ++pair) {
+    described += text.target[pair] + "," + text.source[pair] + "\n";
+    labelled += "web," + text.source[pair] + "," + text.target[pair] + "\n";
+  }
+  folder_.write("described.csv", described);
+  folder_.write("labelled.csv", labelled);
+  EXPECT_TRUE(train({"data.train={path: described.csv}"}).refused("ambiguous-header"));
+  EXPECT_TRUE(train({"data.train={path: labelled.csv, header: true}"})
+                  .refused("ambiguous-columns", {R"(such as "first" and "second")"}));
 }
 
 // The forecast counts memory in use, so it lets this pass; the address space runs out only in the trial.

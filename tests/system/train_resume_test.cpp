@@ -24,7 +24,7 @@ class Resuming : public TrainFixture {
 };
 
 TEST_F(Resuming, TenStepsTwiceAreTwentySteps) {
-  const Settings common{"train.valid_every=4", "train.threads=2"};
+  const Settings common{"train.valid_every=4", "train.threads=2", "train.valid_metric=loss"};
   ASSERT_TRUE(train(with(common, {"train.max_steps=20", "run_dir=straight"})).succeeded());
   ASSERT_TRUE(train(with(common, {"train.max_steps=10"})).succeeded());
   ASSERT_TRUE(train(with(common, {"train.max_steps=20"})).succeeded());
@@ -84,6 +84,7 @@ TEST_F(Resuming, ASecondTrainingIsRefusedAndAKilledOneLeavesNoLock) {
     const Process first(launch_on_config(folder_, "train", endless_));
     ASSERT_TRUE(first.runs_until([&] { return has_logged_a_step(first); }));
     EXPECT_TRUE(train().refused("run-locked"));
+    std::filesystem::remove(folder_ / "run/train.log");
     EXPECT_TRUE(run_on_config(folder_, "prepare").refused("run-locked"));
     EXPECT_TRUE(first.is_running());
   }
@@ -106,6 +107,22 @@ TEST_F(Resuming, ALimitAlreadyPassedIsSaidAndChangesNothing) {
   ASSERT_TRUE(again.succeeded());
   EXPECT_TRUE(mentions(again.err, {"note[limit-reached]", "at step 4", "train.max_steps = 3"}));
   EXPECT_EQ(hash_file(checkpoint(4) / "state.json") + folder_.read("run/metrics.jsonl"), before);
+}
+
+TEST_F(Resuming, ARunFollowsItsFolderWhenThatIsMoved) {
+  Process process(launch_on_config(folder_, "train", endless_));
+  ASSERT_TRUE(process.runs_until([&] { return has_logged_a_step(process); }));
+  std::filesystem::rename(folder_ / "run", folder_ / "moved");
+  process.signal(SIGTERM);
+  ASSERT_TRUE(process.wait().succeeded());
+  EXPECT_FALSE(std::filesystem::exists(folder_ / "run"));
+  EXPECT_EQ(list_checkpoints({folder_ / "moved"}).size(), 1);
+}
+
+TEST_F(Resuming, NewSearchSettingsReachTheModel) {
+  ASSERT_TRUE(train().succeeded());
+  ASSERT_TRUE(train({"translate.beam=3"}).succeeded());
+  EXPECT_EQ(describe_model(folder_ / "run/model").info.search.beam, 3);
 }
 
 TEST_F(Resuming, PatienceGoesOnCounting) {

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <optional>
+
+#include "base/reporter.h"
+#include "config/config.h"
+#include "run/validator.h"
+#include "shards/manifest.h"
+
+namespace verto {
+
+// The state to go on from, under today's settings and validation text. Its best result is always that of
+// the model in model/, which is restored and measured again where that takes it.
+TrainingState starting_state(const std::optional<CheckpointDescription>& checkpoint, const Config& config,
+                             const Manifest& manifest, const Validator& validator, std::int64_t workers,
+                             Reporter& reporter);
+
+}  // namespace verto
