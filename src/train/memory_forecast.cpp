@@ -31,7 +31,7 @@ MemoryForecast forecast_memory(const Architecture& architecture, std::int64_t ba
 
   constexpr double bytes_a_float = 4;
   constexpr double libraries =
-      150e6;  // LibTorch's touched pages and the matrix library's buffers, as measured
+      210e6;  // LibTorch's touched pages and the matrix library's buffers, as measured
   return {.program = libraries + search_cache_bytes(architecture, 3 * real(validation_search_tokens)),
           .model = 4 * real(TensorTable(architecture).buffer_size) * bytes_a_float,
           .batch = ((tokens * (kept + working)) + logits + attention_weights) * bytes_a_float};
