@@ -22,6 +22,7 @@ verto_folder(train USES bundle batching)
 verto_folder(config USES corpus tokenizer bundle train LINKS yaml-cpp::yaml-cpp)
 
 verto_folder(prepare USES config corpus tokenizer shards)
+verto_folder(convert USES config bundle)
 
 verto_folder(diagnose USES prepare train)
 if(VERTO_WITH_CUDA)
@@ -47,5 +48,5 @@ endif()
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(verto ${cli_sources})
-target_link_libraries(verto PRIVATE verto_run CLI11::CLI11)
+target_link_libraries(verto PRIVATE verto_run verto_convert CLI11::CLI11)
 set_target_properties(verto PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

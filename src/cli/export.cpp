@@ -1,0 +1,62 @@
+#include "convert/ctranslate2/export.h"
+
+#include <fmt/format.h>
+
+#include "base/safe_write.h"
+#include "bundle/destination.h"
+#include "cli/command.h"
+
+namespace verto {
+namespace {
+
+enum class ExportFormat { ctranslate2 };
+
+// Fills `folder`, and returns how to use it once it is named `destination`.
+std::string export_as(ExportFormat format, const Model& model, const std::filesystem::path& folder,
+                      const std::filesystem::path& destination) {
+  switch (format) {
+    case ExportFormat::ctranslate2:
+      export_ctranslate2(folder, model);
+      return ctranslate2_usage(destination, model.description);
+  }
+  return {};
+}
+
+class ExportCommand : public Command {
+ public:
+  [[nodiscard]] std::string name() const override { return "export"; }
+  [[nodiscard]] std::string summary() const override { return "Write a model in another toolkit's format"; }
+
+  void declare(OptionSet& options) override {
+    options.add("model", model_path_, "A model folder, or a run folder").required();
+    options.add("to", format_, {{"ctranslate2", ExportFormat::ctranslate2}}, "The format to write")
+        .required();
+    options.add("output", output_path_, "The folder to write, which must be new or empty")
+        .also('o')
+        .required();
+  }
+
+  int run(Reporter& console) override {
+    require_unused_folder(output_path_, "--output");
+    const Model model = load_model(find_model_folder(model_path_));
+    StagedFolder staged(output_path_);
+    const std::string usage = export_as(format_, model, staged.path(), output_path_);
+    require_unused_folder(output_path_, "--output");  // something may have been put there meanwhile
+    staged.commit();
+    console.say(fmt::format("Wrote {}. {}", output_path_, usage));
+    return 0;
+  }
+
+ private:
+  std::string model_path_;
+  ExportFormat format_ = ExportFormat::ctranslate2;
+  std::string output_path_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> export_command() {
+  return std::make_unique<ExportCommand>();
+}
+
+}  // namespace verto

@@ -1,0 +1,106 @@
+#include "convert/ctranslate2/export.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "base/document.h"
+#include "base/safe_write.h"
+#include "bundle/model_json.h"
+#include "convert/ctranslate2/variables.h"
+#include "convert/ctranslate2/vocabularies.h"
+#include "tokenizer/tokenizer_files.h"
+
+namespace verto {
+namespace {
+
+constexpr std::string_view ct2_options_name = "translate_options.json";
+
+void require_ct2_can_express(const ModelDescription& model, const Ct2Vocabularies& vocabularies) {
+  std::vector<Evidence> obstacles = ct2_size_obstacles(model.info);
+  obstacles.insert(obstacles.end(), vocabularies.obstacles.begin(), vocabularies.obstacles.end());
+  if (obstacles.empty()) return;
+  Diagnostic problem = Diagnostic::error("cannot-export", "CTranslate2's format cannot express this model");
+  for (const auto& [key, fact] : obstacles) {
+    problem = problem.at(fmt::format("{} {}", (model.folder / model_json_name).string(), key), fact);
+  }
+  throw Error(problem.fixed_by("use `verto translate` for this model, or train one without what is named"));
+}
+
+Json ct2_config(const Architecture& architecture, const Ct2Vocabularies& vocabularies) {
+  return {{"add_source_bos", false},         {"add_source_eos", architecture.source_end.has_value()},
+          {"bos_token", vocabularies.start}, {"decoder_start_token", vocabularies.start},
+          {"eos_token", vocabularies.end},   {"layer_norm_epsilon", architecture.norm_epsilon},
+          {"multi_query_attention", false},  {"unk_token", vocabularies.unknown}};
+}
+
+// Arguments of translate_batch. What only search rules out keeps its probability, so that scores stay
+// Verto's.
+Json ct2_translate_options(const ModelDescription& model, const Ct2Vocabularies& vocabularies) {
+  const TokenIds forbidden = model.tokenizers.target.forbidden_ids();
+  std::set<TokenId> excluded(forbidden.begin(), forbidden.end());
+  if (model.tokenizers.is_joint()) {
+    for (const auto& [name, id] : model.info.tags) excluded.insert(id);
+  }
+  excluded.erase(model.info.architecture.target_end);
+  Json sequences = Json::array();
+  for (const TokenId id : excluded) sequences.push_back(Json::array({vocabularies.target[id]}));
+  return {{"beam_size", model.info.search.beam},
+          {"length_penalty", model.info.search.length_penalty},
+          {"suppress_sequences", sequences}};
+}
+
+// A JSON string is also a Python one.
+std::string ct2_python_string(std::string_view text) {
+  return dump_json(text);
+}
+
+}  // namespace
+
+void export_ctranslate2(const std::filesystem::path& folder, const Model& model) {
+  const ModelDescription& description = model.description;
+  const Ct2Vocabularies vocabularies(description);
+  require_ct2_can_express(description, vocabularies);
+
+  const auto write_json = [&](std::string_view name, const Json& value) {
+    write_file(folder / name, dump_json(value, 2) + '\n');
+  };
+  write_ct2_model_file(folder / "model.bin", Ct2Transformer(description.info, model.weights).variables());
+  write_json("config.json", ct2_config(description.info.architecture, vocabularies));
+  if (vocabularies.source == vocabularies.target) {
+    write_json("shared_vocabulary.json", vocabularies.target);
+  } else {
+    write_json("source_vocabulary.json", vocabularies.source);
+    write_json("target_vocabulary.json", vocabularies.target);
+  }
+  write_json(ct2_options_name, ct2_translate_options(description, vocabularies));
+  write_tokenizers(folder, description.tokenizers);
+}
+
+std::string ctranslate2_usage(const std::filesystem::path& folder, const ModelDescription& model) {
+  const TokenizerFileNames files = tokenizer_file_names(model.tokenizers.is_joint());
+  std::string usage = fmt::format(
+      R"(To translate with it in Python:
+  import json, ctranslate2, sentencepiece
+  translator = ctranslate2.Translator({}, compute_type="int8")
+  source = sentencepiece.SentencePieceProcessor({})
+  target = sentencepiece.SentencePieceProcessor({})
+  options = json.load(open({}, "rb"))
+  results = translator.translate_batch(source.encode(["Your text."], out_type=str), **options)
+  print(target.decode(results[0].hypotheses[0])))",
+      ct2_python_string(folder.string()), ct2_python_string((folder / files.source).string()),
+      ct2_python_string((folder / files.target).string()),
+      ct2_python_string((folder / ct2_options_name).string()));
+  std::vector<std::string> tags;
+  for (const auto& [name, id] : model.info.tags) {
+    tags.push_back(ct2_python_string(model.tokenizers.source.piece(id)));
+  }
+  if (!tags.empty()) {
+    usage += fmt::format("\nTo use a tag, put it before a source's pieces: {}", fmt::join(tags, ", "));
+  }
+  return usage;
+}
+
+}  // namespace verto

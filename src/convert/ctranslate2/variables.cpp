@@ -1,0 +1,125 @@
+#include "convert/ctranslate2/variables.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace verto {
+namespace {
+
+std::int8_t ct2_flag(bool value) {
+  return value ? 1 : 0;
+}
+
+std::int8_t ct2_activation(Activation activation) {
+  switch (activation) {
+    case Activation::relu:
+      return 0;
+    case Activation::swish:
+      return 2;
+    case Activation::gelu:
+      return 3;  // the exact one; 1 is the approximation by tanh
+  }
+  return 0;
+}
+
+}  // namespace
+
+std::int64_t ct2_positions(const ModelInfo& info) {
+  constexpr std::int64_t default_max_input_length = 1024;  // CTranslate2 cuts sources there
+  return std::max(default_max_input_length, 2 * info.text.longest_source);
+}
+
+std::vector<Evidence> ct2_size_obstacles(const ModelInfo& info) {
+  const Architecture& architecture = info.architecture;
+  std::vector<Evidence> obstacles;
+  if (architecture.heads > INT16_MAX) {
+    obstacles.push_back({"architecture.heads", fmt::format("is {}, and the format holds at most {}",
+                                                           architecture.heads, INT16_MAX)});
+  }
+  if (ct2_positions(info) * architecture.width > max_ct2_tensor_values) {
+    obstacles.push_back({"training.longest_source", "makes a table of positions of 4 GiB or more"});
+  }
+  const TensorTable table(architecture);
+  const TensorSpec& largest =
+      *std::ranges::max_element(table.tensors, {}, [](const TensorSpec& spec) { return spec.shape.count(); });
+  if (largest.shape.count() > max_ct2_tensor_values) {
+    obstacles.push_back({"architecture", fmt::format("makes {} {}, and a tensor must be under 4 GiB",
+                                                     largest.name, to_string(largest.shape))});
+  }
+  return obstacles;
+}
+
+Ct2Transformer::Ct2Transformer(const ModelInfo& info, std::span<const float> weights)
+    : architecture_(info.architecture),
+      table_(architecture_),
+      weights_(weights),
+      positions_(position_table(architecture_, ct2_positions(info))) {
+  add_stack("encoder", table_.encoder);
+  variables_["encoder/embeddings_0/weight"] = tensor(table_.encoder.embedding);
+  variables_["encoder/embeddings_merge"] = std::int8_t{0};
+  variables_["encoder/multi_query_attention"] = ct2_flag(false);
+
+  add_stack("decoder", table_.decoder);
+  variables_["decoder/embeddings/weight"] = tensor(table_.decoder.embedding);
+  variables_["decoder/start_from_zero_embedding"] = ct2_flag(!architecture_.decoder_start);
+  variables_["decoder/alignment_layer"] = std::int16_t{-1};
+  variables_["decoder/alignment_heads"] = std::int16_t{1};
+  for (const char* unused :
+       {"decoder/alibi", "decoder/alibi_use_positive_positions", "decoder/scale_alibi"}) {
+    variables_[unused] = ct2_flag(false);
+  }
+  add_projection();
+}
+
+Ct2Tensor Ct2Transformer::tensor(TensorSlot slot) const {
+  const TensorSpec& spec = table_.tensors[slot];
+  return {spec.shape.sizes(), weights_.subspan(spec.offset, spec.shape.count())};
+}
+
+void Ct2Transformer::add_stack(const std::string& scope, const StackSlots& stack) {
+  variables_[scope + "/num_heads"] = static_cast<std::int16_t>(architecture_.heads);
+  variables_[scope + "/pre_norm"] = ct2_flag(architecture_.norm == NormPlacement::pre);
+  variables_[scope + "/activation"] = ct2_activation(architecture_.activation);
+  variables_[scope + "/scale_embeddings"] = static_cast<float>(architecture_.embedding_scale);
+  // Without a table CTranslate2 computes its own, at other frequencies and from position 1.
+  variables_[scope + "/position_encodings/encodings"] =
+      Ct2Tensor{{std::ssize(positions_) / architecture_.width, architecture_.width}, positions_};
+  for (std::size_t index = 0; index < stack.layers.size(); ++index) {
+    add_layer(fmt::format("{}/layer_{}", scope, index), stack.layers[index]);
+  }
+  if (stack.final_norm) add_norm(scope, *stack.final_norm);
+}
+
+void Ct2Transformer::add_layer(const std::string& scope, const LayerSlots& layer) {
+  const auto& [self, cross, feed_forward] = layer;
+  add_block(scope + "/self_attention", self.norm, {self.query_key_value, self.output});
+  if (cross) add_block(scope + "/attention", cross->norm, {cross->query, cross->key_value, cross->output});
+  add_block(scope + "/ffn", feed_forward.norm, {feed_forward.inner, feed_forward.outer});
+}
+
+void Ct2Transformer::add_block(const std::string& scope, const NormSlots& norm,
+                               const std::vector<LinearSlots>& linears) {
+  add_norm(scope, norm);
+  for (std::size_t index = 0; index < linears.size(); ++index) {
+    const std::string linear = fmt::format("{}/linear_{}", scope, index);
+    variables_[linear + "/weight"] = tensor(linears[index].weight);
+    variables_[linear + "/bias"] = tensor(linears[index].bias);
+  }
+}
+
+void Ct2Transformer::add_norm(const std::string& scope, const NormSlots& norm) {
+  variables_[scope + "/layer_norm/gamma"] = tensor(norm.gain);
+  variables_[scope + "/layer_norm/beta"] = tensor(norm.bias);
+}
+
+void Ct2Transformer::add_projection() {
+  variables_["decoder/projection/weight"] = tensor(table_.output);
+  if (!table_.output_bias && architecture_.banned_ids.empty()) return;
+  output_bias_.resize(architecture_.target_vocab);
+  if (table_.output_bias) std::ranges::copy(tensor(*table_.output_bias).values, output_bias_.begin());
+  for (const TokenId id : architecture_.banned_ids) output_bias_[id] = ct2_banned_bias;
+  variables_["decoder/projection/bias"] = Ct2Tensor{{architecture_.target_vocab}, output_bias_};
+}
+
+}  // namespace verto

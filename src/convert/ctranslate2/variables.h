@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "bundle/model_folder.h"
+#include "bundle/tensor_table.h"
+#include "convert/ctranslate2/model_file.h"
+
+namespace verto {
+
+// The output bias of a banned id. Its probability comes out as exactly zero, and unlike minus infinity it
+// stays finite when CTranslate2 computes in float16.
+inline constexpr float ct2_banned_bias = -1e4F;
+
+// How many positions an exported model can read or write.
+std::int64_t ct2_positions(const ModelInfo& info);
+
+// What keeps a model of these sizes out of model.bin. The origins are keys of model.json.
+std::vector<Evidence> ct2_size_obstacles(const ModelInfo& info);
+
+// A model under the names of CTranslate2's TransformerSpec. It views `weights`, which must outlive it.
+class Ct2Transformer {
+ public:
+  Ct2Transformer(const ModelInfo& info, std::span<const float> weights);
+  Ct2Transformer(const Ct2Transformer&) = delete;
+  Ct2Transformer& operator=(const Ct2Transformer&) = delete;
+
+  [[nodiscard]] const Ct2Variables& variables() const { return variables_; }
+
+ private:
+  [[nodiscard]] Ct2Tensor tensor(TensorSlot slot) const;
+  void add_stack(const std::string& scope, const StackSlots& stack);
+  void add_layer(const std::string& scope, const LayerSlots& layer);
+  void add_block(const std::string& scope, const NormSlots& norm, const std::vector<LinearSlots>& linears);
+  void add_norm(const std::string& scope, const NormSlots& norm);
+  void add_projection();
+
+  Architecture architecture_;
+  TensorTable table_;
+  std::span<const float> weights_;
+  std::vector<float> positions_;
+  std::vector<float> output_bias_;
+  Ct2Variables variables_;
+};
+
+}  // namespace verto

@@ -1,0 +1,55 @@
+#include "convert/ctranslate2/vocabularies.h"
+
+#include <fmt/format.h>
+
+#include <unordered_set>
+
+#include "base/text.h"
+
+namespace verto {
+namespace {
+
+std::vector<std::string> ct2_names_of(const Tokenizer& tokenizer) {
+  std::vector<std::string> names;
+  names.reserve(tokenizer.size());
+  for (TokenId id = 0; id < tokenizer.size(); ++id) names.emplace_back(tokenizer.piece(id));
+  return names;
+}
+
+// Notes the first name that could not be stored or looked up.
+void check_ct2_names(const std::vector<std::string>& names, std::string_view side,
+                     std::vector<Evidence>& obstacles) {
+  std::unordered_set<std::string_view> seen;
+  for (const std::string& name : names) {
+    const bool is_text = is_valid_utf8(name);
+    if (is_text && seen.insert(name).second) continue;
+    obstacles.push_back({"tokenizers", is_text
+                                           ? fmt::format("two {} ids would be named {}", side, quote(name))
+                                           : fmt::format("the {} piece {} is not UTF-8", side, quote(name))});
+    return;
+  }
+}
+
+}  // namespace
+
+Ct2Vocabularies::Ct2Vocabularies(const ModelDescription& model)
+    : source(ct2_names_of(model.tokenizers.source)),
+      target(ct2_names_of(model.tokenizers.target)),
+      unknown(target[model.tokenizers.target.unknown_id()]),
+      start(target[model.info.architecture.decoder_start.value_or(model.info.architecture.target_end)]),
+      end(target[model.info.architecture.target_end]) {
+  source[model.tokenizers.source.unknown_id()] = unknown;
+  if (const std::optional<TokenId> source_end = model.info.architecture.source_end) {
+    if (source_end == model.tokenizers.source.end_id()) source[*source_end] = end;
+    if (source[*source_end] != end) {
+      obstacles.push_back(
+          {"architecture.source_end",
+           fmt::format("is the piece {}, but the format ends sources as it ends targets, with {}",
+                       quote(source[*source_end]), quote(end))});
+    }
+  }
+  check_ct2_names(target, "target", obstacles);
+  if (source != target) check_ct2_names(source, "source", obstacles);
+}
+
+}  // namespace verto
