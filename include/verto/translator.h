@@ -45,8 +45,9 @@ struct Translation {
   std::string text;  // one line of valid UTF-8, which is empty only for a blank input
   // The log-probability divided by the length to the power of the length penalty. The end marker counts.
   double score = 0;
-  std::int64_t parts = 0;      // above 1 if the line was split, and 0 if it was blank
-  bool reached_limit = false;  // the model was still writing at the limit on length
+  std::int64_t parts = 0;        // above 1 if the line was split, and 0 if it was blank
+  bool reached_limit = false;    // the model was still writing at the limit on length
+  std::int64_t piece_count = 0;  // that the model wrote, without end markers
 };
 
 struct ScoreOptions {

@@ -13,7 +13,8 @@ std::string translation_record(const Translation& translation) {
   return dump_json({{"text", translation.text},
                     {"score", translation.score},
                     {"parts", translation.parts},
-                    {"reached_limit", translation.reached_limit}});
+                    {"reached_limit", translation.reached_limit},
+                    {"piece_count", translation.piece_count}});
 }
 
 class TranslateCommand : public ModelCommand {

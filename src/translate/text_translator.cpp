@@ -100,6 +100,7 @@ Translation TextTranslator::join(std::span<const Hypothesis> parts, double lengt
     append_part(joined.text, as_valid_utf8(trim_sentence(tokenizers_.target.decode(part.tokens))));
     log_probability += part.log_probability;
     length += part.length;
+    joined.piece_count += std::ssize(part.tokens);
     joined.reached_limit = joined.reached_limit || part.reached_limit;
   }
   if (length > 0) joined.score = normalized_score(log_probability, length, length_penalty);

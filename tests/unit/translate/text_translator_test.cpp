@@ -95,6 +95,7 @@ TEST(TranslationCap, FollowsTheLengthRatioOfTraining) {
         TextTranslator(looping, {tokenizer, tokenizer}, info).translate({&line, 1}).front();
     EXPECT_EQ(cut.text + " ", repeated_text("Hund ", cap));
     EXPECT_TRUE(cut.reached_limit);
+    EXPECT_EQ(cut.piece_count, cap);
   }
 }
 
