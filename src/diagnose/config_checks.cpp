@@ -86,8 +86,8 @@ void check_learning_rate(const Config& config, Findings& findings) {
 
 }  // namespace
 
-void check_tying(const Config& config, bool has_joint_tokenizer, Findings& findings) {
-  if (has_joint_tokenizer || config.model.tie_embeddings != Tying::all) return;
+void check_tying(const Config& config, bool shares_ids, Findings& findings) {
+  if (shares_ids || config.model.tie_embeddings != Tying::all) return;
   const TokenizerOptions& tokenizer = config.tokenizer;
   Diagnostic diagnostic =
       Diagnostic::error("tying-needs-joint",
@@ -103,7 +103,7 @@ void check_tying(const Config& config, bool has_joint_tokenizer, Findings& findi
                    ? diagnostic.fixed_by("use one joint tokenizer, or set model.tie_embeddings to target",
                                          {"model.tie_embeddings=target"})
                    : diagnostic.fixed_by(
-                         "use one joint tokenizer, as the model of train.init_from does",
+                         "use one joint tokenizer, since the model of train.init_from has one table for both",
                          {"tokenizer.joint=true", "tokenizer.source_model=", "tokenizer.target_model="}));
 }
 

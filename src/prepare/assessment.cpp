@@ -117,6 +117,8 @@ DataAssessment assess_data(const Config& config, Findings& findings, Reporter& r
   assessment.source_tokenizer = work.tokenizers.sides[0].choice;
   assessment.target_tokenizer = work.tokenizers.sides[1].choice;
   assessment.is_joint = work.tokenizers.is_joint();
+  assessment.shares_ids =
+      assessment.is_joint || (work.tokenizers.is_complete() && work.tokenizers.pair().shares_ids());
   for (const Diagnostic& found : findings.all()) work.reported_codes.push_back(found.code);
   return assessment;
 }

@@ -34,7 +34,8 @@ struct DataAssessment {
 
   TokenizerChoice source_tokenizer;
   TokenizerChoice target_tokenizer;
-  bool is_joint = true;  // the two sides have the same tokenizer
+  bool is_joint = true;    // the two sides have the same tokenizer
+  bool shares_ids = true;  // also true of two tokenizers over one table of ids
 
   std::optional<DataFigures> figures;  // unset if errors leave nothing to count
   bool is_estimate = true;

@@ -66,6 +66,16 @@ struct Tokenizer::State {
     return !model.has_byte_fallback;
   }
 
+  // Text that SentencePiece does not know may still be in the id table, as a piece of the other language.
+  void look_up_unknown_text(std::string_view text, TokenIds& ids) const {
+    if (std::ranges::count(ids, vocabulary.unknown_id) == 0) return;
+    const std::vector<std::string> pieces = processor.EncodeAsPieces(text);
+    for (std::size_t index = 0; index < std::min(ids.size(), pieces.size()); ++index) {
+      const auto id = vocabulary.id_of(pieces[index]);
+      if (id && vocabulary.entries[*id].kind == PieceKind::normal) ids[index] = *id;
+    }
+  }
+
   [[nodiscard]] std::string join(const std::vector<std::string_view>& pieces) const {
     std::string text;
     processor.Decode(pieces, &text).IgnoreError();  // fails only for a model that did not load
@@ -99,6 +109,7 @@ TokenIds Tokenizer::encode(std::string_view text) const {
                     .fixed_by("remove that character from the text, or use another tokenizer"));
   }
   for (TokenId& id : ids) id = state_->vocabulary.from_sentencepiece[id];
+  if (!state_->id_table.empty()) state_->look_up_unknown_text(text, ids);
   return ids;
 }
 
@@ -107,6 +118,7 @@ std::string Tokenizer::decode(std::span<const TokenId> ids) const {
   pieces.reserve(ids.size());
   for (const TokenId id : ids) {
     const Vocabulary::Entry& entry = state_->vocabulary.entries.at(id);
+    if (entry.kind == PieceKind::unknown && !state_->id_table.empty()) continue;
     if (entry.kind != PieceKind::control) pieces.push_back(entry.piece);
   }
   return state_->join(pieces);

@@ -27,7 +27,8 @@ class Tokenizer {
 
   // No markers are added, and text never becomes a control id.
   [[nodiscard]] TokenIds encode(std::string_view text) const;
-  // The ids must be below size(). Control ids give no text.
+  // The ids must be below size(). Control ids give no text; nor, as in Transformers, does the unknown id of
+  // an id table.
   [[nodiscard]] std::string decode(std::span<const TokenId> ids) const;
 
   // For a line that is this tokenizer's pieces with spaces between, such as "▁He llo": the text that they
@@ -72,6 +73,10 @@ struct TokenizerPair {
   Tokenizer target;
 
   [[nodiscard]] bool is_joint() const { return source.identity() == target.identity(); }
+  // Whether each id is the same piece on both sides, as in OPUS-MT, whose two tokenizers have one id table.
+  [[nodiscard]] bool shares_ids() const {
+    return is_joint() || (!source.id_table().empty() && source.id_table() == target.id_table());
+  }
 };
 
 }  // namespace verto

@@ -51,7 +51,8 @@ bool is_invisible(std::string_view piece) {
 }  // namespace
 
 Vocabulary::Vocabulary(const ModelProto& model, int start, int end, const std::vector<std::string>& id_table,
-                       const std::string& origin) {
+                       const std::string& origin)
+    : has_id_table_(!id_table.empty()) {
   if (id_table.empty()) {
     for (const StoredPiece& piece : model.pieces) add(piece.text, piece.kind);
   } else {
@@ -114,7 +115,7 @@ TokenIds Vocabulary::blank_ids() const {
   for (TokenId id = 0; id < std::ssize(entries); ++id) {
     const auto& [piece, kind] = entries[id];
     const bool is_blank = kind == PieceKind::byte ? can_spell_blank(byte_of(piece)) : is_invisible(piece);
-    if (is_blank || kind == PieceKind::control) ids.push_back(id);
+    if (is_blank || kind == PieceKind::control || (id == unknown_id && has_id_table_)) ids.push_back(id);
   }
   return ids;
 }

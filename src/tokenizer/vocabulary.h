@@ -41,6 +41,7 @@ class Vocabulary {
                  const std::string& origin);
   [[nodiscard]] std::optional<TokenId> control_id(std::string_view piece) const;
 
+  bool has_id_table_;
   std::unordered_map<std::string_view, TokenId> ids_;
 };
 

@@ -24,6 +24,19 @@ std::int64_t copy_rows_by_piece(const Tokenizer& old_tokenizer, const float* old
   return copied;
 }
 
+// A new tokenizer may spell the decoder's start otherwise: <s> for Marian's <pad>. The end keeps its own row.
+void carry_start_over(const Model& old, const TensorTable& old_table, const TensorTable& table,
+                      const Tokenizer& tokenizer, std::span<float> weights) {
+  const Architecture& architecture = old.description.info.architecture;
+  const bool is_same = tokenizer.identity() == old.description.tokenizers.target.identity();
+  if (is_same || !architecture.decoder_start || tokenizer.start_id() == tokenizer.end_id()) return;
+  const std::int64_t width = architecture.width;
+  std::copy_n(&old.weights[old_table.tensors[old_table.decoder.embedding].offset +
+                           (*architecture.decoder_start * width)],
+              width,
+              &weights[table.tensors[table.decoder.embedding].offset + (tokenizer.start_id() * width)]);
+}
+
 }  // namespace
 
 void initialize_weights(const TensorTable& table, std::uint64_t seed, std::span<float> weights) {
@@ -65,6 +78,7 @@ CarriedPieces carry_weights_over(const Model& old, const TensorTable& table, con
   carried.target = carry(&TokenizerPair::target, old_table.output, table.output);
   if (table.output_bias && old_table.output_bias)
     carry(&TokenizerPair::target, *old_table.output_bias, *table.output_bias);
+  carry_start_over(old, old_table, table, tokenizers.target, weights);
   return carried;
 }
 

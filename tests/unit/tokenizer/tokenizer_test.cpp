@@ -147,6 +147,14 @@ TEST(Tokenizer, AnIdTableReordersAndExtendsThePieces) {
       refuses([] { Tokenizer::from_bytes(foreign_model(), "x", {"a"}); }, "invalid-id-table", {"unknown"}));
 }
 
+TEST(Tokenizer, AnIdTableIsUsedAsMarianUsesIt) {
+  const Tokenizer tokenizer =
+      Tokenizer::from_bytes(foreign_model(), "foreign", {"</s>", "<unk>", "ß", "▁", "m"});
+  EXPECT_EQ(tokenizer.encode("ß ж"), (TokenIds{3, 2, 3, 1}));
+  EXPECT_EQ(tokenizer.decode(TokenIds{4, 1, 2}), "mß");
+  EXPECT_EQ(tokenizer.blank_ids(), (TokenIds{0, 1, 3}));
+}
+
 TEST(Tokenizer, IdentityFollowsWhatItDoesNotItsFile) {
   const Tokenizer plain = Tokenizer::from_bytes(foreign_model(), "a");
   const Tokenizer same = Tokenizer::from_bytes(foreign_model("--num_threads=3"), "b");
