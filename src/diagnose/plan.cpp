@@ -92,6 +92,11 @@ std::string to_string(const Plan& plan) {
                         : fmt::format("{} source and {} target pieces", format_count(plan.source_vocab),
                                       format_count(plan.target_vocab)));
   row("model", fmt::format("{}: {}", plan.model, format_count(plan.parameters, "parameter")));
+  if (!plan.frozen_parts.empty()) {
+    row("frozen", fmt::format("{}: {}, which leaves {} to train", fmt::join(plan.frozen_parts, ", "),
+                              format_count(plan.frozen_parameters, "parameter"),
+                              format_count(plan.parameters - plan.frozen_parameters)));
+  }
   if (plan.workers > 1)
     row("workers", format_count(plan.workers) + ", each with this memory and these batches");
   row("memory", fmt::format("about {}, of {}", format_bytes(plan.memory.total()),
@@ -128,6 +133,8 @@ Json plan_to_json(const Plan& plan) {
           {"joint_tokenizer", plan.has_joint_tokenizer},
           {"model", plan.model},
           {"parameters", plan.parameters},
+          {"frozen", plan.frozen_parts},
+          {"frozen_parameters", plan.frozen_parameters},
           {"memory_bytes", whole_bytes(plan.memory.total())},
           {"memory_available_bytes", plan.memory_available},
           {"batch_tokens", plan.batch_tokens},

@@ -62,6 +62,8 @@ struct Plan {
 
   std::optional<std::int64_t> resumes_from;  // a step
   std::string init_from;                     // empty when resuming
+  std::vector<std::string> frozen_parts;
+  std::int64_t frozen_parameters = 0;
 };
 
 // Lines for people, without a last line feed.

@@ -158,7 +158,10 @@ void plan_run(Review& review, const Host& host, Findings& findings) {
             .memory_available = host.memory};
   constexpr double most_countable_bytes = 1e18;
   if (plan.memory.model > most_countable_bytes) return;
-  plan.parameters = TensorTable(review.architecture).parameters;
+  const TensorTable table(review.architecture);
+  plan.parameters = table.parameters;
+  plan.frozen_parts = train.freeze;
+  for (const TensorSlot slot : review.frozen) plan.frozen_parameters += table.tensors[slot].shape.count();
 
   const BatchForecast batches = forecast_batches(
       workload.epoch, {*train.batch_tokens, train.batch_sentences, train.update_tokens}, host.workers);

@@ -1,10 +1,12 @@
 #include "diagnose/review.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "config/inheritance.h"
 #include "diagnose/config_checks.h"
 #include "diagnose/corpus_checks.h"
+#include "diagnose/fine_tuning.h"
 #include "diagnose/memory_check.h"
 #include "diagnose/planning.h"
 #include "diagnose/resolve.h"
@@ -75,6 +77,12 @@ void take_markers(const DataAssessment& data, const std::optional<Ancestor>& anc
     architecture.target_end = tokenizer.end_id();
     architecture.banned_ids.clear();
   }
+  if (keeps_target) {
+    // A banned id that the corpus can hold would make the loss infinite.
+    const TokenIds never_in_text = ancestor->model.tokenizers.target.forbidden_ids();
+    std::erase_if(architecture.banned_ids,
+                  [&](TokenId id) { return !std::ranges::binary_search(never_in_text, id); });
+  }
 }
 
 Architecture settle_architecture(const Review& review, Findings& findings) {
@@ -121,10 +129,11 @@ Review review_run(const Config& config, Findings& findings, Reporter& reporter, 
   if (names_all_files(config.data) && is_worth_reading(review.config, host)) {
     findings.attempt([&] { review.data = assess_data(config, findings, reporter); });
   }
-  check_tying(config, review.data.is_joint, findings);
+  check_tying(config, review.data.shares_ids, findings);
 
   resolve_without_data(review.config, review.data.is_joint, host);
   review.architecture = settle_architecture(review, findings);
+  settle_freezing(review, findings);
   if (review.data.figures) {
     plan_run(review, host, findings);
   } else {

@@ -5,6 +5,7 @@
 #include "base/findings.h"
 #include "base/reporter.h"
 #include "bundle/architecture.h"
+#include "bundle/tensor_table.h"
 #include "config/config.h"
 #include "diagnose/plan.h"
 #include "diagnose/workload.h"
@@ -20,6 +21,7 @@ struct Review {
   // Give this to to_yaml and settings_of; review the config as it was loaded again, not this one.
   Config config;
   Architecture architecture;  // its marker ids are right only once the tokenizers exist
+  std::vector<TensorSlot> frozen;
   DataAssessment data;
   std::optional<CheckpointDescription> checkpoint;  // the newest whose small files and sizes are sound
   std::optional<Plan> plan;                         // unset if errors leave nothing to count

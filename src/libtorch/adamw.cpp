@@ -1,7 +1,10 @@
 #include "libtorch/adamw.h"
 
+#include <ATen/ops/_foreach_zero.h>
 #include <ATen/ops/_fused_adamw.h>
 #include <ATen/ops/scalar_tensor.h>
+
+#include <algorithm>
 
 #include "libtorch/tensors.h"
 
@@ -9,12 +12,23 @@ namespace verto {
 
 AdamW::AdamW(const TensorTable& table, const FlatTensors& tensors, const AdamSettings& settings)
     : settings_(settings), gradients_(tensors.gradients) {
-  groups_[0].weight_decay = settings.weight_decay;
+  choose_tensors(table, tensors, {});
+}
+
+void AdamW::choose_tensors(const TensorTable& table, const FlatTensors& tensors,
+                           const std::vector<TensorSlot>& frozen) {
+  groups_ = {};
+  frozen_gradients_.clear();
+  groups_[0].weight_decay = settings_.weight_decay;
   const auto weights = tensor_views(table, tensors.weights);
   const auto gradients = tensor_views(table, tensors.gradients);
   const auto first_moments = tensor_views(table, tensors.first_moment);
   const auto second_moments = tensor_views(table, tensors.second_moment);
   for (TensorSlot slot = 0; slot < table.tensors.size(); ++slot) {
+    if (std::ranges::binary_search(frozen, slot)) {
+      frozen_gradients_.push_back(gradients[slot]);
+      continue;
+    }
     const TensorRole role = table.tensors[slot].role;
     Group& group = groups_[role == TensorRole::matrix || role == TensorRole::embedding ? 0 : 1];
     group.weights.push_back(weights[slot]);
@@ -22,6 +36,10 @@ AdamW::AdamW(const TensorTable& table, const FlatTensors& tensors, const AdamSet
     group.first_moments.push_back(first_moments[slot]);
     group.second_moments.push_back(second_moments[slot]);
   }
+}
+
+void AdamW::clear_frozen_gradients() const {
+  if (!frozen_gradients_.empty()) at::_foreach_zero_(frozen_gradients_);
 }
 
 void AdamW::step(double gradient_scale, double learning_rate, std::int64_t update_number) {
@@ -34,6 +52,7 @@ void AdamW::step_unless(const std::optional<at::Tensor>& skip, const std::option
                         double learning_rate, std::int64_t update_number) {
   const at::Tensor number = at::scalar_tensor(update_number, gradients_.options());
   for (const Group& group : groups_) {
+    if (group.weights.empty()) continue;
     const std::vector<at::Tensor> numbers(group.weights.size(), number);
     at::_fused_adamw_(group.weights, group.gradients, group.first_moments, group.second_moments,
                       /*max_exp_avg_sqs=*/{}, numbers, learning_rate, settings_.beta1, settings_.beta2,

@@ -24,6 +24,11 @@ class AdamW {
  public:
   AdamW(const TensorTable& table, const FlatTensors& tensors, const AdamSettings& settings);
 
+  // Steps leave the `frozen` tensors, in rising order, alone. At first none is frozen.
+  void choose_tensors(const TensorTable& table, const FlatTensors& tensors,
+                      const std::vector<TensorSlot>& frozen);
+  void clear_frozen_gradients() const;
+
   void step(double gradient_scale, double learning_rate, std::int64_t update_number);
   // Decided on the device, by two float32 scalars: does nothing if `skip` is 1, and otherwise divides the
   // gradient by `divisor`.
@@ -42,6 +47,7 @@ class AdamW {
   AdamSettings settings_;
   at::Tensor gradients_;
   std::array<Group, 2> groups_;  // decayed, and not
+  std::vector<at::Tensor> frozen_gradients_;
 };
 
 }  // namespace verto

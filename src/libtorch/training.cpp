@@ -48,6 +48,7 @@ Gradient TorchTraining::compute_gradient(const Update& update, std::int64_t step
     for (const Batch& batch : update.batches) {
       loss += pass_->accumulate(batch, 1 / static_cast<double>(update.target_tokens), step);
     }
+    optimizer_.clear_frozen_gradients();
     workers_.sum(values_of(tensors_.gradients));
     // All take the first worker's norm, since another's may round differently and clip differently.
     std::array figures{loss, 0.0};

@@ -17,6 +17,9 @@ class TorchTraining : public TrainingBackend {
 
   Gradient compute_gradient(const Update& update, std::int64_t step) override;
   void apply_gradient(double scale, double learning_rate, std::int64_t update_number) override;
+  void freeze(const std::vector<TensorSlot>& slots) override {
+    optimizer_.choose_tensors(table_, tensors_, slots);
+  }
   [[nodiscard]] const InferenceBackend& inference() const override { return inference_; }
   [[nodiscard]] std::shared_ptr<void> reserve(std::int64_t bytes) const override;
   void write_tensors(const std::function<void(const TrainingTensors<float>&)>& write) override;

@@ -106,6 +106,7 @@ Assignment assignment_for(const Review& review, const Manifest& manifest, const 
       .data_identity = manifest.data_identity,
       .corpora = corpora,
       .architecture = review.architecture,
+      .frozen = review.frozen,
       .settings = {
           .objective = {.dropout = config.model.dropout,
                         .attention_dropout = *config.model.attention_dropout,

@@ -64,6 +64,7 @@ void share_assignment(Workers& workers, Assignment& assignment) {
   assignment.corpora = shared_sequence(workers, assignment.corpora);
   const std::string architecture = shared_sequence(workers, architecture_to_text(assignment.architecture));
   if (!workers.seat().is_first()) assignment.architecture = architecture_from_text(architecture);
+  assignment.frozen = shared_sequence(workers, assignment.frozen);
   share_value(workers, assignment.settings);
 }
 
@@ -73,6 +74,7 @@ std::unique_ptr<TrainingBackend> start_backend(
   const Assignment::Settings& settings = assignment.settings;
   auto backend = libtorch_training().open(assignment.architecture, settings.objective, settings.adam,
                                           settings.placement, workers);
+  backend->freeze(assignment.frozen);
   backend->write_tensors([&](const TrainingTensors<float>& tensors) {
     if (workers.seat().is_first()) fill(tensors);
     for (const std::span<float> values : {tensors.weights, tensors.first_moment, tensors.second_moment}) {

@@ -28,6 +28,7 @@ struct Assignment {
   std::string data_identity;
   std::vector<CorpusExtent> corpora;
   Architecture architecture;
+  std::vector<TensorSlot> frozen;
 
   // Sent as bytes, so these hold no pointers.
   struct Settings {

@@ -7,6 +7,7 @@
 #include "batching/batch.h"
 #include "bundle/architecture.h"
 #include "bundle/backend_entry.h"
+#include "bundle/tensor_table.h"
 #include "search/backend.h"
 #include "train/checkpoint.h"
 #include "train/workers.h"
@@ -65,6 +66,8 @@ class TrainingBackend {
   // `meanwhile` while it does.
   virtual Gradient take_step(const Update& update, std::int64_t step, const UpdateRule& rule,
                              const std::function<void()>& meanwhile);
+  // From now on these tensors keep their values and moments, and add nothing to the gradient's norm.
+  virtual void freeze(const std::vector<TensorSlot>& slots) = 0;
   // Lets a device fix its shapes. Other batches still work, more slowly.
   virtual void expect_batches(const BatchBounds& /*bounds*/) {}
 

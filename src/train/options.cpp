@@ -46,6 +46,9 @@ void TrainOptions::declare(OptionSet& options) {
   options.add("device", device, device_choices(), "Where to train; auto is a GPU if one can be used");
   options.add("threads", threads, {1, 1024}, "CPU threads of each worker; auto shares out every core");
   options.add("init_from", init_from, "A model or run folder whose weights a new run starts from");
+  options.add("freeze", freeze,
+              "Parts that are not trained: encoder, decoder, embeddings, source_embedding, target_embedding, "
+              "output, or a layer such as encoder.0");
 }
 
 }  // namespace verto

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "base/machine.h"
 #include "base/options.h"
@@ -43,6 +44,7 @@ struct TrainOptions {
   std::optional<Device> device;
   std::optional<std::int64_t> threads;
   std::string init_from;
+  std::vector<std::string> freeze;
 
   void declare(OptionSet& options);
 };

@@ -81,6 +81,7 @@ void Training::queue_gradient(const Update& update, std::int64_t step) {
   tensors_.gradients.zero_();
   figures_.zero_();
   for (const Batch& batch : update.batches) card_pass_.accumulate(batch, step);
+  optimizer_.clear_frozen_gradients();
   sum_over_workers(tensors_.gradients);
   // All take the first worker's norm, since another model of card may round it differently.
   if (workers_.seat().is_first())
