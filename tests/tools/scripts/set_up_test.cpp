@@ -129,10 +129,10 @@ TEST(TestScript, SortsItsOptionsAndMakesTheDataFolderAbsolute) {
   EXPECT_TRUE(mentions(checkout.folder.read("ctest.log"), {"-L base /", "/corpora\n"}));
 }
 
-TEST(BenchScript, SaysWhatItDoesNotOffer) {
-  const Outcome outcome = Checkout().run("tools/bench", {"translate", "--data", "."});
+TEST(BenchScript, ListsItsModesForAnUnknownOne) {
+  const Outcome outcome = Checkout().run("tools/bench", {"decode", "--data", "."});
   EXPECT_EQ(outcome.status, 2);
-  EXPECT_TRUE(mentions(outcome.err, {"not offered"}));
+  EXPECT_TRUE(mentions(outcome.err, {"choose train, translate, prepare"}));
 }
 
 // With no manager on PATH, and only the downloader that is the parameter.
