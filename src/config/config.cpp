@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "config/inheritance.h"
 #include "config/keys.h"
+#include "config/opennmt_signs.h"
 #include "config/presets.h"
 #include "config/settings.h"
 #include "config/typing_slips.h"
@@ -112,7 +113,9 @@ Config load_config(const std::filesystem::path& path, const std::vector<std::str
                    Findings& findings) {
   Settings settings;
   if (!findings.attempt([&] {
-        settings = SettingsReader({path.string()}, findings).read(*read_yaml_file(path, findings));
+        const auto root = read_yaml_file(path, findings);
+        refuse_opennmt_config(*root, path);
+        settings = SettingsReader({path.string()}, findings).read(*root);
       })) {
     findings.throw_if_errors();
   }

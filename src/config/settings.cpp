@@ -4,7 +4,6 @@
 #include <strings.h>
 
 #include <algorithm>
-#include <set>
 
 #include "base/text.h"
 #include "config/keys.h"
@@ -14,7 +13,6 @@ namespace verto {
 namespace {
 
 using Kind = YamlNode::Kind;
-using KeyAndValue = std::pair<const YamlNode*, const YamlNode*>;
 
 std::string form_of(const YamlNode& node) {
   if (node.kind == Kind::scalar) return quote(node.text);
@@ -26,32 +24,6 @@ bool says_nothing(const YamlNode& node) {
   return node.kind == Kind::null ||
          (node.kind == Kind::scalar &&
           (node.text.empty() || (node.style == YamlNode::Style::plain && is_auto(node.text))));
-}
-
-// A map's own entries, then those that its merge keys bring and it lacks.
-std::vector<KeyAndValue> entries_of(const YamlNode& map) {
-  std::vector<KeyAndValue> entries;
-  std::vector<const YamlNode*> merged;
-  std::set<std::string_view> names;
-  for (std::size_t index = 0; index + 1 < map.children.size(); index += 2) {
-    const YamlNode& key = *map.children[index];
-    const YamlNode& value = *map.children[index + 1];
-    const auto is_map = [](const auto& node) { return node->kind == Kind::map; };
-    if (key.text == "<<" && value.kind == Kind::map) {
-      merged.push_back(&value);
-    } else if (key.text == "<<" && value.kind == Kind::list && std::ranges::all_of(value.children, is_map)) {
-      for (const auto& child : value.children) merged.push_back(child.get());
-    } else {
-      entries.emplace_back(&key, &value);
-      names.insert(key.text);
-    }
-  }
-  for (const YamlNode* other : merged) {
-    for (const KeyAndValue& entry : entries_of(*other)) {
-      if (names.insert(entry.first->text).second) entries.push_back(entry);
-    }
-  }
-  return entries;
 }
 
 bool is_known(const std::string& section, const std::string& name) {

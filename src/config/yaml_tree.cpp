@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <cctype>
 #include <map>
+#include <set>
 #include <sstream>
 
 #include "base/text.h"
@@ -175,6 +176,32 @@ std::string Place::to_column() const {
 
 Place YamlSource::place(int line, int column) const {
   return has_lines ? Place{name, line, column} : Place{name};
+}
+
+std::vector<KeyAndValue> entries_of(const YamlNode& map) {
+  using Kind = YamlNode::Kind;
+  std::vector<KeyAndValue> entries;
+  std::vector<const YamlNode*> merged;
+  std::set<std::string_view> names;
+  for (std::size_t index = 0; index + 1 < map.children.size(); index += 2) {
+    const YamlNode& key = *map.children[index];
+    const YamlNode& value = *map.children[index + 1];
+    const auto is_map = [](const auto& node) { return node->kind == Kind::map; };
+    if (key.text == "<<" && value.kind == Kind::map) {
+      merged.push_back(&value);
+    } else if (key.text == "<<" && value.kind == Kind::list && std::ranges::all_of(value.children, is_map)) {
+      for (const auto& child : value.children) merged.push_back(child.get());
+    } else {
+      entries.emplace_back(&key, &value);
+      names.insert(key.text);
+    }
+  }
+  for (const YamlNode* other : merged) {
+    for (const KeyAndValue& entry : entries_of(*other)) {
+      if (names.insert(entry.first->text).second) entries.push_back(entry);
+    }
+  }
+  return entries;
 }
 
 std::shared_ptr<const YamlNode> parse_yaml(const std::string& text, const YamlSource& source) {

@@ -39,6 +39,11 @@ struct YamlNode {
   int depth = 0;  // levels below this node
 };
 
+using KeyAndValue = std::pair<const YamlNode*, const YamlNode*>;
+
+// A map's own entries, then those that its merge keys bring and it lacks.
+std::vector<KeyAndValue> entries_of(const YamlNode& map);
+
 // Names the text for messages.
 struct YamlSource {
   std::string name;

@@ -1,0 +1,73 @@
+#include <filesystem>
+
+#include "base/safe_write.h"
+#include "base/shell_word.h"
+#include "base/text.h"
+#include "cli/command.h"
+#include "convert/opennmt/import_config.h"
+
+namespace verto {
+namespace {
+
+enum class ImportFormat { opennmt_config };
+
+// A link that leads nowhere is the user's too.
+void require_new_file(const std::string& path) {
+  std::error_code ignored;
+  if (!std::filesystem::exists(std::filesystem::symlink_status(path, ignored))) return;
+  throw Error(Diagnostic::error("output-exists", "the output would replace what is there")
+                  .at(path, "exists already")
+                  .fixed_by("name a new file after -o, or remove that one"));
+}
+
+class ImportCommand : public Command {
+ public:
+  [[nodiscard]] std::string name() const override { return "import"; }
+  [[nodiscard]] std::string summary() const override { return "Convert another toolkit's files for Verto"; }
+
+  void declare(OptionSet& options) override {
+    options.add("from", format_, {{"opennmt-config", ImportFormat::opennmt_config}}, "What PATH is")
+        .required();
+    options
+        .add("path", opennmt_.files,
+             "What to convert; OpenNMT-tf's configs may be several, later ones winning")
+        .positional()
+        .required();
+    options.add("output", output_, "Where to write, which must not exist; a config goes to stdout without it")
+        .also('o');
+    options.add("model_type", opennmt_.model_type, "OpenNMT-tf's --model_type, such as TransformerBig");
+    options.add("auto_config", opennmt_.auto_config, "OpenNMT-tf was run with --auto_config");
+  }
+
+  int run(Reporter& console) override {
+    import_config(console);
+    return 0;
+  }
+
+ private:
+  void import_config(Reporter& console) const {
+    if (!output_.empty()) require_new_file(output_);
+    Findings findings;
+    const std::string yaml = import_opennmt_config(opennmt_, findings);
+    for (const Diagnostic& found : findings.all()) console.report(found);
+    if (output_.empty()) {
+      print_result(yaml);
+      return;
+    }
+    require_new_file(output_);  // again, as counting a corpus's lines can take minutes
+    write_file(output_, yaml);
+    console.say("wrote " + printable(output_) + "; next: verto check " + shell_word(output_));
+  }
+
+  std::optional<ImportFormat> format_;
+  OpenNmtImport opennmt_;
+  std::string output_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> import_command() {
+  return std::make_unique<ImportCommand>();
+}
+
+}  // namespace verto

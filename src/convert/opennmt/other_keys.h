@@ -1,0 +1,10 @@
+#pragma once
+
+#include "convert/opennmt/conversion.h"
+
+namespace verto {
+
+// Gives a reason to each stated key that was neither carried over nor explained.
+void explain_other_keys(PeerConfig& peer);
+
+}  // namespace verto
