@@ -22,22 +22,22 @@ constexpr std::array model_sizes{ModelSize{"model.width", &Architecture::width, 
                                  ModelSize{"model.decoder_layers", &Architecture::decoder_layers, 6},
                                  ModelSize{"model.heads", &Architecture::heads, 8}};
 
-bool leaves_room(const Architecture& architecture, std::int64_t batch_tokens, std::int64_t longest_sentence,
-                 const Host& host, bool on_gpu = false) {
+bool leaves_room(const TrainOptions& train, const Architecture& architecture, std::int64_t batch_tokens,
+                 std::int64_t longest_sentence, const Host& host, bool on_gpu = false) {
   constexpr double usable_share = 0.8;  // the forecast is not exact, and other programs run too
   const auto forecast = on_gpu ? forecast_gpu_memory : forecast_memory;
-  return forecast(architecture, batch_tokens, longest_sentence).total() <=
+  return forecast(train, architecture, batch_tokens, longest_sentence).total() <=
          usable_share * static_cast<double>(on_gpu ? host.gpu_memory : host.memory);
 }
 
 // Lowers the size that stands out most, to the usual or by half, until one sentence fits.
-std::optional<Architecture> shrink_to_fit(Architecture architecture, std::int64_t longest_sentence,
-                                          const Host& host) {
+std::optional<Architecture> shrink_to_fit(const TrainOptions& train, Architecture architecture,
+                                          std::int64_t longest_sentence, const Host& host) {
   const auto excess = [&](const ModelSize& size) {
     const std::int64_t value = architecture.*size.field;
     return value == 1 ? 0 : static_cast<double>(value) / static_cast<double>(size.usual);
   };
-  while (!leaves_room(architecture, longest_sentence, longest_sentence, host)) {
+  while (!leaves_room(train, architecture, longest_sentence, longest_sentence, host)) {
     const ModelSize& size = *std::ranges::max_element(model_sizes, {}, excess);
     std::int64_t& value = architecture.*size.field;
     if (value == 1) return std::nullopt;
@@ -55,15 +55,17 @@ MemoryForecast forecast_run_memory(const TrainOptions& train, const Architecture
   if (train.update_tokens) tokens = std::min(tokens, *train.update_tokens);
   if (train.batch_sentences) tokens = std::min(tokens, *train.batch_sentences * longest_sentence);
   MemoryForecast forecast =
-      forecast_memory(architecture, std::max(tokens, longest_sentence), longest_sentence);
+      forecast_memory(train, architecture, std::max(tokens, longest_sentence), longest_sentence);
   if (train.device == Device::cuda || host.trains_on_gpu(train))
     forecast.batch = 0;  // it lies in the GPU's memory
   return forecast;
 }
 
-std::int64_t roomy_batch_tokens(const Architecture& architecture, std::int64_t wanted,
-                                std::int64_t longest_sentence, const Host& host, bool on_gpu) {
-  while (wanted > longest_sentence && !leaves_room(architecture, wanted, longest_sentence, host, on_gpu)) {
+std::int64_t roomy_batch_tokens(const TrainOptions& train, const Architecture& architecture,
+                                std::int64_t wanted, std::int64_t longest_sentence, const Host& host,
+                                bool on_gpu) {
+  while (wanted > longest_sentence &&
+         !leaves_room(train, architecture, wanted, longest_sentence, host, on_gpu)) {
     wanted /= 2;
   }
   return std::max(wanted, longest_sentence);
@@ -93,9 +95,11 @@ bool check_memory(const Config& config, const Architecture& architecture, std::i
     changes.push_back(fmt::format("{} to {}", key, to));
     settings.push_back(fmt::format("{}={}", key, to));
   };
-  const bool sentence_fits = forecast_memory(architecture, longest_sentence, longest_sentence).total() <=
-                             static_cast<double>(host.memory);
-  const auto smaller = sentence_fits ? architecture : shrink_to_fit(architecture, longest_sentence, host);
+  const bool sentence_fits =
+      forecast_memory(config.train, architecture, longest_sentence, longest_sentence).total() <=
+      static_cast<double>(host.memory);
+  const auto smaller =
+      sentence_fits ? architecture : shrink_to_fit(config.train, architecture, longest_sentence, host);
   if (!smaller) {
     findings.add(diagnostic.fixed_by("lower tokenizer.vocab_size, or use a machine with more memory"));
     return false;
@@ -103,7 +107,8 @@ bool check_memory(const Config& config, const Architecture& architecture, std::i
   for (const ModelSize& size : model_sizes) lower(size.key, architecture.*size.field, (*smaller).*size.field);
   if (const auto tokens = config.train.batch_tokens) {
     lower("train.batch_tokens", *tokens,
-          roomy_batch_tokens(*smaller, std::min(*tokens, usual_batch_tokens), longest_sentence, host));
+          roomy_batch_tokens(config.train, *smaller, std::min(*tokens, usual_batch_tokens), longest_sentence,
+                             host));
   }
   findings.add(diagnostic.fixed_by(
       fmt::format("lower {}{}", fmt::join(changes, ", "),

@@ -20,8 +20,9 @@ MemoryForecast forecast_run_memory(const TrainOptions& train, const Architecture
                                    std::int64_t longest_sentence, const Host& host);
 
 // `wanted`, halved until it leaves some memory free, but not below the longest sentence.
-std::int64_t roomy_batch_tokens(const Architecture& architecture, std::int64_t wanted,
-                                std::int64_t longest_sentence, const Host& host, bool on_gpu = false);
+std::int64_t roomy_batch_tokens(const TrainOptions& train, const Architecture& architecture,
+                                std::int64_t wanted, std::int64_t longest_sentence, const Host& host,
+                                bool on_gpu = false);
 
 // Refuses a run that does not fit, with sizes that do. Returns whether it fits.
 bool check_memory(const Config& config, const Architecture& architecture, std::int64_t longest_sentence,

@@ -99,7 +99,7 @@ void resolve_batch_tokens(Config& config, const Architecture& architecture, cons
   const std::int64_t wanted =
       wanted_batch_tokens(config.train, workload, on_gpu ? usual_gpu_batch_tokens : usual_batch_tokens);
   config.train.batch_tokens =
-      roomy_batch_tokens(architecture, wanted, workload.longest_sentence, host, on_gpu);
+      roomy_batch_tokens(config.train, architecture, wanted, workload.longest_sentence, host, on_gpu);
 }
 
 void resolve_intervals(Config& config, const RunLength& length, std::int64_t parameters, const Host& host) {

@@ -19,6 +19,7 @@ FlatTensors zeroed_tensors(const TensorTable& table, at::Device device) {
 }
 
 std::span<float> values_of(const at::Tensor& host) {
+  if (!host.defined()) return {};
   return {host.data_ptr<float>(), static_cast<std::size_t>(host.numel())};
 }
 
@@ -39,7 +40,10 @@ TorchTraining::TorchTraining(const Architecture& architecture, const AdamSetting
       table_(architecture),
       tensors_(zeroed_tensors(table_, device)),
       optimizer_(table_, tensors_, adam),
-      inference_(architecture, tensor_views(table_, tensors_.weights), threads_) {}
+      inference_(architecture, tensor_views(table_, tensors_.weights), threads_) {
+  if (adam.average_decay > 0 && workers.seat().is_first())
+    average_.emplace(architecture, tensors_.weights, adam.average_decay, threads_);
+}
 
 Gradient TorchTraining::compute_gradient(const Update& update, std::int64_t step) {
   return in_libtorch(threads_, [&] {
@@ -60,7 +64,14 @@ Gradient TorchTraining::compute_gradient(const Update& update, std::int64_t step
 }
 
 void TorchTraining::apply_gradient(double scale, double learning_rate, std::int64_t update_number) {
-  in_libtorch(threads_, [&] { optimizer_.step(scale, learning_rate, update_number); });
+  in_libtorch(threads_, [&] {
+    optimizer_.step(scale, learning_rate, update_number);
+    if (average_) average_->follow(update_number);
+  });
+}
+
+const InferenceBackend& TorchTraining::outcome() const {
+  return average_ ? average_->inference() : inference();
 }
 
 std::shared_ptr<void> TorchTraining::reserve(std::int64_t bytes) const {
@@ -75,17 +86,20 @@ void TorchTraining::write_tensors(const std::function<void(const TrainingTensors
     const at::Tensor weights = tensors_.weights.cpu();
     const at::Tensor first_moment = tensors_.first_moment.cpu();
     const at::Tensor second_moment = tensors_.second_moment.cpu();
-    write({values_of(weights), values_of(first_moment), values_of(second_moment)});
+    const at::Tensor average = average_ ? average_->values().cpu() : at::Tensor();
+    write({values_of(weights), values_of(first_moment), values_of(second_moment), values_of(average)});
     tensors_.weights.copy_(weights);
     tensors_.first_moment.copy_(first_moment);
     tensors_.second_moment.copy_(second_moment);
+    if (average_) average_->values().copy_(average);
   });
 }
 
 void TorchTraining::read_tensors(const std::function<void(const TrainingTensors<const float>&)>& read) const {
   in_libtorch(threads_, [&] {
     read({values_of(tensors_.weights.cpu()), values_of(tensors_.first_moment.cpu()),
-          values_of(tensors_.second_moment.cpu())});
+          values_of(tensors_.second_moment.cpu()),
+          values_of(average_ ? average_->values().cpu() : at::Tensor())});
   });
 }
 

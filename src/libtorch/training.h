@@ -5,6 +5,7 @@
 #include "libtorch/adamw.h"
 #include "libtorch/cpu/pass.h"
 #include "libtorch/inference.h"
+#include "libtorch/weight_average.h"
 #include "train/backend.h"
 
 namespace verto {
@@ -21,6 +22,7 @@ class TorchTraining : public TrainingBackend {
     optimizer_.choose_tensors(table_, tensors_, slots);
   }
   [[nodiscard]] const InferenceBackend& inference() const override { return inference_; }
+  [[nodiscard]] const InferenceBackend& outcome() const override;
   [[nodiscard]] std::shared_ptr<void> reserve(std::int64_t bytes) const override;
   void write_tensors(const std::function<void(const TrainingTensors<float>&)>& write) override;
   void read_tensors(const std::function<void(const TrainingTensors<const float>&)>& read) const override;
@@ -35,6 +37,7 @@ class TorchTraining : public TrainingBackend {
   TensorTable table_;
   FlatTensors tensors_;
   AdamW optimizer_;
+  std::optional<WeightAverage> average_;  // only the first worker, which validates and saves, keeps one
 
  private:
   TorchInference inference_;

@@ -101,22 +101,23 @@ Assignment assignment_for(const Review& review, const Manifest& manifest, const 
   for (std::size_t index = 0; index < figures.corpora.size(); ++index) {
     corpora.push_back({figures.corpora[index].pairs, config.data.train[index].repeat});
   }
-  return {
-      .shards = std::filesystem::absolute(config.run_folder().shards()),
-      .data_identity = manifest.data_identity,
-      .corpora = corpora,
-      .architecture = review.architecture,
-      .frozen = review.frozen,
-      .settings = {
-          .objective = {.dropout = config.model.dropout,
-                        .attention_dropout = *config.model.attention_dropout,
-                        .activation_dropout = *config.model.activation_dropout,
-                        .label_smoothing = train.label_smoothing,
-                        .seed = static_cast<std::uint64_t>(config.seed)},
-          .adam = {.beta1 = train.adam_beta1, .beta2 = train.adam_beta2, .weight_decay = train.weight_decay},
-          .limits = {*train.batch_tokens, train.batch_sentences, train.update_tokens},
-          .position = position,
-          .worst = worst_case(config, figures, validator)}};
+  return {.shards = std::filesystem::absolute(config.run_folder().shards()),
+          .data_identity = manifest.data_identity,
+          .corpora = corpora,
+          .architecture = review.architecture,
+          .frozen = review.frozen,
+          .settings = {.objective = {.dropout = config.model.dropout,
+                                     .attention_dropout = *config.model.attention_dropout,
+                                     .activation_dropout = *config.model.activation_dropout,
+                                     .label_smoothing = train.label_smoothing,
+                                     .seed = static_cast<std::uint64_t>(config.seed)},
+                       .adam = {.beta1 = train.adam_beta1,
+                                .beta2 = train.adam_beta2,
+                                .weight_decay = train.weight_decay,
+                                .average_decay = train.average_decay},
+                       .limits = {*train.batch_tokens, train.batch_sentences, train.update_tokens},
+                       .position = position,
+                       .worst = worst_case(config, figures, validator)}};
 }
 
 }  // namespace
@@ -153,6 +154,7 @@ TrainResult train_prepared(const Review& review, const PreparedData& data, Repor
         read_checkpoint_tensors(*checkpoint, tensors);
       } else {
         start_weights(review, data.tokenizers, tensors.weights, reporter);
+        if (!tensors.average.empty()) std::ranges::copy(tensors.weights, tensors.average.begin());
       }
     });
   } catch (const std::bad_alloc&) {

@@ -28,6 +28,7 @@ struct AdamSettings {
   double beta2 = 0.98;
   double epsilon = 1e-8;
   double weight_decay = 0;
+  double average_decay = 0;  // of a moving average of the weights; 0 keeps none
 };
 
 struct Gradient {
@@ -73,6 +74,8 @@ class TrainingBackend {
 
   // The current weights, without dropout.
   [[nodiscard]] virtual const InferenceBackend& inference() const = 0;
+  // What a model folder gets: the same, or their average if one is kept.
+  [[nodiscard]] virtual const InferenceBackend& outcome() const = 0;
 
   // Holds this much of the device's memory until the result is dropped.
   [[nodiscard]] virtual std::shared_ptr<void> reserve(std::int64_t bytes) const = 0;

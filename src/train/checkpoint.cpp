@@ -9,6 +9,7 @@
 #include "base/document.h"
 #include "base/hash.h"
 #include "base/safe_write.h"
+#include "bundle/model_json.h"
 #include "bundle/safetensors.h"
 #include "bundle/tensor_table.h"
 
@@ -28,11 +29,13 @@ namespace fs = std::filesystem;
 
 constexpr DocumentFormat state_format{
     .name = "verto-checkpoint",
-    .version = 1,
+    .version = 2,
     .remedy = "restore the checkpoint from a copy, or move it away to go on from an earlier one"};
 constexpr std::string_view state_file = "state.json";
 constexpr std::string_view first_moment_file = "first_moment.safetensors";
 constexpr std::string_view second_moment_file = "second_moment.safetensors";
+// Present where the model is an average, from which a reader of version 1 would go on training.
+constexpr std::string_view training_weights_file = "training_weights.safetensors";
 constexpr std::string_view checkpoint_prefix = "step-";
 
 struct ListedFile {
@@ -125,7 +128,9 @@ void read_checkpoint_tensors(const CheckpointDescription& checkpoint, const Trai
     SafetensorsFile(folder / name, state_format.remedy)
         .read(table, values, stored.files[std::string(name)].checksum);
   };
-  read("model.safetensors", into.weights);
+  const bool holds_average = stored.files.contains(std::string(training_weights_file));
+  read(holds_average ? training_weights_file : weights_name, into.weights);
+  if (!into.average.empty()) read(weights_name, into.average);
   read(first_moment_file, into.first_moment);
   read(second_moment_file, into.second_moment);
 }
@@ -134,7 +139,9 @@ void write_checkpoint(const RunFolder& run, const ModelInfo& info, const Tokeniz
                       const TrainingState& state, const TrainingTensors<const float>& tensors) {
   StagedFolder staged(checkpoint_folder(run, state.step));
   const TensorTable table(info.architecture);
-  write_model(staged.path(), info, tokenizers, tensors.weights);
+  write_model(staged.path(), info, tokenizers, tensors.outcome());
+  const bool holds_average = !tensors.average.empty();
+  if (holds_average) write_safetensors(staged.path() / training_weights_file, table, tensors.weights);
   write_safetensors(staged.path() / first_moment_file, table, tensors.first_moment);
   write_safetensors(staged.path() / second_moment_file, table, tensors.second_moment);
 
@@ -142,7 +149,9 @@ void write_checkpoint(const RunFolder& run, const ModelInfo& info, const Tokeniz
   for (const fs::directory_entry& entry : fs::directory_iterator(staged.path())) {
     files[entry.path().filename()] = {static_cast<std::int64_t>(entry.file_size()), hash_file(entry.path())};
   }
-  write_document(staged.path() / state_file, state_format,
+  DocumentFormat format = state_format;
+  if (!holds_average) format.version = 1;
+  write_document(staged.path() / state_file, format,
                  {{"state", state}, {"best", state.best ? Json(*state.best) : Json()}, {"files", files}});
   staged.commit();
 }

@@ -64,6 +64,10 @@ struct TrainingTensors {
   std::span<Value> weights;
   std::span<Value> first_moment;
   std::span<Value> second_moment;
+  std::span<Value> average;  // of the weights; empty unless one is kept
+
+  // What a model folder gets.
+  [[nodiscard]] std::span<Value> outcome() const { return average.empty() ? weights : average; }
 };
 
 std::filesystem::path checkpoint_folder(const RunFolder& run, std::int64_t step);
@@ -76,6 +80,7 @@ CheckpointDescription describe_checkpoint(const std::filesystem::path& folder);
 // Checks every file's checksum.
 void verify_checkpoint(const std::filesystem::path& folder);
 
+// An average that the checkpoint lacks starts from its weights.
 void read_checkpoint_tensors(const CheckpointDescription& checkpoint, const TrainingTensors<float>& into);
 
 void write_checkpoint(const RunFolder& run, const ModelInfo& info, const TokenizerPair& tokenizers,

@@ -11,8 +11,8 @@ double search_cache_bytes(const Architecture& architecture, double positions) {
          sizeof(float);
 }
 
-MemoryForecast forecast_memory(const Architecture& architecture, std::int64_t batch_tokens,
-                               std::int64_t longest_sentence) {
+MemoryForecast forecast_memory(const TrainOptions& train, const Architecture& architecture,
+                               std::int64_t batch_tokens, std::int64_t longest_sentence) {
   const auto real = [](std::int64_t count) { return static_cast<double>(count); };
   const double width = real(architecture.width);
   const double inner = real(architecture.feed_forward);
@@ -29,17 +29,19 @@ MemoryForecast forecast_memory(const Architecture& architecture, std::int64_t ba
   const double logits = std::min(tokens, real(output_tile_tokens)) * vocab;
   const double attention_weights = 2 * longest * longest * real(architecture.heads);
 
+  const double model_copies = train.average_decay > 0 ? 5 : 4;
+
   constexpr double bytes_a_float = 4;
   constexpr double libraries =
       210e6;  // LibTorch's touched pages and the matrix library's buffers, as measured
   return {.program = libraries + search_cache_bytes(architecture, 3 * real(validation_search_tokens)),
-          .model = 4 * real(TensorTable(architecture).buffer_size) * bytes_a_float,
+          .model = model_copies * real(TensorTable(architecture).buffer_size) * bytes_a_float,
           .batch = ((tokens * (kept + working)) + logits + attention_weights) * bytes_a_float};
 }
 
-MemoryForecast forecast_gpu_memory(const Architecture& architecture, std::int64_t batch_tokens,
-                                   std::int64_t longest_sentence) {
-  MemoryForecast forecast = forecast_memory(architecture, batch_tokens, longest_sentence);
+MemoryForecast forecast_gpu_memory(const TrainOptions& train, const Architecture& architecture,
+                                   std::int64_t batch_tokens, std::int64_t longest_sentence) {
+  MemoryForecast forecast = forecast_memory(train, architecture, batch_tokens, longest_sentence);
   const double logits =
       std::min(static_cast<double>(batch_tokens) * static_cast<double>(architecture.target_vocab),
                static_cast<double>(gpu_tile_logits));

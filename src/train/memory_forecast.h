@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "bundle/architecture.h"
+#include "train/options.h"
 
 namespace verto {
 
@@ -28,11 +29,11 @@ struct MemoryForecast {
 };
 
 // `longest_sentence` is in tokens, end marker included.
-MemoryForecast forecast_memory(const Architecture& architecture, std::int64_t batch_tokens,
-                               std::int64_t longest_sentence);
+MemoryForecast forecast_memory(const TrainOptions& train, const Architecture& architecture,
+                               std::int64_t batch_tokens, std::int64_t longest_sentence);
 
 // An upper estimate of the same on a GPU, in either precision.
-MemoryForecast forecast_gpu_memory(const Architecture& architecture, std::int64_t batch_tokens,
-                                   std::int64_t longest_sentence);
+MemoryForecast forecast_gpu_memory(const TrainOptions& train, const Architecture& architecture,
+                                   std::int64_t batch_tokens, std::int64_t longest_sentence);
 
 }  // namespace verto

@@ -34,6 +34,9 @@ void TrainOptions::declare(OptionSet& options) {
   options.add("precision", precision, {{"float32", Precision::float32}, {"bfloat16", Precision::bfloat16}},
               "The arithmetic of training; auto is bfloat16 on a GPU that has it");
 
+  options.add("average_decay", average_decay, {0, 0.99999},
+              "Validate and keep a moving average of the weights, whose old value has this weight; 0 is off");
+
   options.add("valid_every", valid_every, {1, most_steps},
               "Steps between validations; auto is about an epoch");
   options.add("valid_metric", valid_metric, valid_metric_choices(),

@@ -35,6 +35,8 @@ struct TrainOptions {
   double clip_norm = 1;
   std::optional<Precision> precision;
 
+  double average_decay = 0;
+
   std::optional<std::int64_t> valid_every;
   ValidMetric valid_metric = ValidMetric::chrf;
   std::optional<std::int64_t> save_every;

@@ -174,7 +174,7 @@ void Trainer::log() {
 
 bool Trainer::validate() {
   if (!weights_are_sound()) give_up("left weights whose loss is not finite, or is absurdly large");
-  std::optional<ValidationResult> result = job_.validate(backend_.inference());
+  std::optional<ValidationResult> result = job_.validate(backend_.outcome());
   if (!result) return false;
   if (!is_plausible_loss(result->loss)) give_up(fmt::format("has a validation loss of {:.4g}", result->loss));
   result->step = state_.step;
@@ -223,7 +223,7 @@ void Trainer::save() {
   metrics_.sync();
   backend_.read_tensors([&](const TrainingTensors<const float>& tensors) {
     write_checkpoint(job_.run, job_.info, job_.tokenizers, state_, tensors);
-    if (has_unpublished_best_) publish_model(job_.run, job_.info, job_.tokenizers, tensors.weights);
+    if (has_unpublished_best_) publish_model(job_.run, job_.info, job_.tokenizers, tensors.outcome());
   });
   prune_checkpoints(job_.run, job_.options.keep_checkpoints,
                     state_.best ? std::optional(state_.best->step) : std::nullopt);

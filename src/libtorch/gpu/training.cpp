@@ -68,8 +68,10 @@ Gradient Training::take_step(const Update& update, std::int64_t step, const Upda
         figures_[0].lt(implausible_loss * target_tokens_).logical_and(norm.isfinite());
     const at::Tensor excess =
         rule.clip_norm > 0 ? norm.div(rule.clip_norm).clamp_min(1) : at::ones_like(norm);
-    optimizer_.step_unless(is_sound.logical_not().to(at::kFloat), excess.mul(target_tokens_).to(at::kFloat),
-                           rule.learning_rate, rule.update_number);
+    const at::Tensor skip = is_sound.logical_not().to(at::kFloat);
+    optimizer_.step_unless(skip, excess.mul(target_tokens_).to(at::kFloat), rule.learning_rate,
+                           rule.update_number);
+    if (average_) average_->follow(rule.update_number, skip);
     meanwhile();
     return arriving.wait();
   });

@@ -25,14 +25,15 @@ struct OnStandIn {
   Precision precision = Precision::float32;
   bool is_fused = true;
   Workers* workers = &lone_worker();
+  AdamSettings adam;
   StandInCard* card = nullptr;
 
   Backend open() {
     auto made = std::make_unique<StandInCard>(is_fused);
     card = made.get();
     return with_random_weights(
-        std::make_unique<gpu::Training>(architecture, objective, AdamSettings(),
-                                        Placement{.precision = precision}, *workers, std::move(made)),
+        std::make_unique<gpu::Training>(architecture, objective, adam, Placement{.precision = precision},
+                                        *workers, std::move(made)),
         architecture);
   }
 
@@ -161,6 +162,23 @@ TEST(GpuStep, AnUnsoundGradientChangesNothing) {
     EXPECT_EQ(step.moment, std::vector<float>(before.size()));
     EXPECT_EQ(std::memcmp(weights_of(*backend).data(), before.data(), before.size() * sizeof(float)), 0);
   }
+}
+
+TEST(GpuStep, TheAverageFollowsSoundUpdatesOnly) {
+  const Backend backend = OnStandIn{.adam = {.average_decay = 0.999}}.open();
+  const auto average = [&] {
+    std::vector<float> values;
+    backend->read_tensors([&](const auto& all) { values.assign(all.average.begin(), all.average.end()); });
+    return values;
+  };
+  const FirstStep sound(*backend, random_update(3, 3));
+  std::vector<float> expected = weights_of(*backend);
+  for (float& value : expected) value *= 9.0F / 11;  // from zeros
+  EXPECT_LT(largest_difference(average(), expected), 1e-6);
+
+  backend->write_tensors([](const auto& tensors) { std::ranges::fill(tensors.weights, 1e30F); });
+  const FirstStep unsound(*backend, random_update(3, 3));
+  EXPECT_LT(largest_difference(average(), expected), 1e-6);
 }
 
 TEST(GpuStep, DropoutFollowsTheSeedAndTheStep) {
