@@ -12,14 +12,15 @@ std::unique_ptr<Command> evaluate_command();
 std::unique_ptr<Command> tokenize_command();
 std::unique_ptr<Command> detokenize_command();
 std::unique_ptr<Command> inspect_command();
+std::unique_ptr<Command> average_command();
 std::unique_ptr<Command> import_command();
 std::unique_ptr<Command> export_command();
 
 std::vector<std::unique_ptr<Command>> all_commands() {
   std::vector<std::unique_ptr<Command>> commands;
-  for (const auto make :
-       {check_command, prepare_command, train_command, translate_command, score_command, evaluate_command,
-        tokenize_command, detokenize_command, inspect_command, import_command, export_command}) {
+  for (const auto make : {check_command, prepare_command, train_command, translate_command, score_command,
+                          evaluate_command, tokenize_command, detokenize_command, inspect_command,
+                          average_command, import_command, export_command}) {
     commands.push_back(make());
   }
   return commands;

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+
+#include "bundle/model_folder.h"
+
+namespace verto {
+
+// The mean of one or more models, given as for `--model`, with the description of the one that was trained
+// longest. Refuses with every cause by which they differ, before any weights are read.
+Model average_models(std::span<const std::filesystem::path> paths);
+
+}  // namespace verto

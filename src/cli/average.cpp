@@ -1,0 +1,53 @@
+#include <fmt/format.h>
+
+#include "base/safe_write.h"
+#include "base/text.h"
+#include "bundle/averaging.h"
+#include "bundle/destination.h"
+#include "cli/command.h"
+
+namespace verto {
+namespace {
+
+class AverageCommand : public Command {
+ public:
+  [[nodiscard]] std::string name() const override { return "average"; }
+  [[nodiscard]] std::string summary() const override {
+    return "Average the weights of checkpoints or models";
+  }
+
+  void declare(OptionSet& options) override {
+    options.add("checkpoint", inputs_, "Checkpoint or model folders; a run folder stands for its best model")
+        .positional()
+        .required();
+    options.add("output", output_, "A new folder for the averaged model").also('o').required();
+  }
+
+  int run(Reporter& console) override {
+    require_unused_folder(output_, "--output");
+    const Model mean = average_models(std::vector<std::filesystem::path>(inputs_.begin(), inputs_.end()));
+    if (inputs_.size() == 1) {
+      console.report(Diagnostic::note("nothing-to-average", "one model was given, so the result is a copy")
+                         .at("CHECKPOINT", "means " + mean.description.folder.string())
+                         .fixed_by("for all the checkpoints of a run, give RUN_DIR/checkpoints/step-*"));
+    }
+    StagedFolder staged(output_);
+    write_model(staged.path(), mean.description.info, mean.description.tokenizers, mean.weights);
+    staged.commit();
+    console.say(
+        fmt::format("{} is the mean of {}", printable(output_), format_count(std::ssize(inputs_), "model")));
+    return 0;
+  }
+
+ private:
+  std::vector<std::string> inputs_;
+  std::string output_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> average_command() {
+  return std::make_unique<AverageCommand>();
+}
+
+}  // namespace verto
