@@ -46,7 +46,7 @@ double likely_steps(const Config& config, const RunLength& length, std::int64_t 
                               : usual_epochs * static_cast<double>(length.steps_per_epoch);
   if (train.max_minutes && !host.trains_on_gpu(train)) {
     const auto tokens = static_cast<double>(train.update_tokens.value_or(*train.batch_tokens * host.workers));
-    const double operations = 6 * static_cast<double>(parameters) * tokens;
+    const double operations = 6 * static_cast<double>(parameters) * tokens * train.passes();
     const double speed = operations_per_core_second * static_cast<double>(*train.threads * host.workers);
     steps = std::min(steps, *train.max_minutes * 60 * speed / operations);
   }

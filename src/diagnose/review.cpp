@@ -8,6 +8,7 @@
 #include "diagnose/corpus_checks.h"
 #include "diagnose/fine_tuning.h"
 #include "diagnose/memory_check.h"
+#include "diagnose/method_checks.h"
 #include "diagnose/planning.h"
 #include "diagnose/resolve.h"
 #include "diagnose/resume_checks.h"
@@ -132,6 +133,7 @@ Review review_run(const Config& config, Findings& findings, Reporter& reporter, 
   check_tying(config, review.data.shares_ids, findings);
 
   resolve_without_data(review.config, review.data.is_joint, host);
+  check_methods(review, findings);
   review.architecture = settle_architecture(review, findings);
   settle_freezing(review, findings);
   if (review.data.figures) {

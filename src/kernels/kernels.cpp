@@ -12,6 +12,7 @@
 #include <hwy/foreach_target.h>
 
 #include "kernels/attention-inl.h"
+#include "kernels/consistency-inl.h"
 #include "kernels/cross_entropy-inl.h"
 #include "kernels/elementwise-inl.h"
 #include "kernels/matrix_product-inl.h"
@@ -32,6 +33,7 @@ const Kernels* kernel_table() {
                                  .swish = swish,
                                  .relu_backward = relu_backward,
                                  .cross_entropy = cross_entropy,
+                                 .consistent_cross_entropy = consistent_cross_entropy,
                                  .multiply_matrices = multiply_matrices,
                                  .attend = attend,
                                  .attend_backward = attend_backward};

@@ -78,6 +78,11 @@ struct Kernels {
   float (*cross_entropy)(float* logits, const float* bias, SmoothedTarget target, float weight,
                          std::size_t size);
 
+  // The same for the mean over two passes, whose logits are [2, size], plus `consistency` times the mean of
+  // their two directed KL divergences. `scratch` is [size].
+  float (*consistent_cross_entropy)(float* logits, const float* bias, SmoothedTarget target, float weight,
+                                    float consistency, float* scratch, std::size_t size);
+
   // `scratch` holds product_scratch_size floats, and starts on a cache line.
   void (*multiply_matrices)(const MatrixProduct& product, float* scratch);
 

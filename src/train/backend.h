@@ -21,6 +21,10 @@ struct Objective {
   double activation_dropout = 0;
   double label_smoothing = 0;
   std::uint64_t seed = 0;
+  // Above 0, each batch passes twice. The objective is then the mean of the two cross-entropies, plus this
+  // times the mean of the two directed KL divergences between the passes. A reported loss is the passes'
+  // mean.
+  double consistency = 0;
 };
 
 struct AdamSettings {

@@ -17,7 +17,7 @@ MemoryForecast forecast_memory(const TrainOptions& train, const Architecture& ar
   const double width = real(architecture.width);
   const double inner = real(architecture.feed_forward);
   const double vocab = real(architecture.target_vocab);
-  const double tokens = real(std::max(batch_tokens, longest_sentence));
+  const double tokens = real(std::max(batch_tokens, longest_sentence) * train.passes());
   const double longest = real(longest_sentence);
 
   // Floats that each token keeps for the backward pass. Every block keeps its input, plain and standardized.
@@ -42,9 +42,9 @@ MemoryForecast forecast_memory(const TrainOptions& train, const Architecture& ar
 MemoryForecast forecast_gpu_memory(const TrainOptions& train, const Architecture& architecture,
                                    std::int64_t batch_tokens, std::int64_t longest_sentence) {
   MemoryForecast forecast = forecast_memory(train, architecture, batch_tokens, longest_sentence);
-  const double logits =
-      std::min(static_cast<double>(batch_tokens) * static_cast<double>(architecture.target_vocab),
-               static_cast<double>(gpu_tile_logits));
+  const double logits = std::min(
+      static_cast<double>(batch_tokens * train.passes()) * static_cast<double>(architecture.target_vocab),
+      static_cast<double>(gpu_tile_logits));
   forecast.program += 1e9;  // CUDA's context, kernels and workspaces
   forecast.model *= 1.25;   // the pass's own weights and gradients
   // Automatic differentiation also keeps masks, and the values before and after them.

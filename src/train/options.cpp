@@ -36,6 +36,8 @@ void TrainOptions::declare(OptionSet& options) {
 
   options.add("average_decay", average_decay, {0, 0.99999},
               "Validate and keep a moving average of the weights, whose old value has this weight; 0 is off");
+  options.add("consistency", consistency, {0, 100},
+              "The weight of the divergence between two passes with different dropout (R-Drop); 0 is off");
 
   options.add("valid_every", valid_every, {1, most_steps},
               "Steps between validations; auto is about an epoch");

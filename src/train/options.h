@@ -36,6 +36,7 @@ struct TrainOptions {
   std::optional<Precision> precision;
 
   double average_decay = 0;
+  double consistency = 0;
 
   std::optional<std::int64_t> valid_every;
   ValidMetric valid_metric = ValidMetric::chrf;
@@ -49,6 +50,8 @@ struct TrainOptions {
   std::vector<std::string> freeze;
 
   void declare(OptionSet& options);
+  // How often each batch goes through the model.
+  [[nodiscard]] int passes() const { return consistency > 0 ? 2 : 1; }
 };
 
 }  // namespace verto

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <ranges>
 
+#include "libtorch/cpu/consistency.h"
+
 namespace verto::cpu {
 namespace {
 
@@ -45,6 +47,10 @@ Pass::Pass(const Architecture& architecture, const Objective& objective, std::sp
       output_(context_) {}
 
 double Pass::accumulate(const Batch& batch, double weight, std::int64_t step) {
+  return context_.objective.consistency > 0 ? run(twice(batch), weight, step) : run(batch, weight, step);
+}
+
+double Pass::run(const Batch& batch, double weight, std::int64_t step) {
   context_.begin(batch, step);
   const std::int64_t width = context_.architecture.width;
   const Matrix source = encoded_.states.resize(batch.source.tokens(), width);

@@ -36,6 +36,8 @@ class Pass {
   double accumulate(const Batch& batch, double weight, std::int64_t step);
 
  private:
+  double run(const Batch& batch, double weight, std::int64_t step);
+
   Context context_;
   Encoded encoded_;
   Buffer decoded_;  // [target tokens, width]: the decoder's stream, and then its gradient

@@ -5,12 +5,19 @@
 
 #include <algorithm>
 
+#include "libtorch/gpu/consistency.h"
+#include "libtorch/tensors.h"
+
 namespace verto::gpu {
 
 OutputLayer::OutputLayer(const Transformer& model, const std::vector<at::Tensor>& weights,
-                         const std::vector<at::Tensor>& gradients, at::Tensor loss, double smoothing,
-                         std::int64_t tile_logits)
-    : model_(model), loss_(std::move(loss)), smoothing_(smoothing), tile_logits_(tile_logits) {
+                         const std::vector<at::Tensor>& gradients, at::Tensor loss,
+                         const Objective& objective, std::int64_t tile_logits)
+    : model_(model),
+      loss_(std::move(loss)),
+      smoothing_(objective.label_smoothing),
+      consistency_(objective.consistency),
+      tile_logits_(tile_logits) {
   const TensorTable table(model.architecture());
   weight_ = weights[table.output];
   weight_gradient_ = gradients[table.output];
@@ -20,22 +27,34 @@ OutputLayer::OutputLayer(const Transformer& model, const std::vector<at::Tensor>
 at::Tensor OutputLayer::differentiate(const at::Tensor& states, const at::Tensor& targets,
                                       const at::Tensor& is_real) const {
   const at::NoGradGuard by_hand;
-  const std::int64_t tile = std::max<std::int64_t>(tile_logits_ / weight_.size(0) / 8, 1) * 8;
+  const std::int64_t tokens = targets.size(0);
+  const Axis passes{"passes", states.size(0) / tokens};
+  const Axis width{"width", states.size(1)};
+  const auto by_pass = [&](const at::Tensor& rows) {
+    return reshaped(rows, {{"rows", rows.size(0)}, width},
+                    {passes, {"tokens", rows.size(0) / passes.size}, width});
+  };
+  // Two passes have twice the rows, and their divergence needs three times the wide arrays.
+  const std::int64_t most_logits = passes.size == 1 ? tile_logits_ : tile_logits_ / 6;
+  const std::int64_t tile = std::max<std::int64_t>(most_logits / weight_.size(0) / 8, 1) * 8;
   std::vector<at::Tensor> parts;
-  for (std::int64_t row = 0; row < states.size(0); row += tile) {
-    const at::Tensor rows = states.slice(0, row, row + tile);
-    const at::Tensor counts = is_real.slice(0, row, row + tile).unsqueeze(1).to(rows.scalar_type());
-    const at::Tensor gradient = logit_gradient(rows, targets.slice(0, row, row + tile).unsqueeze(1), counts);
+  for (std::int64_t row = 0; row < tokens; row += tile) {
+    const auto for_each_pass = [&](const at::Tensor& values) {
+      return values.slice(0, row, row + tile).repeat(passes.size).unsqueeze(1);
+    };
+    const at::Tensor rows = by_pass(states).slice(1, row, row + tile).flatten(0, 1);
+    const at::Tensor counts = for_each_pass(is_real).to(rows.scalar_type()).div(passes.size);
+    const at::Tensor gradient = logit_gradient(rows, for_each_pass(targets), counts);
     // Rows are silenced in the narrow matrices, which saves a sweep over the wide one.
     weight_gradient_.add_(gradient.t().mm(rows.mul(counts)));
     if (bias_gradient_.defined()) bias_gradient_.add_(gradient.t().mv(counts.squeeze(1)));
-    parts.push_back(gradient.mm(weight_).mul_(counts));
+    parts.push_back(by_pass(gradient.mm(weight_).mul_(counts)));
   }
-  return at::cat(parts);
+  return at::cat(parts, 1).flatten(0, 1);
 }
 
 at::Tensor OutputLayer::logit_gradient(const at::Tensor& states, const at::Tensor& targets,
-                                       const at::Tensor& is_real) const {
+                                       const at::Tensor& counts) const {
   const at::Tensor logits = model_.logits(states);
   at::Tensor gradient = logits.softmax(1);  // sums in float32, and rounds only its results
 
@@ -43,7 +62,7 @@ at::Tensor OutputLayer::logit_gradient(const at::Tensor& states, const at::Tenso
   const auto [top, likeliest] = logits.max(1, /*keepdim=*/true);
   const at::Tensor normalizer = top.to(at::kFloat).sub(gradient.gather(1, likeliest).to(at::kFloat).log());
   const at::Tensor log_probability = logits.gather(1, targets).to(at::kFloat).sub(normalizer);  // [rows, 1]
-  loss_.sub_(log_probability.mul(is_real).sum(at::kDouble));
+  loss_.sub_(log_probability.mul(counts).sum(at::kDouble));
 
   const at::Tensor& banned = model_.banned_ids();
   const double spread = smoothing_ / static_cast<double>(logits.size(1) - banned.numel());
@@ -51,6 +70,7 @@ at::Tensor OutputLayer::logit_gradient(const at::Tensor& states, const at::Tenso
   gradient.scatter_(1, targets,
                     log_probability.exp().sub(1 - smoothing_ + spread).to(gradient.scalar_type()));
   if (banned.numel() > 0) gradient.index_fill_(1, banned, 0);
+  if (consistency_ > 0) gradient.add_(divergence_gradient(logits, banned), consistency_);
   return gradient;
 }
 

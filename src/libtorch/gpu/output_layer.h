@@ -11,18 +11,19 @@ class OutputLayer {
  public:
   // `weights` and the float32 `gradients` are by slot. `loss` is one float64.
   OutputLayer(const Transformer& model, const std::vector<at::Tensor>& weights,
-              const std::vector<at::Tensor>& gradients, at::Tensor loss, double smoothing,
+              const std::vector<at::Tensor>& gradients, at::Tensor loss, const Objective& objective,
               std::int64_t tile_logits = gpu_tile_logits);
 
   // Adds to the loss and to the layer's own gradients, and returns the gradient of `states`, [tokens, width].
-  // `is_real`, [tokens], is 0 for rows that must add nothing and 1 for the rest.
+  // `is_real`, [tokens], is 0 for rows that must add nothing and 1 for the rest. With a consistency loss,
+  // `states` are those of two passes, one after the other.
   [[nodiscard]] at::Tensor differentiate(const at::Tensor& states, const at::Tensor& targets,
                                          const at::Tensor& is_real) const;
 
  private:
-  // [rows, vocab]; `targets` and `is_real` are [rows, 1].
+  // [rows, vocab]; `targets` and `counts`, each row's part in the loss, are [rows, 1].
   [[nodiscard]] at::Tensor logit_gradient(const at::Tensor& states, const at::Tensor& targets,
-                                          const at::Tensor& is_real) const;
+                                          const at::Tensor& counts) const;
 
   const Transformer& model_;
   at::Tensor weight_;  // [vocab, width]
@@ -30,6 +31,7 @@ class OutputLayer {
   at::Tensor bias_gradient_;  // undefined without a bias
   at::Tensor loss_;
   double smoothing_;
+  double consistency_;
   std::int64_t tile_logits_;
 };
 

@@ -1,6 +1,7 @@
 #include "libtorch/gpu/pass.h"
 
 #include <ATen/Context.h>
+#include <ATen/ops/cat.h>
 #include <ATen/ops/dropout.h>
 #include <ATen/ops/empty.h>
 #include <ATen/ops/ones_like.h>
@@ -30,7 +31,7 @@ Pass::Pass(const Architecture& architecture, const Objective& objective, const a
       leaves_(leaves_of(architecture, weights)),
       gradients_(tensor_views(TensorTable(architecture), gradients)),
       model_(architecture, leaves_),
-      output_(model_, leaves_, gradients_, loss, objective.label_smoothing) {}
+      output_(model_, leaves_, gradients_, loss, objective) {}
 
 void Pass::expect(const BatchBounds& bounds) {
   replay_ = nullptr;
@@ -102,7 +103,9 @@ void Pass::differentiate(const Rows& source, const Rows& target, const at::Tenso
   const auto noise = [this](const at::Tensor& values, const Site& site) {
     return at::dropout(values, site.rate(objective_), /*train=*/true);
   };
-  const at::Tensor states = model_.decode(source, target, attention, noise);
+  at::Tensor states = model_.decode(source, target, attention, noise);
+  // The generator has moved on, so a second pass gets other dropout.
+  if (objective_.consistency > 0) states = at::cat({states, model_.decode(source, target, attention, noise)});
   states.backward(output_.differentiate(states.detach(), target.ids, is_real));
   // Batches are summed in float32, whatever the working precision.
   for (TensorSlot slot = 0; slot < leaves_.size(); ++slot) {

@@ -40,4 +40,18 @@ double AutogradPass::accumulate_with(const Noise& noise, const Batch& batch, dou
   return loss.item<double>();
 }
 
+double AutogradPass::accumulate_twice(const Noise& first, const Noise& second, const Batch& batch,
+                                      double weight) {
+  const auto predict = [&](const Noise& noise) {
+    const at::Tensor all = model_.log_probabilities(
+        model_.decode({batch.source, model_.device()}, {batch.target, model_.device()}, noise));
+    return all.masked_fill(all.isneginf(), -1000);
+  };
+  const at::Tensor log_p = predict(first);
+  const at::Tensor log_q = predict(second);
+  const at::Tensor divergences = log_p.exp().mul(log_p.sub(log_q)).add(log_q.exp().mul(log_q.sub(log_p)));
+  divergences.sum().mul(weight * objective_.consistency / 2).backward();
+  return (accumulate_with(first, batch, weight / 2) + accumulate_with(second, batch, weight / 2)) / 2;
+}
+
 }  // namespace verto

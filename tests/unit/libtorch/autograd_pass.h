@@ -13,6 +13,8 @@ class AutogradPass {
 
   // As cpu::Pass::accumulate, with the caller's dropout.
   double accumulate_with(const Noise& noise, const Batch& batch, double weight);
+  // The same with the consistency loss, as it is defined, between passes under these two dropouts.
+  double accumulate_twice(const Noise& first, const Noise& second, const Batch& batch, double weight);
 
  private:
   Objective objective_;

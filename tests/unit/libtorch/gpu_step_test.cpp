@@ -142,7 +142,8 @@ TEST(GpuStep, TheOutputLayerGivesTheSameInTiles) {
   const auto everything = [&](std::int64_t tile_logits) {
     const at::Tensor gradients = at::zeros({table.buffer_size});
     const at::Tensor loss = at::zeros({1}, at::kDouble);
-    const gpu::OutputLayer layer(model, weights, tensor_views(table, gradients), loss[0], 0.1, tile_logits);
+    const gpu::OutputLayer layer(model, weights, tensor_views(table, gradients), loss[0], smoothed,
+                                 tile_logits);
     const at::Tensor of_states = layer.differentiate(states, target.ids, target.ids.gt(9));
     return at::cat({of_states.flatten(), gradients, loss.to(at::kFloat)});
   };

@@ -50,27 +50,40 @@ at::Tensor scalar_masks(const at::Tensor& values, const Site& site, const Batch&
   return masks;
 }
 
-PassResult automatic(const Architecture& architecture, const Update& update) {
+Objective with_consistency(double consistency) {
+  Objective objective = noisy_objective;
+  objective.consistency = consistency;
+  return objective;
+}
+
+PassResult automatic(const Architecture& architecture, const Update& update, double consistency = 0) {
   std::vector<float> weights = random_weights(architecture);
   PassResult result{.gradient = std::vector<float>(weights.size())};
-  AutogradPass pass(architecture, noisy_objective, at::from_blob(weights.data(), {std::ssize(weights)}),
+  AutogradPass pass(architecture, with_consistency(consistency),
+                    at::from_blob(weights.data(), {std::ssize(weights)}),
                     at::from_blob(result.gradient.data(), {std::ssize(weights)}));
   const TensorTable table(architecture);
   for (const Batch& batch : update.batches) {
-    const auto noise = [&](const at::Tensor& values, const Site& site) {
-      return values.mul(scalar_masks(values, site, batch, table));
+    const auto noise_of = [&](const Batch& placed) -> Noise {
+      return [&](const at::Tensor& values, const Site& site) {
+        return values.mul(scalar_masks(values, site, placed, table));
+      };
     };
-    result.loss += pass.accumulate_with(noise, batch, 1 / static_cast<double>(update.target_tokens));
+    Batch copy = batch;
+    for (std::int64_t& place : copy.places) place = -1 - place;
+    const double weight = 1 / static_cast<double>(update.target_tokens);
+    result.loss += consistency > 0 ? pass.accumulate_twice(noise_of(batch), noise_of(copy), batch, weight)
+                                   : pass.accumulate_with(noise_of(batch), batch, weight);
   }
   return result;
 }
 
 PassResult hand_written(const Architecture& architecture, const Update& update, int threads,
-                        std::int64_t step = some_step) {
+                        std::int64_t step = some_step, double consistency = 0) {
   at::set_num_threads(threads);
   std::vector<float> weights = random_weights(architecture);
   PassResult result{.gradient = std::vector<float>(weights.size())};
-  cpu::Pass pass(architecture, noisy_objective, weights, result.gradient);
+  cpu::Pass pass(architecture, with_consistency(consistency), weights, result.gradient);
   for (const Batch& batch : update.batches) {
     result.loss += pass.accumulate(batch, 1 / static_cast<double>(update.target_tokens), step);
   }
@@ -103,6 +116,22 @@ TEST(Gradient, HandWrittenEqualsAutomaticOnEveryInstructionSet) {
       expect_same_pass(architecture, hand_written(architecture, update, 1), expected);
     }
     hwy::SetSupportedTargetsForTest(0);
+  }
+}
+
+TEST(Gradient, OfTheConsistencyLossEqualsAutomaticOnEveryInstructionSet) {
+  const Update update = random_update(30, 30);
+  ASSERT_GT(update.target_tokens, 256) << "the output layer should need two tiles";
+  for (const Architecture& architecture : varied_architectures()) {
+    const PassResult expected = automatic(architecture, update, 2.5);
+    for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+      SCOPED_TRACE(hwy::TargetName(target));
+      hwy::SetSupportedTargetsForTest(target | HWY_STATIC_TARGET);
+      expect_same_pass(architecture, hand_written(architecture, update, 1, some_step, 2.5), expected);
+    }
+    hwy::SetSupportedTargetsForTest(0);
+    expect_same_pass(architecture, hand_written(architecture, random_update(30, 7), 2, some_step, 2.5),
+                     expected);
   }
 }
 
