@@ -13,7 +13,8 @@ Load load_of(const Batch& batch) {
 }  // namespace
 
 BatchStream::BatchStream(const PairStore& store, std::vector<CorpusExtent> corpora, EndMarkers markers,
-                         BatchLimits limits, std::uint64_t seed, DataPosition position, Sharing sharing)
+                         BatchLimits limits, std::uint64_t seed, DataPosition position, Sharing sharing,
+                         PairEdit edit)
     : store_(&store),
       corpora_(std::move(corpora)),
       markers_(markers),
@@ -21,7 +22,8 @@ BatchStream::BatchStream(const PairStore& store, std::vector<CorpusExtent> corpo
       seed_(seed),
       position_(position),
       epoch_pairs_(count_places(corpora_)),
-      order_(corpora_, seed, position.epoch) {
+      order_(corpora_, seed, position.epoch),
+      edit_(std::move(edit)) {
   if (epoch_pairs_ == 0) {
     throw Error(Diagnostic::error("empty-epoch", "an epoch would hold no pairs")
                     .at("data.train", "repeat times the number of pairs rounds to 0 for every corpus")
@@ -39,8 +41,9 @@ Update BatchStream::next(std::optional<std::int64_t> most_pairs) {
   return update;
 }
 
-Load BatchStream::read(std::int64_t number, EncodedPair& pair) const {
+Load BatchStream::read(std::int64_t place, std::int64_t number, EncodedPair& pair) const {
   store_->read(number, pair);
+  if (edit_) edit_({position_.epoch, place}, number, pair);
   return {1, std::ssize(pair.source) + (markers_.source ? 1 : 0), std::ssize(pair.target) + 1};
 }
 
@@ -51,7 +54,7 @@ Update BatchStream::pack(std::int64_t first_place, std::int64_t room) const {
   while (taken.pairs < room) {
     const std::int64_t place = first_place + taken.pairs;
     const std::int64_t number = order_.pair_at(place);
-    const Load one = read(number, pair);
+    const Load one = read(place, number, pair);
     if (!fits_update(taken + one, limits_)) break;
     if (update.batches.empty() || !fits_batch(load_of(update.batches.back()) + one, limits_)) {
       update.batches.emplace_back();
@@ -71,8 +74,9 @@ Update BatchStream::pack(std::int64_t first_place, std::int64_t room) const {
 
 Update BatchStream::pack_share(std::int64_t room) {
   EncodedPair pair;
-  const Share share = shares_->find(position_, room, epoch_pairs_,
-                                    [&](std::int64_t place) { return read(order_.pair_at(place), pair); });
+  const Share share = shares_->find(position_, room, epoch_pairs_, [&](std::int64_t place) {
+    return read(place, order_.pair_at(place), pair);
+  });
   return {.batches = pack(share.first_place, share.pairs).batches,
           .pairs = share.update.pairs,
           .source_tokens = share.update.source_tokens,
