@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "diagnose/resolve.h"
+
 namespace verto {
 namespace {
 
@@ -16,10 +18,38 @@ void check_consistency(const Config& config, Findings& findings) {
                    .fixed_by("raise model.dropout, or set train.consistency to 0", {"model.dropout=0.1"}));
 }
 
+void check_both_directions(const Review& review, Findings& findings) {
+  const Config& config = review.config;
+  if (config.train.both_directions == 0 || review.data.is_joint) return;
+  const std::string key = config.inherits_tokenizers              ? "train.init_from"
+                          : config.tokenizer.source_model.empty() ? "tokenizer.joint"
+                                                                  : "tokenizer.source_model";
+  findings.add(
+      Diagnostic::error("directions-need-joint",
+                        "pairs cannot be reversed, as the languages' tokenizers differ")
+          .at(config.origins.of("train.both_directions"), fmt::format("is {}", config.train.both_directions))
+          .at(config.origins.of(key), "gives each language its own")
+          .fixed_by("use one joint tokenizer, or set train.both_directions to 0",
+                    {"train.both_directions=0"}));
+}
+
 }  // namespace
 
 void check_methods(const Review& review, Findings& findings) {
   check_consistency(review.config, findings);
+  check_both_directions(review, findings);
+}
+
+void check_first_phase(const Config& config, const RunLength& length, Findings& findings) {
+  if (!length.epochs || config.train.both_directions < *length.epochs) return;
+  const double half = to_two_digits(*length.epochs / 2);
+  findings.add(
+      Diagnostic::warning("first-phase-too-long",
+                          "the run ends before it trains on the wanted direction alone")
+          .at(config.origins.of("train.both_directions"), fmt::format("is {}", config.train.both_directions))
+          .at("the run", fmt::format("ends at epoch {:.4g}", *length.epochs))
+          .fixed_by(fmt::format("lower it to {}, or train for longer", half),
+                    {fmt::format("train.both_directions={}", half)}));
 }
 
 }  // namespace verto

@@ -107,6 +107,8 @@ std::string to_string(const Plan& plan) {
   row("rate",
       fmt::format("peaks at {} after {}", plan.learning_rate, format_count(plan.warmup_steps, "step")));
   row("length", describe_coverage(plan.length));
+  if (plan.both_directions > 0)
+    row("directions", fmt::format("both until epoch {}, then source to target", plan.both_directions));
   row("start", describe_start(plan));
   row("stop", plan.stopping_rule);
   return text;
@@ -145,6 +147,7 @@ Json plan_to_json(const Plan& plan) {
           {"steps", or_null(length.steps)},
           {"epochs", or_null(length.epochs)},
           {"share_seen", length.epochs ? Json(std::min(1.0, *length.epochs)) : Json()},
+          {"both_directions", plan.both_directions},
           {"learning_rate", plan.learning_rate},
           {"warmup_steps", plan.warmup_steps},
           {"stopping_rule", plan.stopping_rule},

@@ -55,6 +55,7 @@ struct Plan {
   double batch_fill = 0;  // the mean share of batch_tokens that a batch uses
   double pairs_per_step = 0;
   RunLength length;
+  double both_directions = 0;  // epochs
   double learning_rate = 0;
   std::int64_t warmup_steps = 0;
   std::int64_t valid_every = 0;

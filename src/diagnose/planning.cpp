@@ -8,7 +8,9 @@
 #include "bundle/tensor_table.h"
 #include "config/keys.h"
 #include "diagnose/memory_check.h"
+#include "diagnose/method_checks.h"
 #include "diagnose/resolve.h"
+#include "train/both_directions.h"
 
 namespace verto {
 namespace {
@@ -132,6 +134,7 @@ void describe_training(const Review& review, Plan& plan) {
   plan.batch_tokens = *train.batch_tokens;
   plan.learning_rate = *train.learning_rate;
   plan.warmup_steps = *train.warmup_steps;
+  plan.both_directions = train.both_directions;
   plan.valid_every = *train.valid_every;
   plan.stopping_rule = describe_stopping(review.config);
   if (review.checkpoint) {
@@ -163,15 +166,20 @@ void plan_run(Review& review, const Host& host, Findings& findings) {
   plan.frozen_parts = train.freeze;
   for (const TensorSlot slot : review.frozen) plan.frozen_parameters += table.tensors[slot].shape.count();
 
-  const BatchForecast batches = forecast_batches(
-      workload.epoch, {*train.batch_tokens, train.batch_sentences, train.update_tokens}, host.workers);
+  const BatchLimits limits{*train.batch_tokens, train.batch_sentences, train.update_tokens};
+  const BatchForecast batches = forecast_batches(workload.epoch, limits, host.workers);
+  const BatchForecast mixed = train.both_directions > 0
+                                  ? forecast_batches(with_half_reversed(workload.epoch), limits, host.workers)
+                                  : batches;
   plan.workers = host.workers;
   plan.batch_fill = batches.fullness;
   plan.pairs_per_step = batches.pairs_per_step;
-  plan.length = measure_run(train, workload.epoch.pairs, batches.steps_per_epoch,
-                            review.checkpoint ? review.checkpoint->state : TrainingState());
+  plan.length =
+      measure_run(train, workload.epoch.pairs, batches.steps_per_epoch,
+                  review.checkpoint ? review.checkpoint->state : TrainingState(), mixed.steps_per_epoch);
   resolve_intervals(config, plan.length, plan.parameters, host);
   check_run_length(config, plan.length, findings);
+  check_first_phase(config, plan.length, findings);
 
   describe_data(review, workload, plan);
   describe_training(review, plan);

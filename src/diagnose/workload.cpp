@@ -39,18 +39,24 @@ Workload workload_of(const Config& config, const DataFigures& figures) {
 }
 
 RunLength measure_run(const TrainOptions& train, std::int64_t pairs_per_epoch, std::int64_t steps_per_epoch,
-                      const TrainingState& state) {
+                      const TrainingState& state, std::optional<std::int64_t> steps_per_mixed_epoch) {
   RunLength length{.pairs_per_epoch = pairs_per_epoch, .steps_per_epoch = steps_per_epoch};
   const auto epoch_steps = static_cast<double>(steps_per_epoch);
   const double epochs_done = static_cast<double>(state.position.epoch) +
                              static_cast<double>(state.position.place) / static_cast<double>(pairs_per_epoch);
+  const auto mixed_epoch_steps = static_cast<double>(steps_per_mixed_epoch.value_or(steps_per_epoch));
+  const double mixed_epochs_left = std::max(train.both_directions - epochs_done, 0.0);
   if (train.max_steps) {
     length.steps = std::max(*train.max_steps, state.step);
-    length.epochs = epochs_done + static_cast<double>(*length.steps - state.step) / epoch_steps;
+    const auto steps_left = static_cast<double>(*length.steps - state.step);
+    const double mixed_steps = std::min(steps_left, mixed_epochs_left * mixed_epoch_steps);
+    length.epochs = epochs_done + mixed_steps / mixed_epoch_steps + (steps_left - mixed_steps) / epoch_steps;
   }
   if (train.epochs && (!length.epochs || *train.epochs <= *length.epochs)) {
     length.epochs = std::max(*train.epochs, epochs_done);
-    const double steps_left = std::ceil((*length.epochs - epochs_done) * epoch_steps - 1e-9);
+    const double epochs_left = *length.epochs - epochs_done;
+    const double spared = std::min(epochs_left, mixed_epochs_left) * (epoch_steps - mixed_epoch_steps);
+    const double steps_left = std::ceil(epochs_left * epoch_steps - spared - 1e-9);
     length.steps = state.step + static_cast<std::int64_t>(std::min(steps_left, 1e18));
   }
   return length;

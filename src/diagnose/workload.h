@@ -35,8 +35,9 @@ struct Workload {
 
 Workload workload_of(const Config& config, const DataFigures& figures);
 
-// `state` is where the run stands: steps already taken may have been of another size.
+// `state` is where the run stands: steps already taken may have been of another size. An epoch on
+// both directions takes `steps_per_mixed_epoch`.
 RunLength measure_run(const TrainOptions& train, std::int64_t pairs_per_epoch, std::int64_t steps_per_epoch,
-                      const TrainingState& state);
+                      const TrainingState& state, std::optional<std::int64_t> steps_per_mixed_epoch = {});
 
 }  // namespace verto

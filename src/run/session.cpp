@@ -10,6 +10,7 @@
 #include "run/resumption.h"
 #include "run/validator.h"
 #include "shards/shard_set.h"
+#include "train/both_directions.h"
 #include "train/initial_weights.h"
 #include "train/orders.h"
 #include "train/recovery.h"
@@ -60,9 +61,13 @@ Placement choose_placement(const Config& config, std::int64_t workers, Reporter&
 
 WorstCase worst_case(const Config& config, const DataFigures& figures, const Validator& validator) {
   const TrainOptions& options = config.train;
-  const EpochTotals epoch = workload_of(config, figures).epoch;
+  EpochTotals epoch = workload_of(config, figures).epoch;
   WorstCase worst{.longest_source = figures.source_lengths.longest + 1,
                   .longest_target = figures.target_lengths.longest + 1};
+  if (options.both_directions > 0) {
+    epoch = with_half_reversed(epoch);
+    worst.longest_source = worst.longest_target = std::max(worst.longest_source, worst.longest_target);
+  }
   const std::int64_t most_pairs = std::min(options.batch_sentences.value_or(epoch.pairs), epoch.pairs);
   worst.batch_tokens = std::min({*options.batch_tokens, options.update_tokens.value_or(*options.batch_tokens),
                                  most_pairs * std::max(worst.longest_source, worst.longest_target)});
@@ -118,7 +123,8 @@ Assignment assignment_for(const Review& review, const Manifest& manifest, const 
                                 .average_decay = train.average_decay},
                        .limits = {*train.batch_tokens, train.batch_sentences, train.update_tokens},
                        .position = position,
-                       .worst = worst_case(config, figures, validator)}};
+                       .worst = worst_case(config, figures, validator),
+                       .both_directions = train.both_directions}};
 }
 
 }  // namespace

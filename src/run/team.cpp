@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include "bundle/model_json.h"
+#include "run/pair_edits.h"
 
 namespace verto {
 namespace {
@@ -94,7 +95,8 @@ BatchStream open_stream(Workers& workers, const Assignment& assignment, const Pa
           settings.objective.seed,
           settings.position,
           {workers.seat().rank, workers.seat().count,
-           [&workers](std::span<float> values) { workers.sum(values); }}};
+           [&workers](std::span<float> values) { workers.sum(values); }},
+          pair_edit_for(assignment)};
 }
 
 }  // namespace verto

@@ -38,6 +38,7 @@ struct Assignment {
     BatchLimits limits;
     DataPosition position;
     WorstCase worst;
+    double both_directions = 0;
   } settings;
 };
 

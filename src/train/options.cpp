@@ -38,6 +38,8 @@ void TrainOptions::declare(OptionSet& options) {
               "Validate and keep a moving average of the weights, whose old value has this weight; 0 is off");
   options.add("consistency", consistency, {0, 100},
               "The weight of the divergence between two passes with different dropout (R-Drop); 0 is off");
+  options.add("both_directions", both_directions, {0, 1e9},
+              "Epochs at the start in which half the pairs go from target to source; 0 is off");
 
   options.add("valid_every", valid_every, {1, most_steps},
               "Steps between validations; auto is about an epoch");

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "base/text.h"
+#include "train/both_directions.h"
 #include "train/judgement.h"
 #include "train/orders.h"
 #include "train/recovery.h"
@@ -57,6 +58,9 @@ bool Trainer::run() {
       reporter_.say(fmt::format("finished at step {} after {}: {}", state_.step,
                                 format_duration(state_.seconds), *reason));
     }
+    if (reason && trains_both_directions()) {
+      reporter_.say("the run ended within train.both_directions, so it never trained on one direction alone");
+    }
     return reason.has_value();
   }
 }
@@ -70,11 +74,16 @@ std::optional<std::string> Trainer::reason_to_end() const {
   if (const auto made = progress(); made && made->fraction >= 1)
     return fmt::format("the limit {} is reached", made->limit);
   const std::optional<std::int64_t>& patience = job_.options.patience;
-  if (patience && validations_since_best(state_.validations, job_.options.valid_metric) >= *patience) {
+  if (patience && !trains_both_directions() &&
+      validations_since_best(state_.validations, job_.options.valid_metric) >= *patience) {
     return fmt::format("the limit train.patience = {} is reached, with no new best in that many validations",
                        *patience);
   }
   return std::nullopt;
+}
+
+bool Trainer::trains_both_directions() const {
+  return BothDirections{job_.options.both_directions, stream_.epoch_pairs()}.holds_at(state_.position);
 }
 
 StepFigures Trainer::figures(const LossSum& loss) const {
@@ -111,7 +120,10 @@ void Trainer::take_step() {
     skip_step(gradient, mean_loss);
   }
 
+  const bool trained_both_directions = trains_both_directions();
   state_.position = position;
+  if (trained_both_directions && !trains_both_directions())
+    reporter_.say(fmt::format("step {}  is the last on both directions", step));
   state_.pairs_seen += update.pairs;
   state_.target_tokens_seen += update.target_tokens;
   has_unsaved_changes_ = true;
@@ -199,6 +211,7 @@ bool Trainer::validate() {
   // A last step off the schedule leaves no trace in patience, so that an extended run is like a longer one.
   if (state_.step % *job_.options.valid_every == 0) {
     state_.validations.push_back(*result);
+    if (trains_both_directions()) state_.validations.clear();  // patience starts after that phase
     state_.since_validation = {};
     if (const auto warning = notice_overfitting(state_.validations); warning && !has_warned_of_overfitting_) {
       reporter_.report(*warning);

@@ -45,6 +45,7 @@ class Trainer {
 
   [[nodiscard]] std::optional<RunProgress> progress() const;
   [[nodiscard]] std::optional<std::string> reason_to_end() const;
+  [[nodiscard]] bool trains_both_directions() const;
   [[nodiscard]] StepFigures figures(const LossSum& loss) const;
   void take_step();
   Update next_update();

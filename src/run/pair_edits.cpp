@@ -1,0 +1,16 @@
+#include "run/pair_edits.h"
+
+#include "train/both_directions.h"
+
+namespace verto {
+
+PairEdit pair_edit_for(const Assignment& assignment) {
+  const Assignment::Settings& settings = assignment.settings;
+  const std::uint64_t seed = settings.objective.seed;
+  const BothDirections directions{settings.both_directions, count_places(assignment.corpora)};
+  return [=](DataPosition position, std::int64_t number, EncodedPair& pair) {
+    if (directions.reverses(position, number, seed)) pair.source.swap(pair.target);
+  };
+}
+
+}  // namespace verto
