@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "diagnose/resolve.h"
+#include "prepare/groundwork.h"
 
 namespace verto {
 namespace {
@@ -33,11 +34,32 @@ void check_both_directions(const Review& review, Findings& findings) {
                     {"train.both_directions=0"}));
 }
 
+void check_sampling(const Review& review, Findings& findings) {
+  const Config& config = review.config;
+  if (config.train.subword_sampling == 0 || !review.data.groundwork) return;
+  for (const TokenizerSide& side : review.data.groundwork->tokenizers.sides) {
+    const bool has_scores = side.is_given ? !side.tokenizer || side.tokenizer->algorithm() == "unigram"
+                                          : config.tokenizer.type == TokenizerType::unigram;
+    if (has_scores) continue;
+    findings.add(
+        Diagnostic::error("sampling-needs-unigram", "only a unigram tokenizer gives splits to sample from")
+            .at(config.origins.of("train.subword_sampling"),
+                fmt::format("is {}", config.train.subword_sampling))
+            .at(config.origins.of(side.is_given ? side.choice.key : "tokenizer.type"),
+                side.is_given ? fmt::format("{} is of type {}", side.choice.file, side.tokenizer->algorithm())
+                              : "is bpe")
+            .fixed_by("use a unigram tokenizer, or set train.subword_sampling to 0",
+                      {side.is_given || review.checkpoint ? "train.subword_sampling=0"
+                                                          : "tokenizer.type=unigram"}));
+  }
+}
+
 }  // namespace
 
 void check_methods(const Review& review, Findings& findings) {
   check_consistency(review.config, findings);
   check_both_directions(review, findings);
+  check_sampling(review, findings);
 }
 
 void check_first_phase(const Config& config, const RunLength& length, Findings& findings) {

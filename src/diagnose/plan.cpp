@@ -83,6 +83,11 @@ std::string to_string(const Plan& plan) {
   for (const CorpusShare& corpus : plan.corpora) row("corpus", describe_share(corpus));
   row("source", describe_lengths(plan.source_lengths));
   row("target", describe_lengths(plan.target_lengths));
+  if (plan.samples_subwords) {
+    row("sampling", plan.sampling_growth
+                        ? fmt::format("gives an epoch {:.2f} times the tokens", *plan.sampling_growth)
+                        : "adds tokens and steps, which are counted once the data is prepared");
+  }
   row("validation",
       fmt::format("{} {}, every {}", format_count(plan.valid_pairs, "pair"),
                   plan.valid_name.empty() ? "held out from training" : "from " + plan.valid_name,
@@ -127,6 +132,7 @@ Json plan_to_json(const Plan& plan) {
           {"corpora", corpora},
           {"source_lengths", lengths_to_json(plan.source_lengths)},
           {"target_lengths", lengths_to_json(plan.target_lengths)},
+          {"sampling_growth", or_null(plan.sampling_growth)},
           {"valid_pairs", plan.valid_pairs},
           {"valid_files", or_null(plan.valid_name)},
           {"valid_every", plan.valid_every},

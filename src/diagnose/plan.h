@@ -39,6 +39,8 @@ struct Plan {
   std::vector<CorpusShare> corpora;
   LengthFigures source_lengths;
   LengthFigures target_lengths;
+  bool samples_subwords = false;
+  std::optional<double> sampling_growth;  // the factor on an epoch's tokens, once shards exist
   std::int64_t valid_pairs = 0;
   std::string valid_name;  // its files; empty if it is held out from training
 

@@ -10,6 +10,7 @@
 #include "diagnose/memory_check.h"
 #include "diagnose/method_checks.h"
 #include "diagnose/resolve.h"
+#include "diagnose/sampling_forecast.h"
 #include "train/both_directions.h"
 
 namespace verto {
@@ -148,11 +149,12 @@ void describe_training(const Review& review, Plan& plan) {
 
 void plan_run(Review& review, const Host& host, Findings& findings) {
   Config& config = review.config;
-  const Workload workload = workload_of(config, *review.data.figures);
+  Workload workload = workload_of(config, *review.data.figures);
   check_repeats(config, *review.data.figures, workload, findings);
   if (workload.epoch.pairs == 0) return;
 
   resolve_batch_tokens(config, review.architecture, workload, host);
+  const std::optional<double> sampling_growth = allow_for_sampling(review, workload.epoch);
   check_batch_size(config, workload, findings);
   check_memory(config, review.architecture, workload.longest_sentence, host, findings);
 
@@ -171,6 +173,8 @@ void plan_run(Review& review, const Host& host, Findings& findings) {
   const BatchForecast mixed = train.both_directions > 0
                                   ? forecast_batches(with_half_reversed(workload.epoch), limits, host.workers)
                                   : batches;
+  plan.samples_subwords = train.subword_sampling > 0;
+  plan.sampling_growth = sampling_growth;
   plan.workers = host.workers;
   plan.batch_fill = batches.fullness;
   plan.pairs_per_step = batches.pairs_per_step;

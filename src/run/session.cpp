@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "diagnose/sampling_forecast.h"
 #include "diagnose/workload.h"
 #include "run/resumption.h"
 #include "run/validator.h"
@@ -124,7 +125,8 @@ Assignment assignment_for(const Review& review, const Manifest& manifest, const 
                        .limits = {*train.batch_tokens, train.batch_sentences, train.update_tokens},
                        .position = position,
                        .worst = worst_case(config, figures, validator),
-                       .both_directions = train.both_directions}};
+                       .both_directions = train.both_directions,
+                       .sampling = sampling_settings(train, figures)}};
 }
 
 }  // namespace
@@ -147,6 +149,7 @@ TrainResult train_prepared(const Review& review, const PreparedData& data, Repor
   const TrainingState state =
       starting_state(checkpoint, config, data.manifest, validator, team.host.workers, reporter);
   Assignment assignment = assignment_for(review, data.manifest, validator, state.position);
+  assignment.tokenizers = data.tokenizers;
   Workers& workers = *team.workers;
   BatchStream stream = open_stream(workers, assignment, shards);
   assignment.settings.placement = choose_placement(config, team.host.workers, reporter);

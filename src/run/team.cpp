@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 #include <type_traits>
 
 #include "bundle/model_json.h"
@@ -24,6 +25,15 @@ Sequence shared_sequence(Workers& workers, Sequence values) {
   values.resize(size);
   workers.broadcast(std::as_writable_bytes(std::span(values)));
   return values;
+}
+
+// `tokenizer` is null on all but the first worker.
+Tokenizer shared_tokenizer(Workers& workers, const Tokenizer* tokenizer) {
+  const bool has_it = tokenizer != nullptr;
+  std::string model = shared_sequence(workers, has_it ? tokenizer->model_bytes() : "");
+  const std::string table = shared_sequence(workers, has_it ? dump_json(tokenizer->id_table()) : "");
+  if (has_it) return *tokenizer;
+  return Tokenizer::from_bytes(std::move(model), "the first worker's tokenizer", parse_json(table));
 }
 
 // [workers], by rank.
@@ -67,6 +77,11 @@ void share_assignment(Workers& workers, Assignment& assignment) {
   if (!workers.seat().is_first()) assignment.architecture = architecture_from_text(architecture);
   assignment.frozen = shared_sequence(workers, assignment.frozen);
   share_value(workers, assignment.settings);
+  if (assignment.settings.sampling.smoothing > 0) {
+    std::optional<TokenizerPair>& pair = assignment.tokenizers;
+    pair = {shared_tokenizer(workers, pair ? &pair->source : nullptr),
+            shared_tokenizer(workers, pair ? &pair->target : nullptr)};
+  }
 }
 
 std::unique_ptr<TrainingBackend> start_backend(

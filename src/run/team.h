@@ -11,6 +11,7 @@
 #include "diagnose/workload.h"
 #include "train/backend.h"
 #include "train/rehearsal.h"
+#include "train/subword_sampling.h"
 #include "train/workers.h"
 
 namespace verto {
@@ -29,6 +30,7 @@ struct Assignment {
   std::vector<CorpusExtent> corpora;
   Architecture architecture;
   std::vector<TensorSlot> frozen;
+  std::optional<TokenizerPair> tokenizers;  // the other workers get them only to sample subwords
 
   // Sent as bytes, so these hold no pointers.
   struct Settings {
@@ -39,6 +41,7 @@ struct Assignment {
     DataPosition position;
     WorstCase worst;
     double both_directions = 0;
+    SamplingSettings sampling;
   } settings;
 };
 

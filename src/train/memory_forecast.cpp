@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "bundle/tensor_table.h"
+#include "tokenizer/subword_sampler.h"
 
 namespace verto {
 
@@ -29,14 +30,16 @@ MemoryForecast forecast_memory(const TrainOptions& train, const Architecture& ar
   const double logits = std::min(tokens, real(output_tile_tokens)) * vocab;
   const double attention_weights = 2 * longest * longest * real(architecture.heads);
 
+  const double splits = train.subword_sampling > 0 ? 2 * real(subword_cache_bytes) : 0;
   const double model_copies = train.average_decay > 0 ? 5 : 4;
 
   constexpr double bytes_a_float = 4;
   constexpr double libraries =
       210e6;  // LibTorch's touched pages and the matrix library's buffers, as measured
-  return {.program = libraries + search_cache_bytes(architecture, 3 * real(validation_search_tokens)),
-          .model = model_copies * real(TensorTable(architecture).buffer_size) * bytes_a_float,
-          .batch = ((tokens * (kept + working)) + logits + attention_weights) * bytes_a_float};
+  return {
+      .program = libraries + splits + search_cache_bytes(architecture, 3 * real(validation_search_tokens)),
+      .model = model_copies * real(TensorTable(architecture).buffer_size) * bytes_a_float,
+      .batch = ((tokens * (kept + working)) + logits + attention_weights) * bytes_a_float};
 }
 
 MemoryForecast forecast_gpu_memory(const TrainOptions& train, const Architecture& architecture,

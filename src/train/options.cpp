@@ -40,6 +40,9 @@ void TrainOptions::declare(OptionSet& options) {
               "The weight of the divergence between two passes with different dropout (R-Drop); 0 is off");
   options.add("both_directions", both_directions, {0, 1e9},
               "Epochs at the start in which half the pairs go from target to source; 0 is off");
+  options.add(
+      "subword_sampling", subword_sampling, {0, 100},
+      "Split words afresh each epoch, by their probability to this power, so lower is noisier; 0 is off");
 
   options.add("valid_every", valid_every, {1, most_steps},
               "Steps between validations; auto is about an epoch");

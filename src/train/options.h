@@ -38,6 +38,7 @@ struct TrainOptions {
   double average_decay = 0;
   double consistency = 0;
   double both_directions = 0;
+  double subword_sampling = 0;
 
   std::optional<std::int64_t> valid_every;
   ValidMetric valid_metric = ValidMetric::chrf;
