@@ -94,6 +94,7 @@ std::string ctranslate2_usage(const std::filesystem::path& folder, const ModelDe
       ct2_python_string((folder / files.target).string()),
       ct2_python_string((folder / ct2_options_name).string()));
   std::vector<std::string> tags;
+  tags.reserve(model.info.tags.size());
   for (const auto& [name, id] : model.info.tags) {
     tags.push_back(ct2_python_string(model.tokenizers.source.piece(id)));
   }
