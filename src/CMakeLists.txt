@@ -29,7 +29,9 @@ if(VERTO_WITH_CUDA)
   target_compile_definitions(verto_diagnose PUBLIC VERTO_WITH_CUDA)
 endif()
 
-verto_folder(run USES diagnose translate metrics)
+verto_folder(report USES diagnose)
+
+verto_folder(run USES report translate metrics)
 
 if(VERTO_WITH_LIBTORCH)
   verto_folder(libtorch SHARED USES kernels bundle train LINKS torch OpenMP::OpenMP_CXX WITHOUT mpi cuda)

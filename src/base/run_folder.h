@@ -19,6 +19,9 @@ struct RunFolder {
   [[nodiscard]] std::filesystem::path model() const { return root / "model"; }
   [[nodiscard]] std::filesystem::path metrics() const { return root / "metrics.jsonl"; }
   [[nodiscard]] std::filesystem::path log() const { return root / "train.log"; }
+  [[nodiscard]] std::filesystem::path tensorboard() const { return root / "tensorboard"; }
+  [[nodiscard]] std::filesystem::path report() const { return root / "report.html"; }
+  [[nodiscard]] std::filesystem::path report_notes() const { return root / "report.json"; }
 };
 
 // Creates the run folder and makes this process its only writer, or refuses. The kernel holds the lock,

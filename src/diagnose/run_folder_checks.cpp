@@ -10,6 +10,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "config/keys.h"
+#include "diagnose/report_files.h"
 
 namespace verto {
 namespace {
@@ -120,6 +121,7 @@ void check_run_folder(const Config& config, Findings& findings) {
   if (!check_writable(config, findings)) return;
   check_foreign_checkpoints(config, findings);
   check_inputs(config, findings);
+  check_report_files(config.run_folder(), findings);
 }
 
 void check_fresh_start(const Config& config, Findings& findings) {

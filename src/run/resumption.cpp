@@ -9,13 +9,15 @@
 namespace verto {
 namespace {
 
-ValidationResult measure_again(const Model& model, const Config& config, const Validator& validator) {
+ValidationResult measure_again(const Model& model, const Config& config, const Validator& validator,
+                               Reporter& reporter) {
   const ModelInfo& info = model.description.info;
   const auto backend = libtorch_inference().open(info.architecture, model.weights,
                                                  {.device = config.train.device,
                                                   .precision = Precision::float32,
                                                   .threads = static_cast<int>(*config.train.threads)});
-  ValidationResult result = *validator.measure(*backend, [] { return false; });
+  ValidationResult result = *validator.measure(*backend, [] { return false; }, reporter);
+  reporter.end_progress();
   result.step = info.trained_steps;
   return result;
 }
@@ -62,7 +64,7 @@ TrainingState starting_state(const std::optional<CheckpointDescription>& checkpo
     publish_model(config.run_folder(), info, best->description.tokenizers, best->weights);
   }
   if (has_new_text || has_new_search || !state.best || state.best->step != info.trained_steps) {
-    state.best = measure_again(*best, config, validator);
+    state.best = measure_again(*best, config, validator, reporter);
   }
   return state;
 }

@@ -29,7 +29,8 @@ void RunReporter::say(std::string_view lines) {
 
 void RunReporter::report(const Diagnostic& diagnostic) {
   const std::string printed = to_string(diagnostic);
-  if (allowed_.allows(diagnostic.code) || !reported_.insert(printed).second) return;
+  if (allowed_.allows(diagnostic.code) || !printed_.insert(printed).second) return;
+  reported_.push_back(diagnostic);
   log_only(printed);
   console_.report(diagnostic);
 }

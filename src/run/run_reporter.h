@@ -30,10 +30,13 @@ class RunReporter : public Reporter {
   // Throws if any finding is an error, and otherwise reports them.
   void settle(const Findings& findings);
 
+  [[nodiscard]] const std::vector<Diagnostic>& reported() const { return reported_; }
+
  private:
   Reporter& console_;
   Findings allowed_;
-  std::set<std::string> reported_;
+  std::vector<Diagnostic> reported_;
+  std::set<std::string> printed_;
   std::string unwritten_;
   std::optional<AppendFile> log_;
 };

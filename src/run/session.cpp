@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "diagnose/sampling_forecast.h"
 #include "diagnose/workload.h"
+#include "report/watcher.h"
 #include "run/resumption.h"
 #include "run/validator.h"
 #include "shards/shard_set.h"
@@ -129,14 +130,31 @@ Assignment assignment_for(const Review& review, const Manifest& manifest, const 
                        .sampling = sampling_settings(train, figures)}};
 }
 
+// Returns what Trainer::run does.
+bool run_watched(Trainer& trainer, const WatchedRun& run, Reporter& reporter) {
+  Watcher watcher(run, trainer.state(), reporter);
+  try {
+    const bool finished = trainer.run([&] { watcher.update(trainer.state()); });
+    watcher.finish(trainer.state(), finished ? RunStatus::finished : RunStatus::stopped);
+    return finished;
+  } catch (const Error& error) {
+    watcher.finish(trainer.state(), RunStatus::failed, error.diagnostics());
+    throw;
+  } catch (const std::exception&) {
+    watcher.finish(trainer.state(), RunStatus::failed);
+    throw;
+  }
+}
+
 }  // namespace
 
 DeviceChoice choose_training_device(const Config& config) {
   return libtorch_inference().choose_device(config.train.device, config.origins.of("train.device"));
 }
 
-TrainResult train_prepared(const Review& review, const PreparedData& data, Reporter& reporter,
+TrainResult train_prepared(const Review& review, const PreparedData& data, RunReporter& reporter,
                            const std::function<bool()>& should_stop, Team& team) {
+  const std::size_t reported_by_checks = reporter.reported().size();
   const Config& config = review.config;
   const RunFolder run = config.run_folder();
   write_file(run.config(), to_yaml(config));
@@ -171,10 +189,16 @@ TrainResult train_prepared(const Review& review, const PreparedData& data, Repor
     throw Error(does_not_fit(review));
   }
 
-  const auto validate = [&](const InferenceBackend& model) { return validator.measure(model, should_stop); };
+  std::vector<std::string> translations;
+  const auto validate = [&](const InferenceBackend& model) {
+    return validator.measure(model, should_stop, reporter, &translations);
+  };
   Trainer trainer({run, config.train, config.origins, info, data.tokenizers, validate, should_stop, &workers},
                   *backend, stream, state, reporter);
-  const bool finished = trainer.run();
+  const bool finished = run_watched(trainer,
+                                    {config, *review.plan, data.manifest.figures, shards, validation,
+                                     translations, reporter.reported(), reported_by_checks},
+                                    reporter);
   give_order(workers, {Order::Kind::end});
   const std::optional<ValidationResult>& best = trainer.state().best;
   if (best) {

@@ -1,7 +1,9 @@
 #include "run/validator.h"
 
 #include <algorithm>
+#include <numeric>
 
+#include "base/text.h"
 #include "metrics/chrf.h"
 #include "metrics/unspaced_text.h"
 #include "train/memory_forecast.h"
@@ -21,28 +23,34 @@ Validator::Validator(const ValidationText& text, TokenizerPair tokenizers, Model
 }
 
 std::optional<ValidationResult> Validator::measure(const InferenceBackend& backend,
-                                                   const std::function<bool()>& should_stop) const {
+                                                   const std::function<bool()>& should_stop,
+                                                   Reporter& reporter,
+                                                   std::vector<std::string>* translations) const {
   const TextTranslator translator(backend, tokenizers_, info_);
   LossSum loss;
   std::vector<std::string> hypotheses(text_.sources.size());
+  const auto all_tokens = static_cast<double>(std::reduce(source_lengths_.begin(), source_lengths_.end()));
+  double tokens_done = 0;
   for (const auto& batch : batches_by_length(source_lengths_, search_batch_tokens())) {
     if (should_stop()) return std::nullopt;
+    reporter.progress({"validating", tokens_done / all_tokens, format_count(std::ssize(hypotheses), "pair")});
     std::vector<std::string> sources;
     std::vector<std::string> targets;
     for (const std::size_t pair : batch) {
       sources.push_back(text_.sources[pair]);
       targets.push_back(text_.targets[pair]);
+      tokens_done += static_cast<double>(source_lengths_[pair]);
     }
     for (const PairScore& score :
          translator.score(sources, targets, {.batch_tokens = validation_search_tokens / 2})) {
       loss.loss -= score.log_probability;
       loss.tokens += score.tokens;
     }
-    std::vector<Translation> translations =
-        translator.translate(sources, {.batch_tokens = search_batch_tokens()});
+    std::vector<Translation> outputs = translator.translate(sources, {.batch_tokens = search_batch_tokens()});
     for (std::size_t row = 0; row < batch.size(); ++row)
-      hypotheses[batch[row]] = std::move(translations[row].text);
+      hypotheses[batch[row]] = std::move(outputs[row].text);
   }
+  if (translations != nullptr) *translations = hypotheses;
   return ValidationResult{.loss = loss.mean(),
                           .bleu = corpus_bleu(hypotheses, text_.targets, {.tokenizer = bleu_tokenizer_}),
                           .chrf = corpus_chrf(hypotheses, text_.targets)};

@@ -3,6 +3,7 @@
 #include <functional>
 #include <optional>
 
+#include "base/reporter.h"
 #include "bundle/model_folder.h"
 #include "metrics/bleu.h"
 #include "search/backend.h"
@@ -17,9 +18,10 @@ class Validator {
  public:
   Validator(const ValidationText& text, TokenizerPair tokenizers, ModelInfo info);
 
-  // Nothing if `should_stop` said so on the way.
-  [[nodiscard]] std::optional<ValidationResult> measure(const InferenceBackend& backend,
-                                                        const std::function<bool()>& should_stop) const;
+  // Nothing if `should_stop` said so on the way. Otherwise `translations`, if given, gets one for each pair.
+  [[nodiscard]] std::optional<ValidationResult> measure(
+      const InferenceBackend& backend, const std::function<bool()>& should_stop, Reporter& reporter,
+      std::vector<std::string>* translations = nullptr) const;
 
   // Fills in the fields that concern validation.
   void describe_worst_case(WorstCase& worst) const;

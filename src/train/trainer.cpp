@@ -32,7 +32,7 @@ Trainer::Trainer(TrainingJob job, TrainingBackend& backend, BatchStream& stream,
       metrics_(job_.run.metrics(), state_),
       folder_(job_.run.root) {}
 
-bool Trainer::run() {
+bool Trainer::run(const std::function<void()>& between_steps) {
   const TrainOptions& options = job_.options;
   const std::int64_t first_step = state_.step;
   while (true) {
@@ -43,6 +43,7 @@ bool Trainer::run() {
     const bool stops = reason || interrupted || job_.should_stop() || another_was_asked_to_stop_;
     if (stops || has_unpublished_best_ || state_.step % *options.save_every == 0) save();
     if (!stops) {
+      if (between_steps) between_steps();
       take_step();
       continue;
     }

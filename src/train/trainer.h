@@ -36,7 +36,8 @@ class Trainer {
           Reporter& reporter);
 
   // Returns false if it stopped on request before the end. Throws Error if training diverges.
-  bool run();
+  // `between_steps` is called before each step, once all that was due is recorded and saved.
+  bool run(const std::function<void()>& between_steps = {});
 
   [[nodiscard]] const TrainingState& state() const { return state_; }
 

@@ -1,0 +1,88 @@
+#include <fmt/chrono.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "report/markup.h"
+#include "report/page.h"
+#include "train/schedule.h"
+#include "verto/version.h"
+
+namespace verto {
+namespace {
+
+std::string status_badge(RunStatus status) {
+  const Choices<RunStatus> names{{"training", RunStatus::training},
+                                 {"finished", RunStatus::finished},
+                                 {"stopped", RunStatus::stopped},
+                                 {"failed", RunStatus::failed}};
+  return fmt::format(R"(<span class="badge {0}">{0}</span>)", name_of(status, names));
+}
+
+std::string warnings_link(const PageContent& content) {
+  const auto is_serious = [](const Diagnostic& found) { return found.severity != Severity::note; };
+  const std::int64_t count =
+      std::ranges::count_if(content.diagnostics, is_serious) +
+      std::ranges::count_if(content.notes.incidents, is_serious, &Incident::diagnostic);
+  if (count == 0) return "";
+  return fmt::format(R"(<a class="badge warning" href="#diagnostics">{}</a>)",
+                     format_count(count, "problem"));
+}
+
+std::string describe_model(const PageContent& content) {
+  const DataOptions& data = content.config.data;
+  const std::string languages = data.source_language.empty() || data.target_language.empty()
+                                    ? ""
+                                    : fmt::format("{} → {} · ", isolated_html(data.source_language),
+                                                  isolated_html(data.target_language));
+  return fmt::format("{}{} · {}", languages, escape_html(content.plan.model),
+                     format_count(content.plan.parameters, "parameter"));
+}
+
+std::string tile_html(std::string_view name, std::string_view value, std::string_view remark) {
+  return fmt::format("<div><dt>{}</dt><dd><b>{}</b>{}</dd></div>\n", name, value, remark);
+}
+
+std::string best_tiles(const PageContent& content) {
+  const std::optional<ValidationResult>& best = content.state.best;
+  const std::string step = best ? "at step " + format_count(best->step) : "not validated yet";
+  return tile_html("Best model’s BLEU", best ? format_figure(best->bleu, 1) : "–", step) +
+         tile_html("Its chrF", best ? format_figure(best->chrf, 1) : "–",
+                   "on " + format_count(content.plan.valid_pairs, "pair")) +
+         tile_html("Its validation loss", best ? format_figure(best->loss, 3) : "–", "nats a token");
+}
+
+std::string progress_tiles(const PageContent& content, double fraction) {
+  const TrainingState& state = content.state;
+  const RunLength& length = content.plan.length;
+  const bool is_finished = content.status == RunStatus::finished;
+  const std::string steps = length.steps && *length.steps > state.step && !is_finished
+                                ? "of about " + format_count(*length.steps)
+                                : format_count(state.target_tokens_seen, "token");
+  const std::string left =
+      fraction > 0 && fraction < 1 && !is_finished
+          ? fmt::format("up to {} left", format_duration(state.seconds * (1 - fraction) / fraction))
+          : "over all starts";
+  return tile_html("Step", format_count(state.step), steps) +
+         tile_html("Epoch", format_figure(epochs_done(state.position, length.pairs_per_epoch), 2),
+                   format_count(state.pairs_seen, "pair") + " seen") +
+         tile_html("Training time", format_duration(state.seconds), left);
+}
+
+}  // namespace
+
+std::string summary_html(const PageContent& content) {
+  const std::optional<RunProgress> progress =
+      run_progress(content.config.train, content.state, content.plan.length.pairs_per_epoch);
+  const double fraction =
+      content.status == RunStatus::finished ? 1 : progress.value_or(RunProgress()).fraction;
+  return fmt::format(
+      "<header>\n<div class=\"title\"><h1>{}</h1>{}{}</div>\n<p>{}</p>\n{}\n"
+      "<div class=\"ends\"><p>Stops {}</p><p>Written {:%F %R} UTC by Verto {}</p></div>\n"
+      "<dl class=\"tiles\">\n{}{}</dl>\n</header>\n",
+      isolated_html(content.config.run_dir), status_badge(content.status), warnings_link(content),
+      describe_model(content), progress ? meter_html(fraction) : "", escape_html(content.plan.stopping_rule),
+      fmt::gmtime(content.written), version(), best_tiles(content), progress_tiles(content, fraction));
+}
+
+}  // namespace verto
