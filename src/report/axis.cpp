@@ -8,12 +8,13 @@
 namespace verto {
 namespace {
 
-constexpr double most_intervals = 5;  // as many labels as fit on a phone
+constexpr double most_intervals_up = 5;
+constexpr double most_intervals_across = 6;  // as many labels as fit on a phone
 constexpr double rounding_slack = 1e-9;
 
-// The least of 1, 2 or 5 times a power of ten that cuts `span` into few enough intervals.
-double round_interval(double span) {
-  const double least = span / most_intervals * (1 - rounding_slack);
+// The least of 1, 2 or 5 times a power of ten that cuts `span` into at most this many `intervals`.
+double round_interval(double span, double intervals) {
+  const double least = span / intervals * (1 - rounding_slack);
   const double power = std::pow(10, std::floor(std::log10(least)));
   for (const double factor : {1, 2, 5}) {
     if (factor * power >= least) return factor * power;
@@ -32,14 +33,16 @@ std::vector<double> multiples_around(double least, double most, double interval)
 
 }  // namespace
 
-Axis Axis::counting(double most) {
+ChartAxis ChartAxis::counting(double most) {
   most = std::max(most, 1.0);
-  Axis axis{.most = most, .ticks = multiples_around(0, most, std::max(round_interval(most), 1.0))};
+  ChartAxis axis{
+      .most = most,
+      .ticks = multiples_around(0, most, std::max(round_interval(most, most_intervals_across), 1.0))};
   if (axis.ticks.back() > most) axis.ticks.pop_back();
   return axis;
 }
 
-Axis Axis::linear(double least, double most) {
+ChartAxis ChartAxis::linear(double least, double most) {
   // Values that are all but equal would give ticks that no label tells apart.
   const double size = std::max(std::abs(least), std::abs(most));
   if (size < 1e-30) {
@@ -48,25 +51,33 @@ Axis Axis::linear(double least, double most) {
     most += size / 100;
     least -= size / 100;
   }
-  const std::vector<double> ticks = multiples_around(least, most, round_interval(most - least));
+  const std::vector<double> ticks =
+      multiples_around(least, most, round_interval(most - least, most_intervals_up));
   return {.least = ticks.front(), .most = ticks.back(), .ticks = ticks};
 }
 
-Axis Axis::logarithmic(double least, double most) {
+ChartAxis ChartAxis::logarithmic(double least, double most) {
   const double low = std::log10(least);
-  const double high = std::max(std::log10(most), low + 1);
-  std::vector<double> ticks = multiples_around(low, high, std::ceil((high - low) / most_intervals));
-  for (double& tick : ticks) tick = std::pow(10, tick);
+  const double high = std::log10(most);
+  const bool is_narrow = high - low < 1.5;
+  std::vector<double> ticks;
+  for (const double exponent : multiples_around(low, high, std::ceil((high - low) / most_intervals_up))) {
+    const double power = std::pow(10, exponent);
+    ticks.push_back(power);
+    if (is_narrow) ticks.insert(ticks.end(), {2 * power, 5 * power});
+  }
+  while (ticks[1] <= least) ticks.erase(ticks.begin());
+  while (ticks[ticks.size() - 2] >= most) ticks.pop_back();
   return {.least = ticks.front(), .most = ticks.back(), .is_logarithmic = true, .ticks = ticks};
 }
 
-double Axis::place(double value) const {
+double ChartAxis::place(double value) const {
   const double share =
       is_logarithmic ? std::log(value / least) / std::log(most / least) : (value - least) / (most - least);
   return share > 0 ? std::min(share, 1.0) : 0;
 }
 
-std::string Axis::label(double tick) const {
+std::string ChartAxis::label(double tick) const {
   if (tick == 0) return "0";
   const double size = is_logarithmic ? tick : std::max(std::abs(least), std::abs(most));
   if (size < 0.01 || size >= 1e9) {

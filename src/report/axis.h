@@ -6,18 +6,18 @@
 namespace verto {
 
 // A range of finite values, with round ones marked.
-struct Axis {
+struct ChartAxis {
   double least = 0;
   double most = 1;
   bool is_logarithmic = false;
   std::vector<double> ticks;
 
   // From 0 to exactly `most`, marked at whole numbers: for steps and lengths.
-  static Axis counting(double most);
+  static ChartAxis counting(double most);
   // Widened to round ends.
-  static Axis linear(double least, double most);
-  // Widened to powers of ten. Both are above 0.
-  static Axis logarithmic(double least, double most);
+  static ChartAxis linear(double least, double most);
+  // Likewise. `least` is above 0, and `most` at least twice that.
+  static ChartAxis logarithmic(double least, double most);
 
   // From 0 at `least` to 1 at `most`.
   [[nodiscard]] double place(double value) const;

@@ -14,8 +14,8 @@ namespace verto {
 namespace {
 
 struct Frame {
-  Axis across;
-  Axis up;
+  ChartAxis across;
+  ChartAxis up;
 
   // In percent of the plot, from its top left corner.
   [[nodiscard]] double x(double value) const { return 100 * across.place(value); }
@@ -41,7 +41,7 @@ std::string plot_svg(const Frame& frame, std::string_view title, std::string_vie
 }
 
 // Nothing if there is no finite value.
-std::optional<Axis> value_axis(const LineChart& chart) {
+std::optional<ChartAxis> value_axis(const LineChart& chart) {
   double least = std::numeric_limits<double>::infinity();
   double most = -least;
   for (const ChartLine& line : chart.lines) {
@@ -53,8 +53,9 @@ std::optional<Axis> value_axis(const LineChart& chart) {
   }
   if (least > most) return std::nullopt;
   if (chart.scale == LineChart::Scale::from_zero)
-    return Axis::linear(std::min(least, 0.0), std::max(most, 0.0));
-  return least > 1e-30 && most > 30 * least ? Axis::logarithmic(least, most) : Axis::linear(least, most);
+    return ChartAxis::linear(std::min(least, 0.0), std::max(most, 0.0));
+  return least > 1e-30 && most > 4 * least ? ChartAxis::logarithmic(least, most)
+                                           : ChartAxis::linear(least, most);
 }
 
 // The line breaks where nothing was finite. Behind a point that stands for many records is their range.
@@ -126,11 +127,11 @@ std::string line_chart_html(const LineChart& chart) {
   if (not_finite > 0)
     legend += fmt::format(R"(<span class="lost">× {} not finite</span>)", format_count(not_finite));
 
-  const std::optional<Axis> up = value_axis(chart);
+  const std::optional<ChartAxis> up = value_axis(chart);
   if (!up)
     return figure_html(chart.title, chart.unit, legend,
                        R"(<div class="plot empty">Nothing to plot yet</div>)");
-  const Frame frame{Axis::counting(static_cast<double>(chart.last_step)), *up};
+  const Frame frame{ChartAxis::counting(static_cast<double>(chart.last_step)), *up};
   std::string marks = chart.best_step ? best_mark_svg(frame, *chart.best_step) : "";
   for (const ChartLine& line : chart.lines) {
     marks += fmt::format("\n<g class=\"{}\">{}{}</g>", line.colour, curve_svg(frame, *line.curve),
@@ -151,8 +152,8 @@ std::string histogram_html(const std::string& title, const std::string& caption,
     bars[std::min(length, cut) / width] += counts[length];
   }
 
-  const Frame frame{Axis::counting(static_cast<double>(std::ssize(bars) * width)),
-                    Axis::linear(0, 100 * static_cast<double>(std::ranges::max(bars)) / all)};
+  const Frame frame{ChartAxis::counting(static_cast<double>(std::ssize(bars) * width)),
+                    ChartAxis::linear(0, 100 * static_cast<double>(std::ranges::max(bars)) / all)};
   std::string marks;
   for (std::int64_t bar = 0; bar < std::ssize(bars); ++bar) {
     if (bars[bar] == 0) continue;

@@ -120,7 +120,7 @@ std::string samples_event(const SampleSet& set, double time) {
   std::string tensor = integer_field(/*dtype*/ 1, type_string) +
                        bytes_field(/*tensor_shape*/ 2, axis(1 + std::ssize(set.samples)) + axis(3));
   const auto add_cell = [&](std::string_view cell) { tensor += bytes_field(/*string_val*/ 8, cell); };
-  for (const char* heading : {"**Source**", "**Reference**", "**Output**"}) add_cell(heading);
+  for (const char* heading : {"Source", "Reference", "Output"}) add_cell(heading);
   for (const SampleTranslation& sample : set.samples) {
     for (const auto* text : {&sample.source, &sample.reference, &sample.output})
       add_cell(inert_markdown(*text));

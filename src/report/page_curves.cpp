@@ -25,7 +25,9 @@ std::string curves_html(const PageContent& content) {
   const std::vector scores{line("BLEU", history.bleu, "green", 1), line("chrF", history.chrf, "purple", 1)};
   std::string charts = "<div class=\"two\">\n";
   charts += line_chart_html({"Loss", "nats a token", fitted, losses, step, best});
-  charts += line_chart_html({"Validation scores", "of 100", from_zero, scores, step, best});
+  charts +=
+      line_chart_html({"BLEU and chrF", "on " + format_count(content.plan.valid_pairs, "validation pair"),
+                       from_zero, scores, step, best});
   charts += "</div>\n<div class=\"three\">\n";
   charts += line_chart_html({"Learning rate", "", from_zero, {rate}, step});
   charts += line_chart_html(

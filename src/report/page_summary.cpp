@@ -45,11 +45,10 @@ std::string tile_html(std::string_view name, std::string_view value, std::string
 
 std::string best_tiles(const PageContent& content) {
   const std::optional<ValidationResult>& best = content.state.best;
-  const std::string step = best ? "at step " + format_count(best->step) : "not validated yet";
-  return tile_html("Best model’s BLEU", best ? format_figure(best->bleu, 1) : "–", step) +
-         tile_html("Its chrF", best ? format_figure(best->chrf, 1) : "–",
-                   "on " + format_count(content.plan.valid_pairs, "pair")) +
-         tile_html("Its validation loss", best ? format_figure(best->loss, 3) : "–", "nats a token");
+  const std::string which = best ? "best model, step " + format_count(best->step) : "not validated yet";
+  return tile_html("BLEU", best ? format_figure(best->bleu, 1) : "–", which) +
+         tile_html("chrF", best ? format_figure(best->chrf, 1) : "–", which) +
+         tile_html("Validation loss", best ? format_figure(best->loss, 3) : "–", which);
 }
 
 std::string progress_tiles(const PageContent& content, double fraction) {
@@ -62,7 +61,7 @@ std::string progress_tiles(const PageContent& content, double fraction) {
   const std::string left =
       fraction > 0 && fraction < 1 && !is_finished
           ? fmt::format("up to {} left", format_duration(state.seconds * (1 - fraction) / fraction))
-          : "over all starts";
+          : "resumes included";
   return tile_html("Step", format_count(state.step), steps) +
          tile_html("Epoch", format_figure(epochs_done(state.position, length.pairs_per_epoch), 2),
                    format_count(state.pairs_seen, "pair") + " seen") +

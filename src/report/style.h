@@ -85,6 +85,7 @@ figure { display: flex; flex-direction: column; justify-content: space-between }
 .numbers td, .numbers th { padding: 4px 0 4px 12px; text-align: right }
 .numbers tr > :first-child { padding-left: 0; text-align: left }
 .numbers tr + tr { border-top: 1px solid var(--grid) }
+.numbers .badge { margin-left: 4px }
 .numbers .bar { width: 30% }
 .corpora li { margin-top: 6px }
 .corpora li + li { margin-top: 12px }
