@@ -1,16 +1,12 @@
 #include "base/console.h"
 
 #include <fmt/format.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdint>
-#include <indicators/progress_bar.hpp>
-#include <indicators/terminal_size.hpp>
-#include <iostream>
-#include <sstream>
-
-#include "base/text.h"
+#include <cstdio>
+#include <cstdlib>
 
 namespace verto {
 namespace {
@@ -19,37 +15,41 @@ using namespace std::chrono_literals;
 
 constexpr auto redraw_interval = 200ms;
 constexpr auto plain_line_interval = 30s;
+constexpr auto least_time_for_an_estimate = 1s;
 
-// One line that fits the terminal, so that a carriage return can redraw it.
-std::string draw_bar(const Progress& progress, const std::string& status) {
-  const std::size_t columns = indicators::terminal_width() == 0 ? 80 : indicators::terminal_width();
-  std::string line = fmt::format("{} {}", progress.task, status);
-  if (progress.fraction) {
-    namespace option = indicators::option;
-    std::ostringstream drawn;
-    indicators::ProgressBar bar(option::BarWidth{std::clamp<std::size_t>(columns / 5, 5, 40)},
-                                option::PrefixText{progress.task + " "}, option::PostfixText{status},
-                                option::Stream{drawn});
-    bar.set_progress(static_cast<std::size_t>(std::clamp(*progress.fraction * 100, 0.0, 99.0)));
-    line = drawn.str();
-    std::erase_if(line, [](char letter) { return letter == '\r' || letter == '\n'; });
-  }
-  return line.substr(0, columns - 1);
+bool can_draw_a_bar() {
+  const char* kind = std::getenv("TERM");
+  return ::isatty(STDERR_FILENO) != 0 && (kind == nullptr || std::string_view(kind) != "dumb");
+}
+
+// A job in the background would draw over what is being typed.
+bool is_in_background() {
+  const pid_t foreground = ::tcgetpgrp(STDERR_FILENO);
+  return foreground > 0 && foreground != ::getpgrp();
+}
+
+std::size_t terminal_columns() {
+  winsize size{};
+  return ::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
 }
 
 }  // namespace
 
-Console::Console() : on_terminal_(::isatty(STDERR_FILENO) != 0) {}
+ProgressTimes Console::Task::times() const {
+  return {std::chrono::duration<double>(Clock::now() - started).count(), seconds_left};
+}
+
+Console::Console() : on_terminal_(can_draw_a_bar()) {}
 
 Console::~Console() {
-  erase_bar();
+  drawer_ = {};
+  if (bar_is_drawn_) show("", /*with_bar=*/false);
 }
 
 void Console::say(std::string_view lines) {
   const std::scoped_lock lock(mutex_);
-  erase_bar();
-  std::cerr << fmt::format("{}\n", lines);
-  if (task_ && !on_terminal_) task_->last_shown = Clock::now();
+  show(fmt::format("{}\n", lines), bar_is_drawn_);
+  quiet_since_ = Clock::now();
 }
 
 void Console::report(const Diagnostic& diagnostic) {
@@ -59,35 +59,54 @@ void Console::report(const Diagnostic& diagnostic) {
 void Console::progress(const Progress& progress) {
   const std::scoped_lock lock(mutex_);
   const Clock::time_point now = Clock::now();
-  if (!task_ || task_->name != progress.task)
-    task_ = {progress.task, now, progress.fraction.value_or(0), now};
-  if (now - task_->last_shown < (on_terminal_ ? redraw_interval : plain_line_interval)) return;
-  task_->last_shown = now;
-
-  std::string status = progress.detail;
-  if (progress.fraction && *progress.fraction > task_->first_fraction) {
-    const double elapsed = std::chrono::duration<double>(now - task_->started).count();
-    const double left =
-        elapsed * std::max(0.0, 1 - *progress.fraction) / (*progress.fraction - task_->first_fraction);
-    status = fmt::format("{:.0f}%, {} left, {}", *progress.fraction * 100, format_duration(left), status);
+  const double fraction = progress.fraction.value_or(0);
+  if (tasks_.empty()) quiet_since_ = now;
+  const auto [entry, is_new] = tasks_.try_emplace(progress.task);
+  Task& task = entry->second;
+  if (is_new || fraction < task.latest.fraction.value_or(0)) task = {now, fraction};
+  task.latest = progress;
+  if (fraction > task.first_fraction && now - task.started >= least_time_for_an_estimate) {
+    task.seconds_left =
+        task.times().seconds_spent * std::max(0.0, 1 - fraction) / (fraction - task.first_fraction);
   }
-  if (on_terminal_) {
-    std::cerr << fmt::format("\r{}\033[K", draw_bar(progress, status));
-    bar_is_drawn_ = true;
-  } else {
-    std::cerr << fmt::format("{}: {}\n", progress.task, status);
+  task_ = &task;
+
+  if (on_terminal_ && !drawer_.joinable()) {
+    drawer_ = std::jthread([this](const std::stop_token& stop) { keep_drawing(stop); });
+  } else if (!on_terminal_ && now - quiet_since_ >= plain_line_interval) {
+    show(fmt::format("{}: {}\n", progress.task, describe_progress(progress, task.times())),
+         /*with_bar=*/false);
+    quiet_since_ = now;
   }
 }
 
 void Console::end_progress() {
   const std::scoped_lock lock(mutex_);
-  erase_bar();
-  task_.reset();
+  show("", /*with_bar=*/false);
+  task_ = nullptr;
+  tasks_.clear();
 }
 
-void Console::erase_bar() {
-  if (bar_is_drawn_) std::cerr << "\r\033[K";
-  bar_is_drawn_ = false;
+void Console::keep_drawing(const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  while (!waiting_.wait_for(lock, stop, redraw_interval, [&] { return stop.stop_requested(); })) {
+    // A task that is over in a moment gets no bar.
+    if (task_ != nullptr && Clock::now() - task_->started >= redraw_interval) show("", /*with_bar=*/true);
+  }
+}
+
+// The cursor rests at the bar's start, and erasing goes to the end of the screen: a window that is narrowed
+// then leaves no wrapped remains. The indent is where the terminal echoes ^C.
+void Console::show(std::string_view lines, bool with_bar) {
+  constexpr std::size_t margins = 3;
+  const bool may_draw = on_terminal_ && !is_in_background();
+  std::string text = fmt::format("{}{}", bar_is_drawn_ && may_draw ? "\r\033[J" : "", lines);
+  bar_is_drawn_ = with_bar && may_draw && task_ != nullptr;
+  if (bar_is_drawn_) {
+    const std::size_t columns = std::max(terminal_columns(), margins) - margins;
+    text += fmt::format("  {}\r", progress_line(task_->latest, task_->times(), columns));
+  }
+  std::fwrite(text.data(), 1, text.size(), stderr);
 }
 
 }  // namespace verto

@@ -1,9 +1,12 @@
 #pragma once
 
 #include <chrono>
-#include <memory>
+#include <condition_variable>
+#include <map>
 #include <mutex>
+#include <thread>
 
+#include "base/progress_line.h"
 #include "base/reporter.h"
 
 namespace verto {
@@ -24,18 +27,27 @@ class Console : public Reporter {
   using Clock = std::chrono::steady_clock;
 
   struct Task {
-    std::string name;
     Clock::time_point started;
     double first_fraction = 0;  // a resumed task does not start from zero
-    Clock::time_point last_shown;
+    Progress latest;
+    std::optional<double> seconds_left;
+
+    [[nodiscard]] ProgressTimes times() const;
   };
 
-  void erase_bar();
+  void keep_drawing(const std::stop_token& stop);
+  // Replaces the bar with `lines`, and draws it again below them if there is a task.
+  void show(std::string_view lines, bool with_bar);
 
   bool on_terminal_;
   bool bar_is_drawn_ = false;
-  std::optional<Task> task_;
+  // By name, until end_progress: a task that another interrupts, as validation does training, keeps its pace.
+  std::map<std::string, Task> tasks_;
+  const Task* task_ = nullptr;  // the one that last made progress
+  Clock::time_point quiet_since_;
   std::mutex mutex_;
+  std::condition_variable_any waiting_;
+  std::jthread drawer_;  // so that the bar follows the clock and the window however long a step takes
 };
 
 }  // namespace verto

@@ -6,6 +6,7 @@
 namespace verto {
 
 int report_failure(Reporter& console) {
+  console.end_progress();
   try {
     throw;
   } catch (const Error& error) {

@@ -69,7 +69,9 @@ void train_missing_tokenizers(const Config& config, const std::vector<TokenizerT
                               TokenizerPlan& plan, Reporter& reporter) {
   reporter.say(fmt::format("training {} on {}", texts.size() == 1 ? "a tokenizer" : "two tokenizers",
                            format_bytes(static_cast<double>(bytes_in(texts))) + " of text"));
+  reporter.progress({"learning pieces", std::nullopt, ""});
   fill_plan(plan, train_tokenizers(texts, config.tokenizer, config.origins));
+  reporter.end_progress();
 }
 
 std::optional<TokenizerPair> tokenizers_for_estimates(const Config& config,
