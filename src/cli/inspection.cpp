@@ -8,6 +8,7 @@
 #include "bundle/find_model.h"
 #include "bundle/model_json.h"
 #include "bundle/tensor_table.h"
+#include "diagnose/report_files.h"
 #include "shards/shard_set.h"
 #include "tokenizer/model_proto.h"
 #include "tokenizer/tokenizer_files.h"
@@ -141,6 +142,9 @@ Json inspect_run(const RunFolder& run, Findings& findings) {
   }
   if (is_folder(run.model()))
     findings.attempt([&] { facts["model"] = facts_of(describe_model(run.model())); });
+  const bool has_report = is_file(run.report()) && !notice_foreign_report_file(run.report());
+  facts["report"] = has_report ? Json(run.report().string()) : Json();
+  facts["tensorboard"] = is_folder(run.tensorboard()) ? Json(run.tensorboard().string()) : Json();
   return labelled("run", run.root, facts);
 }
 
@@ -173,7 +177,9 @@ Json inspect_path(const fs::path& path, Findings& findings) {
   const fs::path folder = path.has_parent_path() ? path.parent_path() : ".";
   const bool stands_for_folder = path.extension() == ".safetensors" || path.filename() == model_json_name ||
                                  path.filename() == manifest_path({}).filename();
-  if (stands_for_folder && is_file(path)) return inspect_folder(folder, findings);
+  const bool stands_for_run = is_run_folder(folder) && (path.filename() == RunFolder().report() ||
+                                                        path.filename() == RunFolder().report_notes());
+  if ((stands_for_folder || stands_for_run) && is_file(path)) return inspect_folder(folder, findings);
   const bool is_named_as_tokenizer =
       path.extension() == ".model" || path.extension() == ".spm" || path.extension() == ".vocab";
   if (is_file(path) && !is_named_as_tokenizer && !parse_model_proto(MappedFile(path).bytes())) {
