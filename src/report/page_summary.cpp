@@ -11,12 +11,11 @@
 namespace verto {
 namespace {
 
-std::string status_badge(RunStatus status) {
-  const Choices<RunStatus> names{{"training", RunStatus::training},
-                                 {"finished", RunStatus::finished},
-                                 {"stopped", RunStatus::stopped},
-                                 {"failed", RunStatus::failed}};
-  return fmt::format(R"(<span class="badge {0}">{0}</span>)", name_of(status, names));
+// Also a class of the style sheet.
+std::string status_name(RunStatus status) {
+  using enum RunStatus;
+  return name_of(status,
+                 {{"training", training}, {"finished", finished}, {"stopped", stopped}, {"failed", failed}});
 }
 
 std::string warnings_link(const PageContent& content) {
@@ -75,13 +74,15 @@ std::string summary_html(const PageContent& content) {
       run_progress(content.config.train, content.state, content.plan.length.pairs_per_epoch);
   const double fraction =
       content.status == RunStatus::finished ? 1 : progress.value_or(RunProgress()).fraction;
-  return fmt::format(
-      "<header>\n<div class=\"title\"><h1>{}</h1>{}{}</div>\n<p>{}</p>\n{}\n"
-      "<div class=\"ends\"><p>Stops {}</p><p>Written {:%F %R} UTC by Verto {}</p></div>\n"
-      "<dl class=\"tiles\">\n{}{}</dl>\n</header>\n",
-      isolated_html(content.config.run_dir), status_badge(content.status), warnings_link(content),
-      describe_model(content), progress ? meter_html(fraction) : "", escape_html(content.plan.stopping_rule),
-      fmt::gmtime(content.written), version(), best_tiles(content), progress_tiles(content, fraction));
+  const std::string status = status_name(content.status);
+  std::string html = fmt::format("<header class=\"{}\">\n", status);
+  html += fmt::format("<div class=\"title\"><h1>{}</h1><span class=\"badge\">{}</span>{}</div>\n",
+                      isolated_html(content.config.run_dir), status, warnings_link(content));
+  html += fmt::format("<p>{}</p>\n{}\n", describe_model(content), progress ? meter_html(fraction) : "");
+  html += fmt::format("<div class=\"ends\"><p>Stops {}</p><p>Written {:%F %R} UTC by Verto {}</p></div>\n",
+                      escape_html(content.plan.stopping_rule), fmt::gmtime(content.written), version());
+  return html + fmt::format("<dl class=\"tiles\">\n{}{}</dl>\n</header>\n", best_tiles(content),
+                            progress_tiles(content, fraction));
 }
 
 }  // namespace verto

@@ -23,6 +23,39 @@ std::string diagnostic_html(const Diagnostic& diagnostic, std::string_view momen
   return html + "</dl></li>\n";
 }
 
+// Incidents that say the same, as one with the evidence of all.
+struct Series {
+  Diagnostic diagnostic;
+  const Incident* latest = nullptr;
+  std::int64_t count = 1;
+};
+
+// Newest first.
+std::vector<Series> in_series(const std::vector<Incident>& incidents) {
+  std::vector<Series> all;
+  for (const Incident& incident : incidents | std::views::reverse) {
+    const Diagnostic& diagnostic = incident.diagnostic;
+    const auto alike = std::ranges::find_if(all, [&](const Series& series) {
+      return series.diagnostic.code == diagnostic.code && series.diagnostic.message == diagnostic.message;
+    });
+    if (alike == all.end()) {
+      all.push_back({diagnostic, &incident});
+    } else {
+      std::ranges::copy(diagnostic.evidence, std::back_inserter(alike->diagnostic.evidence));
+      ++alike->count;
+    }
+  }
+  return all;
+}
+
+std::string describe_moment(const Series& series) {
+  const std::string latest = fmt::format("{}at step {}", series.latest->on_resuming ? "on resuming " : "",
+                                         format_count(series.latest->step));
+  if (series.count == 1) return latest;
+  return fmt::format("{} times{}, last {}", series.count,
+                     series.count >= RunNotes::most_incidents_of_a_code ? " or more" : "", latest);
+}
+
 // Each sentence takes its direction from its own first letter, and its glyphs from its language.
 std::string sentence_html(std::string_view name, std::string_view kind, const std::string& text,
                           const std::string& language) {
@@ -45,21 +78,12 @@ const SampleSet* earlier_best(const PageContent& content, const SampleSet& lates
 std::string diagnostics_html(const PageContent& content) {
   std::string items;
   for (const Diagnostic& diagnostic : content.diagnostics) items += diagnostic_html(diagnostic, "");
-  std::map<std::string, std::int64_t> of_code;
-  bool may_be_more = false;
-  for (const Incident& incident : content.notes.incidents | std::views::reverse) {
-    items += diagnostic_html(
-        incident.diagnostic,
-        fmt::format("{}at step {}", incident.on_resuming ? "on resuming " : "", format_count(incident.step)));
-    may_be_more |= ++of_code[incident.diagnostic.code] == RunNotes::most_incidents_of_a_code;
+  for (const Series& series : in_series(content.notes.incidents)) {
+    items += diagnostic_html(series.diagnostic, describe_moment(series));
   }
   if (items.empty())
     items = "<li class=\"card\">The checks found nothing, and training has raised nothing.</li>\n";
-  return section_html("Diagnostics",
-                      may_be_more ? fmt::format("The latest {} of each kind; train.log has them all",
-                                                RunNotes::most_incidents_of_a_code)
-                                  : "",
-                      fmt::format("<ul id=\"diagnostics\">\n{}</ul>\n", items));
+  return section_html("Diagnostics", "", fmt::format("<ul id=\"diagnostics\">\n{}</ul>\n", items));
 }
 
 std::string samples_html(const PageContent& content) {

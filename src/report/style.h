@@ -75,7 +75,7 @@ figure { display: flex; flex-direction: column; justify-content: space-between }
   fill: none; stroke: var(--ink); stroke-width: 1.8; stroke-linejoin: round; stroke-linecap: round;
   vector-effect: non-scaling-stroke;
 }
-.band { fill: var(--ink); opacity: .2 }
+.band { fill: var(--ink); opacity: .2; stroke: var(--ink); vector-effect: non-scaling-stroke }
 .empty { display: grid; place-items: center; padding: 0; color: var(--soft) }
 .key { display: inline-block; margin-right: 10px }
 .key::before { content: ""; display: inline-block; width: 12px; margin: 0 6px 4px 0; border-top: 3px solid var(--ink) }

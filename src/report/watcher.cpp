@@ -37,8 +37,10 @@ Watcher::Watcher(const WatchedRun& run, const TrainingState& resumed, Reporter& 
   });
   attempt(names_.tensorboard(), [&] { events_.emplace(names_.tensorboard()); });
   write_events([&](EventFile& file) { file.write(opening_events(seconds_since_1970() - resumed.seconds)); });
+  reporter_.progress({"reading the run's history", std::nullopt, ""});
   take_records(resumed);
   write_events([](EventFile& file) { file.publish(); });
+  reporter_.end_progress();
   write_page(resumed);
 }
 

@@ -35,6 +35,7 @@ Trainer::Trainer(TrainingJob job, TrainingBackend& backend, BatchStream& stream,
 bool Trainer::run(const std::function<void()>& between_steps) {
   const TrainOptions& options = job_.options;
   const std::int64_t first_step = state_.step;
+  counted_until_ = Clock::now();
   while (true) {
     // What is due at this step may have been cut short in an earlier process, so it is settled first.
     const bool is_due = state_.step % *options.valid_every == 0 || reason_to_end();

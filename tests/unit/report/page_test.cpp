@@ -74,6 +74,16 @@ TEST(Page, SaysWhereTheRunStands) {
   EXPECT_EQ(page_html(content).find("refresh"), std::string::npos);
 }
 
+TEST(Page, AWarningThatRecursIsShownOnceWithAllItsEvidence) {
+  PageContent content;
+  for (const int step : {3, 8}) {
+    content.notes.add(
+        {step, false, Diagnostic::warning("update-skipped", "skipped").at(std::to_string(step), "bad")});
+  }
+  EXPECT_TRUE(mentions(diagnostics_html(content),
+                       {"2 times, last at step 8", "8</bdi></dt><dd>bad</dd><dt><bdi>3<"}));
+}
+
 TEST(Page, TheBestSamplesOfOtherValidationPairsAreLeftOut) {
   PageContent content = content_saying("x");
   content.notes.sample_sets.front().samples.front().source = "another";
