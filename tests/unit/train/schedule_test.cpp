@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <utility>
+
 namespace verto {
 namespace {
 
@@ -20,6 +22,22 @@ TEST(Schedule, TheCosineRunsFromThePeakToNearlyNothingAtTheLimit) {
   EXPECT_NEAR(learning_rate_at(options, 601, 600 / 1100.0), 0.001, 1e-12);
   EXPECT_GT(learning_rate_at(options, 1100, 1099 / 1100.0), 0);
   EXPECT_LT(learning_rate_at(options, 1100, 1099 / 1100.0), 1e-8);
+}
+
+// The state is all that a checkpoint keeps, so a resume on a slower machine is just a change of pace.
+TEST(Schedule, TheCosineFitsALimitOnMinutesWhateverThePace) {
+  const TrainOptions options{
+      .max_minutes = 10, .learning_rate = 0.002, .warmup_steps = 100, .schedule = Schedule::cosine};
+  for (const double later_pace : {0.1, 0.5, 2.0}) {
+    TrainingState state;
+    double rate = 0;
+    for (double done = 0; done < 1; done = run_progress(options, state, 1000)->fraction) {
+      const double previous = std::exchange(rate, learning_rate_at(options, ++state.step, done));
+      ASSERT_TRUE(state.step <= 101 || rate < previous) << state.step;
+      state.seconds += state.seconds < 300 ? 0.5 : later_pace;
+    }
+    EXPECT_LT(rate, 1e-7);
+  }
 }
 
 TEST(Schedule, TheNearestLimitMeasuresProgress) {
