@@ -39,9 +39,6 @@ struct TranslateOptions {
   Split split = Split::automatic;
   std::vector<std::string> allow;  // codes of guessing checks to silence
   DiagnosticSink on_diagnostic;    // receives warnings and notes, on the calling thread
-
-  std::string
-      tag;  // one of the model's, put before each source; empty for none, or for the only one it takes
 };
 
 struct Translation {
@@ -57,7 +54,6 @@ struct ScoreOptions {
   std::optional<std::int64_t> batch_tokens;  // pieces on the longer side of a batch
   std::vector<std::string> allow;
   DiagnosticSink on_diagnostic;
-  std::string tag;  // as for translation
 };
 
 struct PairScore {

@@ -28,8 +28,7 @@ struct ModelJson {
   std::string weights_checksum;
   bool is_joint = false;
   ListedTokenizer source;
-  ListedTokenizer target;     // the same as the source, if joint
-  bool reserves_ids = false;  // past the tokenizer's pieces; only for writing
+  ListedTokenizer target;  // the same as the source, if joint
 };
 
 void write_model_json(const std::filesystem::path& path, const ModelJson& model);

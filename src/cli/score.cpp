@@ -32,8 +32,7 @@ class ScoreCommand : public ModelCommand {
     ScoringJob job(model.translator,
                    {.batch_tokens = batch_tokens_,
                     .allow = allowed_,
-                    .on_diagnostic = [&](const Diagnostic& diagnostic) { console.report(diagnostic); },
-                    .tag = tag_},
+                    .on_diagnostic = [&](const Diagnostic& diagnostic) { console.report(diagnostic); }},
                    input.name(0), input.name(1));
     while (input.advance()) {
       for (const PairScore& score : job.score(input.window(0), input.window(1)))

@@ -45,7 +45,6 @@ class TranslateCommand : public ModelCommand {
 
     options_.batch_tokens = batch_tokens_;
     options_.allow = allowed_;
-    options_.tag = tag_;
     options_.on_diagnostic = [&](const Diagnostic& diagnostic) { console.report(diagnostic); };
     TranslationJob job(model.translator, options_, input.name(0));
     while (input.advance()) {

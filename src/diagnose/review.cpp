@@ -12,7 +12,6 @@
 #include "diagnose/planning.h"
 #include "diagnose/resolve.h"
 #include "diagnose/resume_checks.h"
-#include "diagnose/tagging.h"
 
 namespace verto {
 namespace {
@@ -87,20 +86,18 @@ void take_markers(const DataAssessment& data, const std::optional<Ancestor>& anc
   }
 }
 
-void settle_architecture(Review& review, Findings& findings) {
+Architecture settle_architecture(const Review& review, Findings& findings) {
   const Config& config = review.config;
-  Architecture& architecture = review.architecture;
   if (review.checkpoint) {
-    architecture = with_config(review.checkpoint->model.info.architecture, config, review.data);
-    keep_tags(review, findings);
-    compare_with_checkpoint(*review.checkpoint, config, architecture, review.data, findings);
-    return;
+    const Architecture wanted = with_config(review.checkpoint->model.info.architecture, config, review.data);
+    compare_with_checkpoint(*review.checkpoint, config, wanted, review.data, findings);
+    return wanted;
   }
   const std::optional<Ancestor> ancestor = find_ancestor(config, findings);
-  architecture = with_config(ancestor ? ancestor->model.info.architecture : fresh_architecture(config),
-                             config, review.data);
+  Architecture architecture = with_config(
+      ancestor ? ancestor->model.info.architecture : fresh_architecture(config), config, review.data);
   findings.attempt([&] { take_markers(review.data, ancestor, architecture); });
-  reserve_tags(review, ancestor, findings);
+  return architecture;
 }
 
 // Reading a large corpus takes minutes, which a run that can never fit is spared.
@@ -137,8 +134,7 @@ Review review_run(const Config& config, Findings& findings, Reporter& reporter, 
 
   resolve_without_data(review.config, review.data.is_joint, host);
   check_methods(review, findings);
-  settle_architecture(review, findings);
-  check_validation_tags(review, findings);
+  review.architecture = settle_architecture(review, findings);
   settle_freezing(review, findings);
   if (review.data.figures) {
     plan_run(review, host, findings);

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "bundle/tags.h"
 #include "train/recovery.h"
 
 namespace verto {
@@ -41,7 +40,6 @@ TrainingState starting_state(const std::optional<CheckpointDescription>& checkpo
   state.settings = settings_of(config);
   if (workers > 1) state.settings[workers_setting] = std::to_string(workers);
   state.validation_identity = manifest.validation.source_checksum + manifest.validation.target_checksum;
-  if (config.data.valid) state.validation_identity += tag_name(config.data.valid->tag);
   if (!checkpoint) return state;
 
   const TrainingState& stored = checkpoint->state;

@@ -6,9 +6,7 @@
 #include <cmath>
 
 #include "base/text.h"
-#include "bundle/tags.h"
 #include "diagnose/sampling_forecast.h"
-#include "diagnose/tagging.h"
 #include "diagnose/workload.h"
 #include "report/watcher.h"
 #include "run/resumption.h"
@@ -33,14 +31,12 @@ ModelInfo model_info(const Review& review, const PreparedData& data, const Valid
                    .length_ratio = static_cast<double>(figures.kept().target_tokens) / source_tokens,
                    .source_pieces_per_byte = source_tokens / static_cast<double>(figures.source_bytes)};
   record_typical_pieces(text, data.tokenizers, validation.sources, validation.targets);
-  ModelInfo info{.architecture = review.architecture,
-                 .source_language = config.data.source_language,
-                 .target_language = config.data.target_language,
-                 .search = config.translate,
-                 .text = std::move(text),
-                 .data_identity = data.manifest.data_identity};
-  describe_tags(review, info);
-  return info;
+  return {.architecture = review.architecture,
+          .source_language = config.data.source_language,
+          .target_language = config.data.target_language,
+          .search = config.translate,
+          .text = std::move(text),
+          .data_identity = data.manifest.data_identity};
 }
 
 void start_weights(const Review& review, const TokenizerPair& tokenizers, std::span<float> weights,
@@ -67,9 +63,8 @@ Placement choose_placement(const Config& config, std::int64_t workers, Reporter&
 
 WorstCase worst_case(const Config& config, const DataFigures& figures, const Validator& validator) {
   const TrainOptions& options = config.train;
-  const Workload workload = workload_of(config, figures);
-  EpochTotals epoch = workload.epoch;
-  WorstCase worst{.longest_source = figures.source_lengths.longest + workload.source_markers,
+  EpochTotals epoch = workload_of(config, figures).epoch;
+  WorstCase worst{.longest_source = figures.source_lengths.longest + 1,
                   .longest_target = figures.target_lengths.longest + 1};
   if (options.both_directions > 0) {
     epoch = with_half_reversed(epoch);
@@ -109,16 +104,13 @@ Assignment assignment_for(const Review& review, const Manifest& manifest, const 
   const TrainOptions& train = config.train;
   const DataFigures& figures = manifest.figures;
   std::vector<CorpusExtent> corpora;
-  std::vector<std::optional<TokenId>> tags;
+  corpora.reserve(figures.corpora.size());
   for (std::size_t index = 0; index < figures.corpora.size(); ++index) {
     corpora.push_back({figures.corpora[index].pairs, config.data.train[index].repeat});
-    const std::string tag = tag_name(config.data.train[index].tag);
-    tags.push_back(tag.empty() ? std::nullopt : std::optional(review.tags.at(tag)));
   }
   return {.shards = std::filesystem::absolute(config.run_folder().shards()),
           .data_identity = manifest.data_identity,
           .corpora = corpora,
-          .tags = tags,
           .architecture = review.architecture,
           .frozen = review.frozen,
           .settings = {.objective = {.dropout = config.model.dropout,
@@ -170,9 +162,7 @@ TrainResult train_prepared(const Review& review, const PreparedData& data, RunRe
   const ShardSet shards(run.shards(), data.manifest);
   const ValidationText validation = read_validation_text(run.shards(), data.manifest);
   const ModelInfo info = model_info(review, data, validation);
-  const TokenizerPair tokenizers = with_tag_ids(data.tokenizers, info);
-  const Validator validator(validation, validation_tags(config.data, data.manifest.figures), tokenizers,
-                            info);
+  const Validator validator(validation, data.tokenizers, info);
   const std::optional<CheckpointDescription> checkpoint = recover_checkpoint(run, reporter);
   const TrainingState state =
       starting_state(checkpoint, config, data.manifest, validator, team.host.workers, reporter);
@@ -191,7 +181,7 @@ TrainResult train_prepared(const Review& review, const PreparedData& data, RunRe
       if (checkpoint) {
         read_checkpoint_tensors(*checkpoint, tensors);
       } else {
-        start_weights(review, tokenizers, tensors.weights, reporter);
+        start_weights(review, data.tokenizers, tensors.weights, reporter);
         if (!tensors.average.empty()) std::ranges::copy(tensors.weights, tensors.average.begin());
       }
     });
@@ -203,7 +193,7 @@ TrainResult train_prepared(const Review& review, const PreparedData& data, RunRe
   const auto validate = [&](const InferenceBackend& model) {
     return validator.measure(model, should_stop, reporter, &translations);
   };
-  Trainer trainer({run, config.train, config.origins, info, tokenizers, validate, should_stop, &workers},
+  Trainer trainer({run, config.train, config.origins, info, data.tokenizers, validate, should_stop, &workers},
                   *backend, stream, state, reporter);
   const bool finished = run_watched(trainer,
                                     {config, *review.plan, data.manifest.figures, shards, validation,

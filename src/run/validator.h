@@ -16,9 +16,7 @@ namespace verto {
 // Measures a model on the validation pairs, as `score`, `translate` and `evaluate` would.
 class Validator {
  public:
-  // `tags` has one for each pair, which may be empty.
-  Validator(const ValidationText& text, std::vector<std::string> tags, TokenizerPair tokenizers,
-            ModelInfo info);
+  Validator(const ValidationText& text, TokenizerPair tokenizers, ModelInfo info);
 
   // Nothing if `should_stop` said so on the way. Otherwise `translations`, if given, gets one for each pair.
   [[nodiscard]] std::optional<ValidationResult> measure(
@@ -30,13 +28,10 @@ class Validator {
 
  private:
   [[nodiscard]] std::int64_t search_batch_tokens() const;
-  // The numbers of pairs of like length and one tag.
-  [[nodiscard]] std::vector<std::vector<std::size_t>> batches() const;
 
   TokenizerPair tokenizers_;
   ModelInfo info_;
   ValidationText text_;
-  std::vector<std::string> tags_;
   std::vector<std::int64_t> source_lengths_;  // with the end marker
   BleuTokenizer bleu_tokenizer_;
 };

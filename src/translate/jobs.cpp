@@ -21,7 +21,6 @@ TranslationJob::TranslationJob(const TextTranslator& translator, TranslateOption
   require_in_range("beam", options_.beam, beam_range);
   require_in_range("length_penalty", options_.length_penalty, length_penalty_range);
   require_in_range("batch_tokens", options_.batch_tokens, batch_tokens_range);
-  translator.tag_id(options_.tag);
 }
 
 std::vector<Translation> TranslationJob::translate(std::span<const std::string> window) {
@@ -79,7 +78,6 @@ ScoringJob::ScoringJob(const TextTranslator& translator, ScoreOptions options, s
       targets_(std::move(target_name), translator.tokenizers().target, translator.limits().unsplit(),
                reports_) {
   require_in_range("batch_tokens", options_.batch_tokens, batch_tokens_range);
-  translator.tag_id(options_.tag);
 }
 
 std::vector<PairScore> ScoringJob::score(std::span<const std::string> sources,

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "bundle/tags.h"
 #include "corpus/sentence.h"
 #include "translate/length_batches.h"
 #include "translate/line_text.h"
@@ -17,7 +16,7 @@ OutputRules output_rules(const TokenizerPair& tokenizers, const ModelInfo& info)
                     .end = info.architecture.target_end,
                     .excluded = tokenizers.target.forbidden_ids(),
                     .maybe_blank = tokenizers.target.blank_ids()};
-  if (tokenizers.shares_ids()) {
+  if (tokenizers.is_joint()) {
     for (const auto& [name, id] : info.tags) rules.excluded.push_back(id);
   }
   std::erase(rules.excluded, rules.end);
@@ -55,7 +54,7 @@ std::vector<Translation> TextTranslator::translate(std::span<const std::string> 
     starts.push_back(parts.size());
   }
 
-  const std::vector<Hypothesis> found = search(std::move(parts), search_options, batch_tokens, options.tag);
+  const std::vector<Hypothesis> found = search(std::move(parts), search_options, batch_tokens);
   std::vector<Translation> translations;
   translations.reserve(lines.size());
   for (std::size_t line = 0; line < lines.size(); ++line) {
@@ -65,12 +64,7 @@ std::vector<Translation> TextTranslator::translate(std::span<const std::string> 
   return translations;
 }
 
-std::optional<TokenId> TextTranslator::tag_id(const std::string& tag) const {
-  return choose_tag(info_, tag, "--tag");
-}
-
-TokenIds TextTranslator::with_markers(TokenIds source, const std::string& tag) const {
-  if (const std::optional<TokenId> id = tag_id(tag)) source.insert(source.begin(), *id);
+TokenIds TextTranslator::with_source_end(TokenIds source) const {
   // Attention needs something to attend to, even in a model that marks no end.
   if (info_.architecture.source_end || source.empty()) {
     source.push_back(info_.architecture.source_end.value_or(tokenizers_.source.unknown_id()));
@@ -79,7 +73,7 @@ TokenIds TextTranslator::with_markers(TokenIds source, const std::string& tag) c
 }
 
 std::vector<Hypothesis> TextTranslator::search(std::vector<TokenIds> parts, const SearchOptions& options,
-                                               std::int64_t batch_tokens, const std::string& tag) const {
+                                               std::int64_t batch_tokens) const {
   std::vector<std::int64_t> lengths;
   lengths.reserve(parts.size());
   for (const TokenIds& part : parts) lengths.push_back(std::ssize(part) + 1);
@@ -89,7 +83,7 @@ std::vector<Hypothesis> TextTranslator::search(std::vector<TokenIds> parts, cons
     std::vector<SearchInput> inputs;
     for (const std::size_t index : batch) {
       const std::int64_t cap = limits_.output(std::ssize(parts[index]));
-      inputs.push_back({with_markers(std::move(parts[index]), tag), cap});
+      inputs.push_back({with_source_end(std::move(parts[index])), cap});
     }
     std::vector<Hypothesis> results = beam_search(backend_, inputs, rules_, options);
     for (std::size_t row = 0; row < batch.size(); ++row) found[batch[row]] = std::move(results[row]);
@@ -120,7 +114,7 @@ std::vector<PairScore> TextTranslator::score(std::span<const std::string> source
   std::vector<TokenIds> target_ids;
   std::vector<std::int64_t> lengths;
   for (std::size_t pair = 0; pair < sources.size(); ++pair) {
-    source_ids.push_back(with_markers(tokenizers_.source.encode(trim_sentence(sources[pair])), options.tag));
+    source_ids.push_back(with_source_end(tokenizers_.source.encode(trim_sentence(sources[pair]))));
     target_ids.push_back(tokenizers_.target.encode(trim_sentence(targets[pair])));
     target_ids.back().push_back(info_.architecture.target_end);
     lengths.push_back(std::max(std::ssize(source_ids.back()), std::ssize(target_ids.back())));

@@ -30,17 +30,14 @@ class TextTranslator {
                                              std::span<const std::string> targets,
                                              const ScoreOptions& options = {}) const;
 
-  // Throws Error, as translate and score do, unless the model takes this tag, or can do without one.
-  std::optional<TokenId> tag_id(const std::string& tag) const;  // NOLINT(modernize-use-nodiscard)
-
   [[nodiscard]] const TokenizerPair& tokenizers() const { return tokenizers_; }
   [[nodiscard]] const ModelInfo& info() const { return info_; }
   [[nodiscard]] const LengthLimits& limits() const { return limits_; }
 
  private:
-  [[nodiscard]] TokenIds with_markers(TokenIds source, const std::string& tag) const;
+  [[nodiscard]] TokenIds with_source_end(TokenIds source) const;
   [[nodiscard]] std::vector<Hypothesis> search(std::vector<TokenIds> parts, const SearchOptions& options,
-                                               std::int64_t batch_tokens, const std::string& tag) const;
+                                               std::int64_t batch_tokens) const;
   [[nodiscard]] Translation join(std::span<const Hypothesis> parts, double length_penalty) const;
 
   const InferenceBackend& backend_;
