@@ -19,6 +19,8 @@ include(cmake/presets.cmake)
 
 add_subdirectory(src)
 verto_embed_presets(verto_config)
+include(cmake/library.cmake)
+include(cmake/install.cmake)
 add_subdirectory(tools/demo)
 add_subdirectory(tools/benchmarks/scale)
 

@@ -28,7 +28,7 @@ TEST(Environment, UsesAnyManagerOnPath) {
     EXPECT_EQ(checkout.folder.read("created"), manager + "\n");
     EXPECT_EQ(checkout.server.requests(), 0);
     EXPECT_TRUE(mentions(checkout.folder.read("cmake.log"),
-                         {"project/.environments/build/bin/g++", "--target verto verto_libtorch"}));
+                         {"project/.environments/build/bin/g++", "--target verto_installable"}));
   }
 }
 

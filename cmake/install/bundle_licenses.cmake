@@ -1,0 +1,60 @@
+# Runs at install time. Copies into `license_dir` the licences of the conda packages that the `bundled` files
+# come from, and lists those packages in index.txt.
+
+# Header-only libraries, which are compiled into Verto itself.
+set(compiled_in "^(cli11|indicators|nlohmann_json)-[0-9]")
+
+# The first text field of this name. The records are too large to parse as JSON once for each field.
+function(read_record_field variable record name)
+  file(STRINGS "${record}" line REGEX "^ *\"${name}\": \"" LIMIT_COUNT 1)
+  string(REGEX REPLACE "^[^:]*: \"(.*)\",?$" "\\1" value "${line}")
+  set(${variable} "${value}" PARENT_SCOPE)
+endfunction()
+
+set(unclaimed "")
+set(environments "")
+foreach(path IN LISTS bundled)
+  file(REAL_PATH "${path}" path)
+  cmake_path(GET path FILENAME name)
+  list(APPEND unclaimed "${name}")
+  if(path MATCHES "^(.*)/lib/[^/]*$")
+    list(APPEND environments "${CMAKE_MATCH_1}")
+  endif()
+endforeach()
+list(REMOVE_DUPLICATES environments)
+
+set(index "")
+foreach(environment IN LISTS environments)
+  file(GLOB records "${environment}/conda-meta/*.json")
+  foreach(record IN LISTS records)
+    cmake_path(GET record STEM LAST_ONLY package)
+    file(STRINGS "${record}" provided REGEX "^ *\"lib/[^/]*\\.so[^/]*\",?$")
+    list(TRANSFORM provided REPLACE "^ *\"lib/(.*)\",?$" "\\1")
+    set(before "${unclaimed}")
+    list(REMOVE_ITEM unclaimed "" ${provided})
+    if(before STREQUAL unclaimed AND NOT package MATCHES "${compiled_in}")
+      continue()
+    endif()
+
+    # Most packages leave their texts in the package cache, and a few install them.
+    read_record_field(cached "${record}" extracted_package_dir)
+    file(GLOB texts "${cached}/info/licenses/*")
+    if(NOT texts)
+      file(STRINGS "${record}" texts REGEX "^ *\"share/licenses/.*\",?$")
+      list(TRANSFORM texts REPLACE "^ *\"(.*)\",?$" "${environment}/\\1")
+    endif()
+    read_record_field(license "${record}" license)
+    string(APPEND index "${package}: ${license}\n")
+    if(texts)
+      file(INSTALL ${texts} DESTINATION "${license_dir}/${package}" MESSAGE_NEVER)
+    else()
+      string(APPEND index "  no text was found for ${package}\n")
+    endif()
+  endforeach()
+endforeach()
+foreach(name IN LISTS unclaimed)
+  string(APPEND index "  no text was found for ${name}\n")
+endforeach()
+
+file(WRITE "$ENV{DESTDIR}${license_dir}/index.txt" "${index}")
+list(APPEND CMAKE_INSTALL_MANIFEST_FILES "${license_dir}/index.txt")
