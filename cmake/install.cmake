@@ -11,17 +11,10 @@ set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/verto")
 file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
 add_custom_target(verto_installable)
 
-# verto_install_binary(TARGET FOLDER RUN_PATH KEEPS_OTHERS)
-# The installed file looks in RUN_PATH, which is relative so that an installation can be moved, and with
-# KEEPS_OTHERS also where the build found its libraries. install(TARGETS) would pad the built file's run path
-# with an empty entry, and build/verto would then load libraries from the working directory.
-function(verto_install_binary target folder run_path keeps_others)
-  add_dependencies(verto_installable ${target})
-  set(built_path ${CMAKE_BUILD_RPATH} "${run_path}") # which also makes room for the change
-  list(REMOVE_DUPLICATES built_path)
-  set_property(TARGET ${target} PROPERTY BUILD_RPATH ${built_path})
-  list(JOIN built_path : built_path)
-  install(PROGRAMS $<TARGET_FILE:${target}> DESTINATION "${folder}")
+# verto_set_run_path(TARGET FOLDER BUILT_PATH RUN_PATH KEEPS_OTHERS)
+# The installed file looks in RUN_PATH, which is relative so that an installation can be moved. With
+# KEEPS_OTHERS that replaces only BUILT_PATH, and the file also looks where the build found its libraries.
+function(verto_set_run_path target folder built_path run_path keeps_others)
   if(NOT IS_ABSOLUTE "${folder}")
     set(folder "\${CMAKE_INSTALL_PREFIX}/${folder}")
   endif()
@@ -31,6 +24,18 @@ function(verto_install_binary target folder run_path keeps_others)
   else()
     install(CODE "file(RPATH_SET FILE ${file} NEW_RPATH [[${run_path}]])")
   endif()
+endfunction()
+
+# install(TARGETS) would pad the built file's run path with an empty entry, and build/verto would then load
+# libraries from the working directory.
+function(verto_install_binary target folder run_path keeps_others)
+  add_dependencies(verto_installable ${target})
+  set(built_path ${CMAKE_BUILD_RPATH} "${run_path}") # which makes room for the change
+  list(REMOVE_DUPLICATES built_path)
+  set_property(TARGET ${target} PROPERTY BUILD_RPATH ${built_path})
+  list(JOIN built_path : built_path)
+  install(PROGRAMS $<TARGET_FILE:${target}> DESTINATION "${folder}")
+  verto_set_run_path(${target} "${folder}" "${built_path}" "${run_path}" ${keeps_others})
 endfunction()
 
 set(is_unbundled ON)
@@ -46,9 +51,10 @@ if(TARGET verto_mpi)
 endif()
 
 add_dependencies(verto_installable verto_library)
-set_target_properties(verto_library PROPERTIES INSTALL_RPATH "$ORIGIN/verto" INSTALL_RPATH_USE_LINK_PATH ${is_unbundled}
-                      INSTALL_REMOVE_ENVIRONMENT_RPATH ${VERTO_BUNDLE_LIBRARIES})
+set_target_properties(verto_library PROPERTIES INSTALL_RPATH "$ORIGIN/verto" INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS verto_library EXPORT verto INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+verto_set_run_path(verto_library "${CMAKE_INSTALL_LIBDIR}" "$ORIGIN/verto" "$ORIGIN/verto" ${is_unbundled})
+
 install(DIRECTORY include/verto TYPE INCLUDE)
 install(FILES README.md TYPE DOC)
 install(DIRECTORY docs configs examples TYPE DOC PATTERN build EXCLUDE)

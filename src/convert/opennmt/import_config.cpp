@@ -9,6 +9,7 @@
 #include "convert/opennmt/common_settings.h"
 #include "convert/opennmt/other_keys.h"
 #include "convert/opennmt/toolkits.h"
+#include "convert/opennmt/training_methods.h"
 
 namespace verto {
 namespace {
@@ -58,6 +59,7 @@ void convert_py(Conversion& conversion, const OpenNmtImport& request, const Yaml
   convert_py_tokenizer(conversion);
   convert_py_model(conversion);
   convert_py_training(conversion);
+  convert_py_methods(conversion);
   convert_py_data(conversion);
 }
 
@@ -90,6 +92,7 @@ void convert_tf(Conversion& conversion, const OpenNmtImport& request, const Yaml
   convert_tf_data(conversion, model);
   convert_tf_model(conversion, model);
   convert_tf_training(conversion);
+  convert_tf_methods(conversion);
 }
 
 void report_entries(Diagnostic diagnostic, const std::vector<const PeerEntry*>& entries, Findings& findings) {

@@ -14,7 +14,7 @@ namespace {
 // The values with which OpenNMT does what Verto does without a setting.
 bool is_plain_value(const std::string& value) {
   return value.empty() || value == "0.0" || value == "none" || value == "standard" || value == "softmax" ||
-         value.starts_with("scaled-dot") || peer_truth(value) == false;
+         value.starts_with("scaled-dot") || value == "{'mode': 'none'}" || peer_truth(value) == false;
 }
 
 // OpenNMT-py's corpora take the keys of transforms.

@@ -42,8 +42,8 @@ constexpr auto py_groups = std::to_array<KeyGroup>({
      "the vocabulary is all the pieces of the SentencePiece model"},
     {"src_subword_model tgt_subword_model src_subword_type tgt_subword_type",
      "no transform uses it, or share_vocab sets it aside"},
-    {"src_subword_nbest tgt_subword_nbest src_subword_alpha tgt_subword_alpha", "subwords are not sampled"},
-    {"src_onmttok_kwargs tgt_onmttok_kwargs gpt2_pretok prior_tokenization reversible_tokenization",
+
+    {"src_onmttok_kwargs tgt_onmttok_kwargs gpt2_pretok prior_tokenization",
      "SentencePiece gets raw text, with no tokenizer before it", true},
     {"permute_sent_ratio rotate_ratio insert_ratio random_ratio mask_ratio mask_length poisson_lambda "
      "replace_length src_eq_tgt same_char same_word scripts_ok scripts_nok src_tgt_ratio avg_tok_min "
@@ -59,8 +59,8 @@ constexpr auto py_groups = std::to_array<KeyGroup>({
      "tgt_spacy_language_model term_corpus_ratio term_example_ratio src_term_stoken tgt_term_stoken "
      "tgt_term_etoken term_source_delimiter upper_corpus_ratio",
      "belongs to a transform that Verto does not apply"},
-    {"n_src_feats src_feats src_feats_defaults src_feats_vocab feat_merge feat_vec_size feat_vec_exponent",
-     "Verto has no word features", true},
+    {"feat_merge feat_vec_size feat_vec_exponent reversible_tokenization", "belongs to word features"},
+    {"n_src_feats src_feats src_feats_defaults src_feats_vocab", "Verto has no word features", true},
     {"both_embeddings src_embeddings tgt_embeddings embeddings_type pre_word_vecs_enc pre_word_vecs_dec",
      "Verto does not load word embeddings", true},
     {"path_align lambda_align full_context_alignment", "Verto does not learn word alignments", true},
@@ -89,10 +89,9 @@ constexpr auto py_groups = std::to_array<KeyGroup>({
     {"train_from", "Verto cannot read OpenNMT's checkpoints, so training starts afresh; see train.init_from",
      true},
     {"reset_optim update_vocab override_opts override-opts", "belongs to train_from"},
-    {"freeze_encoder freeze_decoder freeze_word_vecs_enc freeze_word_vecs_dec",
-     "freezing needs a model to start from; see train.init_from", true},
-    {"lora_layers lora_embedding lora_rank lora_alpha lora_dropout quant_layers quant_type w_bit group_size",
-     "Verto trains all weights, at full size", true},
+    {"freeze_encoder freeze_decoder freeze_word_vecs_enc freeze_word_vecs_dec average_decay", "it is off"},
+    {"lora_rank lora_alpha lora_dropout w_bit group_size", "belongs to lora_layers or quant_layers"},
+    {"lora_layers lora_embedding quant_layers quant_type", "Verto trains all weights, at full size", true},
     {"gpu_ranks gpuid gpu world_size parallel_mode gpu_backend gpu_verbose_level master_ip master_port "
      "timeout",
      "Verto uses a GPU if there is one, and one worker for each process that mpirun starts"},
@@ -106,7 +105,7 @@ constexpr auto py_groups = std::to_array<KeyGroup>({
     {"learning_rate decay_method warmup_steps learning_rate_decay start_decay_steps decay_steps adam_beta1 "
      "adam_beta2 max_grad_norm adagrad_accumulator_init",
      "belongs to an optimizer or a schedule that Verto does not have"},
-    {"average_decay", "weights are not averaged while training", true},
+
     {"average_every", "belongs to average_decay"},
     {"train_steps single_pass epochs early_stopping early_stopping_criteria", "it does not end this run"},
     {"seed", "OpenNMT-py then draws a seed; Verto's is 1"},

@@ -90,7 +90,7 @@ void convert_tf_side(Conversion& conversion, const std::string& side) {
   const std::string key = tf_side_key(conversion, side, "tokenization");
   unfold_tf_tokenization(conversion, key);
   const std::string type = conversion.text(key + ".type");
-  const std::string options = type.empty() ? key + "." : key + ".params.";
+  const std::string options = tf_tokenizer_options(conversion, side);
   const std::string model_key = options + (type == "SentencePieceTokenizer" ? "model" : "sp_model_path");
   if (const std::string model = conversion.text(model_key); !model.empty()) {
     const bool is_alone = conversion.text(options + "mode") == "none";
@@ -128,7 +128,8 @@ void convert_tf_tokenizer(Conversion& conversion, const TfModel& model) {
 void convert_tf_lengths(Conversion& conversion) {
   const PeerKeys keys{"train.maximum_features_length", "train.maximum_labels_length"};
   const std::optional<double> source = conversion.number(keys[0]);
-  const std::optional<double> target = conversion.number(keys[1]);
+  std::optional<double> target = conversion.number(keys[1]);
+  if (target) --*target;  // its length includes one marker
   if (!source && !target) return;
   convert_max_length(conversion, {source ? *source : *target, {keys[0]}},
                      {target ? *target : *source, {keys[1]}});
@@ -136,6 +137,11 @@ void convert_tf_lengths(Conversion& conversion) {
 }
 
 }  // namespace
+
+std::string tf_tokenizer_options(Conversion& conversion, const std::string& side) {
+  const std::string key = tf_side_key(conversion, side, "tokenization");
+  return conversion.text(key + ".type").empty() ? key + "." : key + ".params.";
+}
 
 void convert_tf_data(Conversion& conversion, const TfModel& model) {
   convert_tf_corpora(conversion);

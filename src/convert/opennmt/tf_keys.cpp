@@ -31,7 +31,7 @@ constexpr auto tf_groups = std::to_array<KeyGroup>({
     {"params.regularization params.contrastive_learning params.max_margin_eta params.mask_loss_outliers",
      "Verto's loss has no such term", true},
     {"params.average_loss_in_time", "needs no setting: the loss is always a mean over target tokens"},
-    {"params.freeze_layers", "freezing needs a model to start from; see train.init_from", true},
+
     {"params.coverage_penalty params.minimum_decoding_length params.maximum_decoding_length "
      "params.sampling_topk "
      "params.sampling_temperature params.num_hypotheses params.replace_unknown_target params.decoding_noise "
@@ -45,7 +45,7 @@ constexpr auto tf_groups = std::to_array<KeyGroup>({
      "train.prefetch_buffer_size "
      "eval.batch_size eval.batch_type eval.length_bucket_width",
      "Verto shuffles the whole corpus, and sizes its own buffers and validation batches"},
-    {"train.moving_average_decay", "weights are not averaged while training", true},
+
     {"train.single_pass train.average_last_checkpoints", "it is off"},
     {"eval.early_stopping.min_improvement", "any new best counts as an improvement", true},
     {"eval.early_stopping", "without steps, it does not end the run"},

@@ -54,6 +54,9 @@ void convert_tf_model(Conversion& conversion, const TfModel& model);
 void convert_tf_training(Conversion& conversion);
 std::span<const KeyGroup> tf_key_groups();
 
+// What the full keys of the tokenizer options of "source" or "target" start with.
+std::string tf_tokenizer_options(Conversion& conversion, const std::string& side);
+
 // The flag, as a default under this key, so that settings can name it as their source.
 inline const std::string tf_model_key = "--model-type";
 

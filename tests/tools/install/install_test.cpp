@@ -79,6 +79,7 @@ TEST(Installation, TrainsTranslatesAndServesAProgramAfterBeingMoved) {
   ASSERT_TRUE(example.succeeded());
   EXPECT_EQ(example.out, translated.out);
   EXPECT_TRUE(has_started(example, "libverto.so"));
+  expect_self_contained(example, prefix);
   if (!machine_has_nvidia_gpu()) {
     EXPECT_FALSE(has_started(example, "libtorch"));
   }
