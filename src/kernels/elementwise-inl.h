@@ -66,8 +66,8 @@ HWY_INLINE void gated(float* values, const float* bias, RowMask mask, float* slo
   });
 }
 
-inline void gelu(float* values, const float* bias, RowMask mask, float* slope, std::size_t size) {
-  gated(values, bias, mask, slope, size, [](Vector x, Vector& gate, Vector& density) HWY_ATTR {
+struct NormalGate {
+  HWY_INLINE void operator()(Vector x, Vector& gate, Vector& density) const {
     // The normal distribution's tail by Abramowitz and Stegun's formula 26.2.17, good to 1e-7.
     density = hn::Mul(splat(0.39894228F), exp_of_negative(hn::Mul(hn::Mul(x, x), splat(-0.5F))));
     const Vector t = hn::Div(splat(1), hn::MulAdd(hn::Abs(x), splat(0.2316419F), splat(1)));
@@ -77,15 +77,23 @@ inline void gelu(float* values, const float* bias, RowMask mask, float* slope, s
     }
     const Vector tail = hn::Mul(density, series);
     gate = hn::IfThenElse(hn::Lt(x, splat(0)), tail, hn::Sub(splat(1), tail));
-  });
-}
+  }
+};
 
-inline void swish(float* values, const float* bias, RowMask mask, float* slope, std::size_t size) {
-  gated(values, bias, mask, slope, size, [](Vector x, Vector& gate, Vector& gate_slope) HWY_ATTR {
+struct LogisticGate {
+  HWY_INLINE void operator()(Vector x, Vector& gate, Vector& gate_slope) const {
     const Vector power = exp_of_negative(hn::Neg(hn::Abs(x)));
     gate = hn::Div(hn::IfThenElse(hn::Lt(x, splat(0)), power, splat(1)), hn::Add(splat(1), power));
     gate_slope = hn::NegMulAdd(gate, gate, gate);
-  });
+  }
+};
+
+inline void gelu(float* values, const float* bias, RowMask mask, float* slope, std::size_t size) {
+  gated(values, bias, mask, slope, size, NormalGate());
+}
+
+inline void swish(float* values, const float* bias, RowMask mask, float* slope, std::size_t size) {
+  gated(values, bias, mask, slope, size, LogisticGate());
 }
 
 }  // namespace verto::HWY_NAMESPACE

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace verto {
+
+// No kernel here lets one row affect another, or sums in an order that depends on how many rows there are.
+// A sentence's result is therefore the same bits in any batch.
+
+// Rows that products write have room for a multiple of this many columns.
+inline constexpr std::size_t widest_panel = 32;
+
+// out[rows, panels * panel_columns] (+)= inputs[rows, depth] weights[columns, depth]^T + bias
+struct PackedProduct {
+  const std::byte* inputs = nullptr;   // tiles
+  const std::byte* weights = nullptr;  // panels
+  const float* bias = nullptr;
+  float* out = nullptr;
+  std::size_t out_stride = 0;
+  std::size_t rows = 0;
+  std::size_t panels = 0;
+  std::size_t depth = 0;
+  bool adds = false;
+};
+
+// One way to multiply, with the layout that it reads. Weights are packed once, in panels of a few output
+// columns, and inputs in tiles of a few rows. Both start on a cache line, and panels start as zeros.
+struct Arithmetic {
+  std::size_t panel_columns = 0;
+  std::size_t tile_rows = 0;
+  std::size_t (*panel_bytes)(std::size_t depth);
+  std::size_t (*tile_bytes)(std::size_t depth);
+  void (*pack_weights)(std::byte* panel, std::size_t column, const float* weights, std::size_t depth);
+  void (*pack_input)(std::byte* tile, std::size_t row, const float* values, std::size_t depth);
+  void (*multiply)(const PackedProduct& product);
+};
+
+// All heads of one query, over keys that may lie anywhere. A value follows its key.
+struct RowAttention {
+  const float* query = nullptr;        // [heads * head_size]
+  const float* const* keys = nullptr;  // [count]; each key is `offset` floats further on
+  std::size_t offset = 0;
+  std::size_t count = 0;
+  std::size_t heads = 0;
+  std::size_t head_size = 0;
+
+  // The floats of working space for one head.
+  [[nodiscard]] std::size_t scratch_stride() const { return (count + 15) / 16 * 16; }
+};
+
+// A stretch of logits, as far as the softmax needs it.
+struct LogitSummary {
+  float maximum = 0;
+  float sum = 0;  // of e^(logit - maximum); not a number if a logit is not
+};
+
+struct InferenceKernels {
+  Arithmetic float32;  // a panel is [depth, panel_columns]
+  Arithmetic int8;
+  // The form of int8 that processors with VNNI use. It gives the same bits on any, which lets it be tested.
+  Arithmetic int8_by_quads;
+
+  // Returns the scale of `out`, whose values lie within 127 of zero.
+  float (*quantize)(std::int8_t* out, const float* values, std::size_t size);
+  // `out` may be `in`.
+  void (*normalize)(float* out, const float* in, const float* gain, const float* bias, float epsilon,
+                    std::size_t size);
+  void (*relu)(float* values, std::size_t size);
+  void (*gelu)(float* values, std::size_t size);
+  void (*swish)(float* values, std::size_t size);
+  // `scratch` holds heads * scratch_stride() floats.
+  void (*attend)(const RowAttention& attention, float* out, float* scratch);
+  LogitSummary (*summarize)(const float* logits, std::size_t size);
+  // The first index from `from` on whose value exceeds `threshold`, or else `size`.
+  std::size_t (*find_above)(const float* values, std::size_t from, std::size_t size, float threshold);
+};
+
+// The kernels for the widest vectors that this processor has.
+const InferenceKernels& inference_kernels();
+
+}  // namespace verto
