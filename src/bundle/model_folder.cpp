@@ -39,17 +39,19 @@ bool has_been_replaced(const std::filesystem::path& folder, const Descriptor& he
          before.st_dev != now.st_dev;
 }
 
-// A running training exchanges model/ for a better one and removes the old. A refusal counts only if the
-// folder stayed the same throughout; holding it open keeps its inode number from being given to a successor.
-template <typename Read>
-auto read_steadily(const std::filesystem::path& folder, Read read) {
+// A running training exchanges model/ for a better one and removes the old. The parts, or a refusal, count
+// only if the folder stayed the same throughout; holding it open keeps its inode number from being given to a
+// successor.
+ModelParts open_steadily(const std::filesystem::path& folder) {
   constexpr int most_attempts = 100;
   for (int attempt = 1;; ++attempt) {
     const Descriptor held(::open(folder.c_str(), O_PATH | O_CLOEXEC));
+    const auto counts = [&] { return attempt == most_attempts || !has_been_replaced(folder, held); };
     try {
-      return read();
+      ModelParts parts = open_parts(folder);
+      if (counts()) return parts;
     } catch (const Error&) {
-      if (attempt == most_attempts || !has_been_replaced(folder, held)) throw;
+      if (counts()) throw;
     }
   }
 }
@@ -60,18 +62,31 @@ ListedTokenizer listing_of(const Tokenizer& tokenizer) {
 
 }  // namespace
 
+StoredModel::StoredModel(const std::filesystem::path& folder) : StoredModel(open_steadily(folder)) {}
+
+StoredModel::StoredModel(ModelParts parts)
+    : description_(description_of(parts)),
+      weights_(std::move(parts.weights.value())),
+      checksum_(parts.json.weights_checksum) {}
+
+void StoredModel::read_weights(const TensorSink& sink) {
+  weights_.read(TensorTable(description_.info.architecture), sink, checksum_);
+}
+
+std::vector<float> StoredModel::read_weights() {
+  const TensorTable table(description_.info.architecture);
+  std::vector<float> values(table.buffer_size);
+  weights_.read(table, values, checksum_);
+  return values;
+}
+
 ModelDescription describe_model(const std::filesystem::path& folder) {
-  return read_steadily(folder, [&] { return description_of(open_parts(folder)); });
+  return StoredModel(folder).description();
 }
 
 Model load_model(const std::filesystem::path& folder) {
-  return read_steadily(folder, [&] {
-    ModelParts parts = open_parts(folder);
-    const TensorTable table(parts.json.info.architecture);
-    Model model{description_of(parts), std::vector<float>(table.buffer_size)};
-    parts.weights->read(table, model.weights, parts.json.weights_checksum);
-    return model;
-  });
+  StoredModel stored(folder);
+  return {stored.description(), stored.read_weights()};
 }
 
 void write_model(const std::filesystem::path& folder, const ModelInfo& info, const TokenizerPair& tokenizers,

@@ -8,10 +8,13 @@
 #include <vector>
 
 #include "bundle/architecture.h"
+#include "bundle/safetensors.h"
 #include "search/options.h"
 #include "tokenizer/tokenizer.h"
 
 namespace verto {
+
+struct ModelParts;
 
 // What the training text was like. Zero means not known, as for an imported model.
 struct TextProfile {
@@ -50,6 +53,25 @@ std::filesystem::path find_model_folder(const std::filesystem::path& path);
 
 // Reads model.json, the tokenizers and the header of the weights, and refuses unless they all agree.
 ModelDescription describe_model(const std::filesystem::path& folder);
+
+// A described model whose weights are open, and so stay readable if a training replaces the folder.
+class StoredModel {
+ public:
+  explicit StoredModel(const std::filesystem::path& folder);
+
+  [[nodiscard]] const ModelDescription& description() const { return description_; }
+
+  // One of these may be called, once. Both check the weights' checksum.
+  void read_weights(const TensorSink& sink);
+  [[nodiscard]] std::vector<float> read_weights();  // [TensorTable::buffer_size]
+
+ private:
+  explicit StoredModel(ModelParts parts);
+
+  ModelDescription description_;
+  SafetensorsFile weights_;
+  std::string checksum_;
+};
 
 struct Model {
   ModelDescription description;

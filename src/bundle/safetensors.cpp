@@ -7,7 +7,6 @@
 #include <bit>
 #include <cerrno>
 #include <cstring>
-#include <ranges>
 #include <unordered_map>
 
 #include "base/document.h"
@@ -75,24 +74,35 @@ SafetensorsFile::SafetensorsFile(std::filesystem::path path, std::string_view re
 
 void SafetensorsFile::read(const TensorTable& table, std::span<float> values, const std::string& checksum) {
   require_whole_buffer(table, values.size());
+  std::ranges::fill(values, 0.0F);
+  const auto copy = [&](TensorSlot slot, std::size_t first, std::span<const float> rows) {
+    std::ranges::copy(rows, values.subspan(table.tensors[slot].offset + first).begin());
+  };
+  read(table, copy, checksum);
+}
+
+void SafetensorsFile::read(const TensorTable& table, const TensorSink& sink, const std::string& checksum) {
   const std::vector<std::string> oddities = describe_odd_tensors(tensors_, table);
   if (!oddities.empty()) refuse(fmt::format("{}", fmt::join(oddities, "; ")));
 
-  std::unordered_map<std::string_view, std::span<float>> places;
-  std::int64_t end = table.buffer_size;
-  for (const TensorSpec& tensor : std::views::reverse(table.tensors)) {
-    const std::span<float> padded = values.subspan(tensor.offset, end - tensor.offset);
-    std::ranges::fill(padded.subspan(tensor.shape.count()), 0.0F);
-    places.emplace(tensor.name, padded.first(tensor.shape.count()));
-    end = tensor.offset;
-  }
+  std::unordered_map<std::string_view, TensorSlot> slots;
+  for (const TensorSpec& tensor : table.tensors) slots.emplace(tensor.name, slots.size());
   Hasher hasher;
   hasher.add_bytes(header_);
+  std::vector<float> rows;
   for (const StoredTensor& tensor : tensors_) {
-    const std::span<float> place = places.at(tensor.name);
-    const std::span<char> bytes(reinterpret_cast<char*>(place.data()), place.size_bytes());
-    read_exactly(bytes);
-    hasher.add_bytes({bytes.data(), bytes.size()});
+    const TensorSlot slot = slots.at(tensor.name);
+    const std::int64_t count = table.tensors[slot].shape.count();
+    constexpr std::int64_t values_in_cache = 1 << 15;
+    const std::int64_t step =
+        std::max<std::int64_t>(values_in_cache / tensor.sizes.back(), 1) * tensor.sizes.back();
+    for (std::int64_t first = 0; first < count; first += step) {
+      rows.resize(std::min(step, count - first));
+      const std::span<char> bytes(reinterpret_cast<char*>(rows.data()), rows.size() * sizeof(float));
+      read_exactly(bytes);
+      hasher.add_bytes({bytes.data(), bytes.size()});
+      sink(slot, first, rows);
+    }
   }
   if (hasher.digest() != checksum) refuse("does not match its checksum");
 }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -27,6 +28,9 @@ struct StoredTensor {
 std::string write_safetensors(const std::filesystem::path& path, const TensorTable& table,
                               std::span<const float> values);
 
+// Receives whole rows of a tensor, from its value number `first` on. A tensor of one axis is one row.
+using TensorSink = std::function<void(TensorSlot slot, std::size_t first, std::span<const float> values)>;
+
 // An open file whose header is sound and accounts for its size exactly.
 class SafetensorsFile {
  public:
@@ -38,6 +42,8 @@ class SafetensorsFile {
   // Fills `values` ([table.buffer_size]), with zeros between tensors. Refuses a file whose tensors are not
   // the table's, or whose checksum is not `checksum`. May be called once.
   void read(const TensorTable& table, std::span<float> values, const std::string& checksum);
+  // The same, through a small buffer. The checksum is judged last, so a refusal voids all that `sink` got.
+  void read(const TensorTable& table, const TensorSink& sink, const std::string& checksum);
 
  private:
   void read_exactly(std::span<char> bytes);
