@@ -16,7 +16,9 @@ verto_folder(batching USES shards)
 
 verto_folder(bundle USES tokenizer search)
 
-verto_folder(translate USES bundle corpus search)
+verto_folder(engine USES bundle kernels)
+
+verto_folder(translate USES engine corpus search)
 verto_folder(train USES bundle batching)
 
 verto_folder(config USES corpus tokenizer bundle train LINKS yaml-cpp::yaml-cpp)

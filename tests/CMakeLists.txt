@@ -31,7 +31,10 @@ foreach(folder IN LISTS unit_folders)
   endif()
 endforeach()
 
+target_link_libraries(engine_tests PRIVATE verto_train) # for initial weights
+
 if(VERTO_WITH_LIBTORCH)
+  target_link_libraries(libtorch_tests PRIVATE verto_engine)
   verto_tests(system system verto_run)
   if(TARGET system_tests)
     add_dependencies(system_tests verto verto_libtorch)

@@ -18,11 +18,13 @@ namespace verto {
 // Where and how a model computes.
 struct LoadOptions {
   enum class Device { automatic, cpu, cuda };
-  enum class Precision { automatic, float32, bfloat16, int8 };  // this release refuses int8
+  // Automatic is int8 on the CPU, and on a GPU bfloat16 if it has that. Only a GPU and bfloat16 need
+  // LibTorch.
+  enum class Precision { automatic, float32, bfloat16, int8 };
 
   Device device = Device::automatic;
   Precision precision = Precision::automatic;
-  std::optional<std::int64_t> threads;  // unset: every core that the process may use
+  std::optional<std::int64_t> threads;  // for each call; unset: every core that the process may use
 };
 
 // Which lines are translated sentence by sentence.
@@ -39,15 +41,36 @@ struct TranslateOptions {
   Split split = Split::automatic;
   std::vector<std::string> allow;  // codes of guessing checks to silence
   DiagnosticSink on_diagnostic;    // receives warnings and notes, on the calling thread
+
+  std::optional<std::int64_t> n_best;  // translations of each line: the best, and its alternatives
+
+  // Setting any of these three draws each piece at random instead of searching. They apply in this order.
+  std::optional<std::int64_t> top_k;  // among this many of the likeliest
+  std::optional<double> temperature;  // with log-probabilities divided by this
+  std::optional<double> top_p;        // among the fewest that hold this share of the probability
+  std::int64_t seed = 1;              // with a line's text and its place in the input, it decides the draws
+
+  std::optional<std::int64_t> block_ngrams;  // no run of this many pieces is written twice
+  std::optional<std::int64_t> min_length;    // in pieces, for each part of a line
+  std::optional<std::int64_t> max_length;    // unset: follows from the source's length
+
+  // None, or one for each line: the text that its translation starts with. A blank one leaves the line free.
+  std::vector<std::string> prefixes;
+};
+
+struct Alternative {
+  std::string text;
+  double score = 0;
 };
 
 struct Translation {
   std::string text;  // one line of valid UTF-8, which is empty only for a blank input
   // The log-probability divided by the length to the power of the length penalty. The end marker counts.
   double score = 0;
-  std::int64_t parts = 0;        // above 1 if the line was split, and 0 if it was blank
-  bool reached_limit = false;    // the model was still writing at the limit on length
-  std::int64_t piece_count = 0;  // that the model wrote, without end markers
+  std::int64_t parts = 0;                 // above 1 if the line was split, and 0 if it was blank
+  bool reached_limit = false;             // the model was still writing at the limit on length
+  std::int64_t piece_count = 0;           // that the model wrote, without end markers
+  std::vector<Alternative> alternatives;  // the next best, in order: up to n_best - 1
 };
 
 struct ScoreOptions {

@@ -23,45 +23,65 @@ void ModelCommand::declare(OptionSet& options) {
                {"cpu", LoadOptions::Device::cpu},
                {"cuda", LoadOptions::Device::cuda}},
               "Where to compute; auto is a GPU if one can be used");
-  options.add("precision", load_options_.precision,
-              {{"auto", LoadOptions::Precision::automatic},
-               {"float32", LoadOptions::Precision::float32},
-               {"bfloat16", LoadOptions::Precision::bfloat16},
-               {"int8", LoadOptions::Precision::int8}},
-              "The arithmetic; auto is float32, and this release does not offer int8");
+  options.add(
+      "precision", load_options_.precision,
+      {{"auto", LoadOptions::Precision::automatic},
+       {"float32", LoadOptions::Precision::float32},
+       {"bfloat16", LoadOptions::Precision::bfloat16},
+       {"int8", LoadOptions::Precision::int8}},
+      "The arithmetic; auto is bfloat16 on a GPU, and on the CPU int8 to translate and float32 to score");
   options.add("threads", load_options_.threads, inference_threads_range, "CPU threads; auto is every core");
   options.add("encoding", encoding_, "Of input that has no byte-order mark; output is UTF-8");
   options.add("allow", allowed_, "Silence the guessing check with this code; may be repeated");
 }
 
-void ModelCommand::look_ahead(const std::vector<std::string>& paths) const {
+void ModelCommand::look_ahead(const std::vector<std::string>& paths, bool takes_source_whole) const {
   const auto can_be_read_twice = [](const std::string& path) { return path != "-" && is_file(path); };
   if (!std::ranges::all_of(paths, can_be_read_twice)) return;
 
   const ModelDescription model = describe_model(find_model_folder(model_path_));
+  const std::int64_t most_pieces = LengthLimits(model.info.text).unsplit();
   LineReports silent({}, allowed_);
   std::vector<InputScreen> screens;
   screens.reserve(paths.size());
   for (const std::string& path : paths) {
-    screens.emplace_back(path, screens.empty() ? model.tokenizers.source : model.tokenizers.target,
-                         LengthLimits(model.info.text).unsplit(), silent);
+    const bool is_source = screens.empty();
+    screens.emplace_back(path, is_source ? model.tokenizers.source : model.tokenizers.target,
+                         is_source && !takes_source_whole ? std::nullopt : std::optional(most_pieces),
+                         silent);
   }
   for (LineWindows input(paths, encoding_); input.advance();) {
     for (std::size_t index = 0; index < screens.size(); ++index) screens[index].admit(input.window(index));
+    for (std::size_t line = 0; !takes_source_whole && line < input.window(0).size(); ++line) {
+      if (!is_blank(input.window(1)[line]))
+        screens[0].require_short(input.window(0)[line], line, most_pieces);
+    }
   }
 }
 
-LoadedModel ModelCommand::load(Reporter& console) const {
+LoadedModel ModelCommand::load(Reporter& console, LoadOptions::Precision usual_on_cpu) const {
   require_guessing_codes(allowed_, "--allow");
-  LoadedModel model = load_for_translation(model_path_, load_options_);
+  LoadedModel model = load_for_translation(model_path_, load_options_, usual_on_cpu);
   console.say("Using " + model.device);
   return model;
 }
 
-void ModelCommand::show_progress(Reporter& console, const LineWindows& input) const {
+void ModelCommand::work_through(LineWindows& input, LineOutput& output, Reporter& console,
+                                const std::function<void()>& write_window) const {
   // A bar would be drawn across results that go to the same terminal.
-  if (output_path_.empty() && ::isatty(STDOUT_FILENO) != 0) return;
-  console.progress({name(), input.fraction_read(), format_count(input.lines(), "line")});
+  const bool shows_progress = !output_path_.empty() || ::isatty(STDOUT_FILENO) == 0;
+  while (input.advance()) {
+    write_window();
+    output.flush();
+    if (shows_progress)
+      console.progress({name(), input.fraction_read(), format_count(input.lines(), "line")});
+  }
+  console.end_progress();
+  output.commit();
+}
+
+DiagnosticSink ModelCommand::sink_for(Reporter& console) {
+  return [&console](const Diagnostic& diagnostic) { console.report(diagnostic); };
 }
 
 }  // namespace verto

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cli/command.h"
+#include "cli/line_output.h"
 #include "translate/line_windows.h"
 #include "translate/loaded_model.h"
 
@@ -21,12 +22,17 @@ class ModelCommand : public Command {
 
   // Reads the inputs once through, if they are files, for what would otherwise end the job half-way: counts
   // that differ, or a line too long to take whole. The first is source text, and a second is target text.
-  void look_ahead(const std::vector<std::string>& paths) const;
+  // Unless `takes_source_whole`, the second holds prefixes, and only a source line with one is taken whole.
+  void look_ahead(const std::vector<std::string>& paths, bool takes_source_whole = true) const;
 
   // Also says which device is used.
-  [[nodiscard]] LoadedModel load(Reporter& console) const;
+  [[nodiscard]] LoadedModel load(Reporter& console, LoadOptions::Precision usual_on_cpu) const;
 
-  void show_progress(Reporter& console, const LineWindows& input) const;
+  // Calls `write_window` for each window of the input, and then commits the output.
+  void work_through(LineWindows& input, LineOutput& output, Reporter& console,
+                    const std::function<void()>& write_window) const;
+
+  [[nodiscard]] static DiagnosticSink sink_for(Reporter& console);
 
   std::string model_path_;
   std::string output_path_;

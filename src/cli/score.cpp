@@ -27,21 +27,15 @@ class ScoreCommand : public ModelCommand {
     LineWindows input(paths, encoding_, batch_tokens_);
     LineOutput output(output_path_, with_model_files(paths, model_path_));
     look_ahead(paths);
-    const LoadedModel model = load(console);
+    const LoadedModel model = load(console, LoadOptions::Precision::float32);
 
     ScoringJob job(model.translator,
-                   {.batch_tokens = batch_tokens_,
-                    .allow = allowed_,
-                    .on_diagnostic = [&](const Diagnostic& diagnostic) { console.report(diagnostic); }},
+                   {.batch_tokens = batch_tokens_, .allow = allowed_, .on_diagnostic = sink_for(console)},
                    input.name(0), input.name(1));
-    while (input.advance()) {
+    work_through(input, output, console, [&] {
       for (const PairScore& score : job.score(input.window(0), input.window(1)))
         output.write_line(line_for(score));
-      output.flush();
-      show_progress(console, input);
-    }
-    console.end_progress();
-    output.commit();
+    });
     job.finish();
     return 0;
   }

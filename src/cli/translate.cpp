@@ -5,16 +5,21 @@
 #include "cli/model_command.h"
 #include "translate/jobs.h"
 #include "translate/option_ranges.h"
+#include "translate/search_plan.h"
 
 namespace verto {
 namespace {
 
-std::string translation_record(const Translation& translation) {
-  return dump_json({{"text", translation.text},
-                    {"score", translation.score},
-                    {"parts", translation.parts},
-                    {"reached_limit", translation.reached_limit},
-                    {"piece_count", translation.piece_count}});
+std::string translation_record(const Translation& translation, bool lists_alternatives) {
+  Json record{{"text", translation.text},
+              {"score", translation.score},
+              {"parts", translation.parts},
+              {"reached_limit", translation.reached_limit},
+              {"piece_count", translation.piece_count}};
+  if (lists_alternatives) record["alternatives"] = Json::array();
+  for (const Alternative& alternative : translation.alternatives)
+    record["alternatives"].push_back({{"text", alternative.text}, {"score", alternative.score}});
+  return dump_json(record);
 }
 
 class TranslateCommand : public ModelCommand {
@@ -35,33 +40,63 @@ class TranslateCommand : public ModelCommand {
         "split", options_.split,
         {{"auto", Split::automatic}, {"never", Split::never}, {"always", Split::always}},
         "When to translate a line sentence by sentence; auto is when it is longer than any in training");
+    options.add("n_best", options_.n_best, beam_range,
+                "Write this many translations of each line, best first");
+    options.add("top_k", options_.top_k, top_k_range, "Sample, among this many of the likeliest pieces");
+    options.add("top_p", options_.top_p, top_p_range,
+                "Sample, among the fewest pieces that hold this share of the probability");
+    options.add("temperature", options_.temperature, temperature_range,
+                "Sample, with log-probabilities divided by this");
+    options.add("seed", options_.seed, {0}, "For sampling");
+    options.add("prefix", prefix_path_,
+                "A file with the start of each line's translation; a blank line leaves it free");
+    options.add("block_ngrams", options_.block_ngrams, output_length_range,
+                "Write no run of this many pieces twice");
+    options.add("min_length", options_.min_length, min_length_range, "The fewest pieces in a translation");
+    options.add("max_length", options_.max_length, output_length_range,
+                "The most pieces in a translation; auto follows the source's length");
   }
 
   int run(Reporter& console) override {
-    LineWindows input({input_path_}, encoding_, batch_tokens_);
-    LineOutput output(output_path_, with_model_files({input_path_}, model_path_));
-    if (options_.split == Split::never) look_ahead({input_path_});
-    const LoadedModel model = load(console);
-
     options_.batch_tokens = batch_tokens_;
     options_.allow = allowed_;
-    options_.on_diagnostic = [&](const Diagnostic& diagnostic) { console.report(diagnostic); };
-    TranslationJob job(model.translator, options_, input.name(0));
-    while (input.advance()) {
-      for (const Translation& translation : job.translate(input.window(0))) {
-        output.write_line(format_ == Format::text ? translation.text : translation_record(translation));
-      }
-      output.flush();
-      show_progress(console, input);
-    }
-    console.end_progress();
-    output.commit();
+    options_.on_diagnostic = sink_for(console);
+    require_sound(options_);
+
+    const bool has_prefixes = !prefix_path_.empty();
+    std::vector paths{input_path_};
+    if (has_prefixes) paths.push_back(prefix_path_);
+    LineWindows input(paths, encoding_, batch_tokens_);
+    LineOutput output(output_path_, with_model_files(paths, model_path_));
+    if (options_.split == Split::never || has_prefixes) look_ahead(paths, options_.split == Split::never);
+    const LoadedModel model = load(console, LoadOptions::Precision::int8);
+
+    TranslationJob job(model.translator, options_, input.name(0), input.name(paths.size() - 1));
+    work_through(input, output, console, [&] {
+      const auto prefixes = has_prefixes ? input.window(1) : std::span<const std::string>();
+      for (const Translation& translation : job.translate(input.window(0), prefixes))
+        write(translation, output);
+    });
     job.finish();
     return 0;
   }
 
  private:
+  void write(const Translation& translation, LineOutput& output) const {
+    if (format_ == Format::jsonl) {
+      output.write_line(translation_record(translation, options_.n_best.has_value()));
+      return;
+    }
+    // Always n lines, so that a reader can count them off: the last stands in for any that were not found.
+    const std::string* text = &translation.text;
+    for (std::int64_t rank = 0; rank < options_.n_best.value_or(1); ++rank) {
+      output.write_line(*text);
+      if (rank < std::ssize(translation.alternatives)) text = &translation.alternatives[rank].text;
+    }
+  }
+
   std::string input_path_ = "-";
+  std::string prefix_path_;
   TranslateOptions options_;
 };
 

@@ -10,6 +10,22 @@
 #include "libtorch/tensors.h"
 
 namespace verto {
+namespace {
+
+// [rows, count]
+std::vector<Candidate> likeliest(const at::Tensor& log_probabilities, std::int64_t count) {
+  const auto [best, tokens] = log_probabilities.topk(count, 1);
+  const at::Tensor host_best = best.cpu().contiguous();
+  const at::Tensor host_tokens = tokens.to(at::kCPU, at::kInt).contiguous();
+  const auto* scores = host_best.const_data_ptr<float>();
+  const auto* ids = host_tokens.const_data_ptr<TokenId>();
+  std::vector<Candidate> candidates(host_best.numel());
+  for (std::size_t index = 0; index < candidates.size(); ++index)
+    candidates[index] = {ids[index], scores[index]};
+  return candidates;
+}
+
+}  // namespace
 
 CachedDecoding::CachedDecoding(const Transformer& model, const Sentences& source, int threads)
     : model_(model),
@@ -27,17 +43,31 @@ CachedDecoding::CachedDecoding(const Transformer& model, const Sentences& source
 std::vector<Candidate> CachedDecoding::step(std::span<const DecoderRow> rows, int count,
                                             std::span<const TokenId> excluded) {
   return in_libtorch(threads_, [&] {
-    const at::Tensor log_probabilities =
-        extend(rows).index_fill_(1, index_tensor({excluded.begin(), excluded.end()}, model_.device()),
-                                 -std::numeric_limits<double>::infinity());
-    const auto [best, tokens] = log_probabilities.topk(count, 1);
-    const at::Tensor host_best = best.cpu().contiguous();  // [rows, count]
-    const at::Tensor host_tokens = tokens.to(at::kCPU, at::kInt).contiguous();
-    const auto* scores = host_best.const_data_ptr<float>();
-    const auto* ids = host_tokens.const_data_ptr<TokenId>();
-    std::vector<Candidate> candidates(host_best.numel());
-    for (std::size_t index = 0; index < candidates.size(); ++index)
-      candidates[index] = {ids[index], scores[index]};
+    const at::Tensor log_probabilities = extend(rows);  // [rows, vocab]
+    const std::int64_t vocab = log_probabilities.size(1);
+    std::vector<std::int64_t> forced_places;  // both count through all rows
+    std::vector<std::int64_t> barred_places;
+    for (std::int64_t row = 0; row < std::ssize(rows); ++row) {
+      if (rows[row].forced) forced_places.push_back((row * vocab) + *rows[row].forced);
+      for (const TokenId id : rows[row].barred) barred_places.push_back((row * vocab) + id);
+    }
+
+    const at::Device device = model_.device();
+    const at::Tensor flat = log_probabilities.view(-1);
+    const at::Tensor forced = forced_places.empty()
+                                  ? at::Tensor()
+                                  : flat.index_select(0, index_tensor(forced_places, device)).cpu();
+    const double barred = -std::numeric_limits<double>::infinity();
+    log_probabilities.index_fill_(1, index_tensor({excluded.begin(), excluded.end()}, device), barred);
+    if (!barred_places.empty()) flat.index_fill_(0, index_tensor(barred_places, device), barred);
+
+    const std::int64_t places = count == every_token ? vocab : count;
+    std::vector<Candidate> candidates = likeliest(log_probabilities, places);
+    for (std::size_t index = 0; index < forced_places.size(); ++index) {
+      const std::int64_t row = forced_places[index] / vocab;
+      leave_only({*rows[row].forced, forced.const_data_ptr<float>()[index]},
+                 std::span(candidates).subspan(row * places, places));
+    }
     return candidates;
   });
 }

@@ -12,11 +12,15 @@ namespace {
 ValidationResult measure_again(const Model& model, const Config& config, const Validator& validator,
                                Reporter& reporter) {
   const ModelInfo& info = model.description.info;
-  const auto backend = libtorch_inference().open(info.architecture, model.weights,
-                                                 {.device = config.train.device,
-                                                  .precision = Precision::float32,
-                                                  .threads = static_cast<int>(*config.train.threads)});
-  ValidationResult result = *validator.measure(*backend, [] { return false; }, reporter);
+  const Placement placement{
+      .device = libtorch_inference().choose_device(config.train.device, "train.device").device,
+      .precision = Precision::float32,
+      .threads = static_cast<int>(*config.train.threads)};
+  const auto backend = libtorch_inference().open(info.architecture, model.weights, placement);
+  const auto engine =
+      placement.device == Device::cpu ? validator.engine_for(model.weights, placement.threads) : nullptr;
+  ValidationResult result =
+      *validator.measure(*backend, engine ? *engine : *backend, [] { return false; }, reporter);
   reporter.end_progress();
   result.step = info.trained_steps;
   return result;

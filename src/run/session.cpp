@@ -191,7 +191,12 @@ TrainResult train_prepared(const Review& review, const PreparedData& data, RunRe
 
   std::vector<std::string> translations;
   const auto validate = [&](const InferenceBackend& model) {
-    return validator.measure(model, should_stop, reporter, &translations);
+    const Placement& placement = assignment.settings.placement;
+    std::unique_ptr<InferenceBackend> engine;
+    if (placement.device == Device::cpu)
+      backend->read_tensors(
+          [&](const auto& tensors) { engine = validator.engine_for(tensors.outcome(), placement.threads); });
+    return validator.measure(model, engine ? *engine : model, should_stop, reporter, &translations);
   };
   Trainer trainer({run, config.train, config.origins, info, data.tokenizers, validate, should_stop, &workers},
                   *backend, stream, state, reporter);

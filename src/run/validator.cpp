@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "base/text.h"
+#include "engine/engine.h"
 #include "metrics/chrf.h"
 #include "metrics/unspaced_text.h"
 #include "train/memory_forecast.h"
@@ -22,11 +23,17 @@ Validator::Validator(const ValidationText& text, TokenizerPair tokenizers, Model
     source_lengths_.push_back(std::ssize(tokenizers_.source.encode(source)) + 1);
 }
 
-std::optional<ValidationResult> Validator::measure(const InferenceBackend& backend,
+std::unique_ptr<InferenceBackend> Validator::engine_for(std::span<const float> weights, int threads) const {
+  return open_engine(info_.architecture, weights, EnginePrecision::int8, threads);
+}
+
+std::optional<ValidationResult> Validator::measure(const InferenceBackend& scorer,
+                                                   const InferenceBackend& searcher,
                                                    const std::function<bool()>& should_stop,
                                                    Reporter& reporter,
                                                    std::vector<std::string>* translations) const {
-  const TextTranslator translator(backend, tokenizers_, info_);
+  const TextTranslator scoring(scorer, tokenizers_, info_);
+  const TextTranslator translator(searcher, tokenizers_, info_);
   LossSum loss;
   std::vector<std::string> hypotheses(text_.sources.size());
   const auto all_tokens = static_cast<double>(std::reduce(source_lengths_.begin(), source_lengths_.end()));
@@ -42,7 +49,7 @@ std::optional<ValidationResult> Validator::measure(const InferenceBackend& backe
       tokens_done += static_cast<double>(source_lengths_[pair]);
     }
     for (const PairScore& score :
-         translator.score(sources, targets, {.batch_tokens = validation_search_tokens / 2})) {
+         scoring.score(sources, targets, {.batch_tokens = validation_search_tokens / 2})) {
       loss.loss -= score.log_probability;
       loss.tokens += score.tokens;
     }

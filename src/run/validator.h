@@ -18,9 +18,15 @@ class Validator {
  public:
   Validator(const ValidationText& text, TokenizerPair tokenizers, ModelInfo info);
 
+  // The searcher on the CPU, which translates as `verto translate` will: in int8. The scorer stays the
+  // training's own model, which saves a copy of its float32 weights.
+  [[nodiscard]] std::unique_ptr<InferenceBackend> engine_for(std::span<const float> weights,
+                                                             int threads) const;
+
   // Nothing if `should_stop` said so on the way. Otherwise `translations`, if given, gets one for each pair.
   [[nodiscard]] std::optional<ValidationResult> measure(
-      const InferenceBackend& backend, const std::function<bool()>& should_stop, Reporter& reporter,
+      const InferenceBackend& scorer, const InferenceBackend& searcher,
+      const std::function<bool()>& should_stop, Reporter& reporter,
       std::vector<std::string>* translations = nullptr) const;
 
   // Fills in the fields that concern validation.

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <limits>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -13,31 +16,58 @@ namespace verto {
 
 struct Candidate {
   TokenId token = 0;
-  float log_probability = 0;
+  float log_probability = -std::numeric_limits<float>::infinity();
 };
 
 // One hypothesis to extend.
 struct DecoderRow {
-  std::int32_t parent = 0;  // its row in the step before or, in the first step, its sentence
-  TokenId last_token = 0;   // ignored in the first step, where the backend feeds the model's own start
+  // Its row in the step before. Sentences that have joined since are numbered on from those rows.
+  std::int32_t parent = 0;
+  TokenId last_token = 0;         // ignored for a new sentence, where the backend feeds the model's own start
+  std::optional<TokenId> forced;  // its only candidate, even if excluded
+  TokenIds barred;                // excluded for this row alone
 };
 
-// The decoding of one batch of sentences, with its cached keys and values.
+// As a count of candidates: the whole vocabulary, in no order.
+inline constexpr int every_token = 0;
+
+// Makes `forced` the only one of a row's candidates.
+inline void leave_only(Candidate forced, std::span<Candidate> candidates) {
+  std::ranges::fill(candidates, Candidate{});
+  candidates.front() = forced;
+}
+
+// The decoding of some sentences, with their cached keys and values. For one thread at a time.
 class Decoding {
  public:
   virtual ~Decoding() = default;
 
   // Returns [rows, count]: each row's likeliest next tokens, best first. Rows of one sentence are adjacent
   // and sentences keep their order; a row that no one names as parent is dropped. `excluded` tokens keep
-  // their share of the probability, but come last with minus infinity. `count` is at most the vocabulary.
+  // their share of the probability, but are not offered: places left over have minus infinity. `count` is
+  // at most the vocabulary.
   virtual std::vector<Candidate> step(std::span<const DecoderRow> rows, int count,
                                       std::span<const TokenId> excluded) = 0;
+};
+
+// A decoding that more sentences can join between steps, so that it stays full.
+class RefillableDecoding : public Decoding {
+ public:
+  virtual void add(std::span<const TokenIds> sources) = 0;
+};
+
+// How a backend is best kept busy.
+struct WorkingHabits {
+  int workers = 1;  // threads that should each call it, with a batch of their own
+  std::int64_t rows = std::numeric_limits<std::int32_t>::max();  // more in a step would gain nothing
 };
 
 // An immutable model, safe to use from many threads. Sentences arrive with their end markers, if any.
 class InferenceBackend {
  public:
   virtual ~InferenceBackend() = default;
+
+  [[nodiscard]] virtual WorkingHabits habits() const { return {}; }
 
   [[nodiscard]] virtual std::unique_ptr<Decoding> start(std::span<const TokenIds> sources) const = 0;
 

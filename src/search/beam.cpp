@@ -6,44 +6,75 @@
 
 namespace verto {
 
-Beam::Beam(std::int32_t sentence, std::int64_t max_length, const OutputRules& rules,
-           const SearchOptions& options)
-    : rules_(rules), options_(options), max_length_(max_length), open_{{.parent_row = sentence}} {}
+Beam::Beam(std::int32_t row, const SearchInput& input, const OutputRules& rules, const SearchPlan& plan,
+           bool starts_visibly)
+    : input_(input),
+      rules_(rules),
+      plan_(plan),
+      starts_visibly_(starts_visibly),
+      random_(input.seed),
+      open_{{.parent_row = row}} {}
 
 void Beam::append_rows(std::vector<DecoderRow>& rows) {
   first_row_ = static_cast<std::int32_t>(rows.size());
   for (const Open& open : open_) {
-    rows.push_back({open.parent_row, open.tokens.empty() ? rules_.end : open.tokens.back()});
+    DecoderRow row{.parent = open.parent_row,
+                   .last_token = open.tokens.empty() ? rules_.end : open.tokens.back()};
+    if (length_ < std::ssize(input_.prefix)) {
+      row.forced = input_.prefix[length_];
+    } else {
+      row.barred = barred_after(open.tokens);
+    }
+    rows.push_back(std::move(row));
   }
 }
 
-void Beam::advance(std::span<const Candidate> candidates, int count) {
+TokenIds Beam::barred_after(const TokenIds& tokens) const {
+  TokenIds barred;
+  if (starts_visibly_ && tokens.size() == input_.prefix.size()) barred = rules_.maybe_blank;
+  if (length_ < input_.min_length || rules_.is_blank(tokens)) barred.push_back(rules_.end);
+  if (const std::int64_t size = plan_.block_ngrams; size > 0) {
+    // Whatever has followed the last size - 1 tokens before.
+    for (std::int64_t start = 0; start + size <= length_; ++start) {
+      if (std::equal(tokens.end() - (size - 1), tokens.end(), tokens.begin() + start))
+        barred.push_back(tokens[start + size - 1]);
+    }
+  }
+  return barred;
+}
+
+void Beam::advance(std::span<const Candidate> candidates, std::size_t count) {
   ++length_;
   std::vector<Open> kept;
   std::int64_t rank = 0;
   for (const Extension& extension : ranked_extensions(candidates, count)) {
-    if (std::ssize(kept) == options_.beam) break;
+    if (std::ssize(kept) == plan_.beam) break;
     if (extension.token != rules_.end) {
       kept.push_back({open_[extension.open].tokens, extension.log_probability, first_row_ + extension.open});
       kept.back().tokens.push_back(extension.token);
-    } else if (rank < options_.beam) {
+    } else if (rank < plan_.beam) {
       // An ending must earn a place in the beam, but does not keep it: the beam never narrows.
       end(extension);
     }
     ++rank;
   }
   open_ = std::move(kept);
-  if (length_ >= max_length_) stop_at_limit();
+  if (length_ >= input_.max_length) stop_at_limit();
   if (!is_done() && !is_worth_continuing()) open_.clear();
 }
 
-std::vector<Beam::Extension> Beam::ranked_extensions(std::span<const Candidate> candidates, int count) const {
+std::vector<Beam::Extension> Beam::ranked_extensions(std::span<const Candidate> candidates,
+                                                     std::size_t count) {
   std::vector<Extension> extensions;
   for (std::int32_t open = 0; std::cmp_less(open, open_.size()); ++open) {
-    const std::size_t row = first_row_ + open;
-    for (const Candidate& candidate : candidates.subspan(row * count, count)) {
+    std::span<const Candidate> offered = candidates.subspan((first_row_ + open) * count, count);
+    Candidate drawn;
+    if (plan_.sampling) {
+      drawn = sample(offered, *plan_.sampling, random_.uniform());
+      offered = {&drawn, 1};
+    }
+    for (const Candidate& candidate : offered) {
       if (!std::isfinite(candidate.log_probability)) continue;
-      if (candidate.token == rules_.end && rules_.is_blank(open_[open].tokens)) continue;
       extensions.push_back({open, candidate.token, open_[open].log_probability + candidate.log_probability});
     }
   }
@@ -53,32 +84,40 @@ std::vector<Beam::Extension> Beam::ranked_extensions(std::span<const Candidate> 
 
 void Beam::end(const Extension& extension) {
   ++ended_;
-  if (beats_best(extension.log_probability, length_)) {
-    best_ = {open_[extension.open].tokens, length_, extension.log_probability};
-  }
+  std::int64_t place = 0;
+  while (!beats(place, extension.log_probability, length_)) ++place;
+  ranking_.insert(ranking_.begin() + place,
+                  {open_[extension.open].tokens, length_, extension.log_probability});
+  if (std::ssize(ranking_) > plan_.n_best) ranking_.pop_back();
 }
 
 void Beam::stop_at_limit() {
-  const auto cut =
-      std::ranges::find_if(open_, [&](const Open& open) { return !rules_.is_blank(open.tokens); });
-  if (cut != open_.end() && beats_best(cut->log_probability, length_)) {
-    if (ended_ == 0) best_ = {cut->tokens, length_, cut->log_probability};
-    best_.reached_limit = true;
+  for (Open& open : std::exchange(open_, {})) {
+    if (rules_.is_blank(open.tokens)) continue;
+    if (!ranking_.empty() && beats(0, open.log_probability, length_)) ranking_.front().reached_limit = true;
+    if (std::ssize(ranking_) < plan_.n_best)
+      ranking_.push_back({std::move(open.tokens), length_, open.log_probability, true});
   }
-  open_.clear();
 }
 
-// Until a beam's worth of hypotheses have ended, search goes on while any could still win, that is, if all
-// its further tokens were certain. After that, it goes on while one is ahead as it stands: stopping on the
-// count alone would let a few poor, short endings cut off the best hypothesis.
+// Until a beam's worth of hypotheses have ended, search goes on while any could still be ranked, that is, if
+// all its further tokens were certain. After that, it goes on while one is ahead as it stands: stopping on
+// the count alone would let a few poor, short endings cut off the best hypothesis.
 bool Beam::is_worth_continuing() const {
-  return beats_best(open_.front().log_probability, ended_ < options_.beam ? max_length_ : length_);
+  const double leader = open_.front().log_probability;
+  return ended_ < plan_.beam ? beats(plan_.n_best - 1, leader, input_.max_length) : beats(0, leader, length_);
 }
 
-bool Beam::beats_best(double log_probability, std::int64_t length) const {
-  return best_.length == 0 ||
-         normalized_score(log_probability, length, options_.length_penalty) >
-             normalized_score(best_.log_probability, best_.length, options_.length_penalty);
+bool Beam::beats(std::int64_t place, double log_probability, std::int64_t length) const {
+  if (place >= std::ssize(ranking_)) return true;
+  const Hypothesis& holder = ranking_[place];
+  return normalized_score(log_probability, length, plan_.length_penalty) >
+         normalized_score(holder.log_probability, holder.length, plan_.length_penalty);
+}
+
+Ranking Beam::take_ranking() {
+  if (ranking_.empty()) ranking_.emplace_back();
+  return std::move(ranking_);
 }
 
 }  // namespace verto

@@ -4,16 +4,19 @@
 #include <span>
 #include <vector>
 
+#include "base/random.h"
 #include "search/beam_search.h"
 
 namespace verto {
 
-// The search for one sentence: its open hypotheses, and the best that has ended.
+// The search for one sentence: its open hypotheses, and the best that have ended. The arguments must outlive
+// it.
 class Beam {
  public:
-  // `sentence` is its place in the batch.
-  Beam(std::int32_t sentence, std::int64_t max_length, const OutputRules& rules,
-       const SearchOptions& options);
+  // `row` is the number under which the backend knows the new sentence. If `starts_visibly`, its first free
+  // token is none that could begin a blank text.
+  Beam(std::int32_t row, const SearchInput& input, const OutputRules& rules, const SearchPlan& plan,
+       bool starts_visibly);
 
   [[nodiscard]] bool is_done() const { return open_.empty(); }
 
@@ -21,9 +24,10 @@ class Beam {
   void append_rows(std::vector<DecoderRow>& rows);
 
   // Takes that step's answer for the whole batch: [rows, count].
-  void advance(std::span<const Candidate> candidates, int count);
+  void advance(std::span<const Candidate> candidates, std::size_t count);
 
-  [[nodiscard]] const Hypothesis& best() const { return best_; }
+  // Once it is done.
+  [[nodiscard]] Ranking take_ranking();
 
  private:
   struct Open {
@@ -38,21 +42,25 @@ class Beam {
     double log_probability = 0;  // of the whole hypothesis
   };
 
+  [[nodiscard]] TokenIds barred_after(const TokenIds& tokens) const;
   [[nodiscard]] std::vector<Extension> ranked_extensions(std::span<const Candidate> candidates,
-                                                         int count) const;
+                                                         std::size_t count);
   void end(const Extension& extension);
   void stop_at_limit();
   [[nodiscard]] bool is_worth_continuing() const;
-  [[nodiscard]] bool beats_best(double log_probability, std::int64_t length) const;
+  // Whether it would displace the hypothesis at this place in the ranking, or fill the place.
+  [[nodiscard]] bool beats(std::int64_t place, double log_probability, std::int64_t length) const;
 
+  const SearchInput& input_;
   const OutputRules& rules_;
-  SearchOptions options_;
-  std::int64_t max_length_;
+  const SearchPlan& plan_;
+  bool starts_visibly_;
+  Random random_;
   std::int64_t length_ = 0;     // steps taken
   std::vector<Open> open_;      // likeliest first
   std::int32_t first_row_ = 0;  // of open_, in the step under way
   std::int64_t ended_ = 0;
-  Hypothesis best_;
+  Ranking ranking_;
 };
 
 }  // namespace verto

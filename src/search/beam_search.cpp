@@ -2,43 +2,100 @@
 
 #include <algorithm>
 #include <cmath>
+#include <list>
+#include <numeric>
 
+#include "base/machine.h"
 #include "search/beam.h"
+#include "search/sentence_queue.h"
 
 namespace verto {
 namespace {
 
-// `barred_first` are excluded from the first step, besides those excluded from all.
-std::vector<Hypothesis> search_batch(const InferenceBackend& backend, std::span<const SearchInput> inputs,
-                                     const OutputRules& rules, const SearchOptions& options,
-                                     TokenIds barred_first) {
-  if (inputs.empty()) return {};
-  std::vector<TokenIds> sources;
-  std::vector<Beam> beams;
-  for (const SearchInput& input : inputs) {
-    beams.emplace_back(static_cast<std::int32_t>(sources.size()), input.max_length, rules, options);
-    sources.push_back(input.source);
-  }
-  barred_first.insert(barred_first.end(), rules.excluded.begin(), rules.excluded.end());
+// What the workers of one search share.
+struct SearchJob {
+  const InferenceBackend& backend;
+  std::span<const SearchInput> inputs;
+  const OutputRules& rules;
+  const SearchPlan& plan;
+  bool starts_visibly = false;
+  std::int64_t batch_sentences = 0;
+  SentenceQueue& queue;
+  std::span<Ranking> results;
+};
 
+int candidates_wanted(const SearchPlan& plan, std::int64_t vocabulary) {
   // One more than the beam, since one candidate of each row may be the end.
-  const auto count = static_cast<int>(std::min(options.beam + 1, rules.vocabulary));
-  const std::unique_ptr<Decoding> decoding = backend.start(sources);
-  std::vector<DecoderRow> rows;
-  for (std::span<const TokenId> excluded = barred_first;; excluded = rules.excluded) {
-    rows.clear();
-    for (Beam& beam : beams) beam.append_rows(rows);
-    if (rows.empty()) break;
-    const std::vector<Candidate> candidates = decoding->step(rows, count, excluded);
-    for (Beam& beam : beams) {
-      if (!beam.is_done()) beam.advance(candidates, count);
+  if (!plan.sampling) return static_cast<int>(std::min(plan.beam + 1, vocabulary));
+  const std::int64_t top_k = plan.sampling->top_k.value_or(vocabulary);
+  return top_k < vocabulary ? static_cast<int>(top_k) : every_token;
+}
+
+class SearchWorker {
+ public:
+  explicit SearchWorker(const SearchJob& job) : job_(job) {}
+
+  void run() {
+    const int count = candidates_wanted(job_.plan, job_.rules.vocabulary);
+    for (admit(); !active_.empty(); admit()) {
+      rows_.clear();
+      for (Active& active : active_) active.beam.append_rows(rows_);
+      const std::vector<Candidate> candidates = decoding_->step(rows_, count, job_.rules.excluded);
+      active_.remove_if([&](Active& active) {
+        active.beam.advance(candidates, candidates.size() / rows_.size());
+        if (!active.beam.is_done()) return false;
+        job_.results[active.index] = active.beam.take_ranking();
+        tokens_ -= std::ssize(job_.inputs[active.index].source);
+        return true;
+      });
     }
   }
 
-  std::vector<Hypothesis> results;
-  results.reserve(beams.size());
-  for (const Beam& beam : beams) results.push_back(beam.best());
-  return results;
+ private:
+  struct Active {
+    std::size_t index;  // of its input
+    Beam beam;
+  };
+
+  void admit() {
+    auto* refillable = dynamic_cast<RefillableDecoding*>(decoding_.get());
+    const std::int64_t free_places = job_.batch_sentences - std::ssize(active_);
+    const std::int64_t free_tokens = job_.plan.batch_tokens - tokens_;
+    // Sentences join a quarter of a batch at a time, so that the encoder too has enough rows.
+    const bool has_room =
+        4 * free_places >= job_.batch_sentences && 4 * free_tokens >= job_.plan.batch_tokens;
+    if (!active_.empty() && (refillable == nullptr || !has_room)) return;
+
+    std::vector<TokenIds> sources;
+    const std::size_t first_row = refillable != nullptr ? rows_.size() : 0;
+    for (const std::size_t index : job_.queue.take(free_places, free_tokens, active_.empty())) {
+      const SearchInput& input = job_.inputs[index];
+      const auto row = static_cast<std::int32_t>(first_row + sources.size());
+      active_.push_back({index, Beam(row, input, job_.rules, job_.plan, job_.starts_visibly)});
+      tokens_ += std::ssize(sources.emplace_back(input.source));
+    }
+    if (sources.empty()) return;
+    if (refillable != nullptr) {
+      refillable->add(sources);
+    } else {
+      decoding_.reset();  // before the next one takes its memory
+      decoding_ = job_.backend.start(sources);
+    }
+  }
+
+  const SearchJob& job_;
+  std::unique_ptr<Decoding> decoding_;
+  std::list<Active> active_;
+  std::int64_t tokens_ = 0;       // of their sources
+  std::vector<DecoderRow> rows_;  // of the last step
+};
+
+std::int64_t batch_sentences(const WorkingHabits& habits, const SearchPlan& plan, std::int64_t waiting) {
+  const std::int64_t fitting = std::max<std::int64_t>(habits.rows / plan.beam, 1);
+  if (habits.workers == 1) return fitting;
+  // Two turns each, or the worker that took the longest sentences would finish alone.
+  const std::int64_t turns = 2 * static_cast<std::int64_t>(habits.workers);
+  return std::min(fitting, (waiting + turns - 1) / turns);
 }
 
 }  // namespace
@@ -47,20 +104,24 @@ double normalized_score(double log_probability, std::int64_t length, double leng
   return log_probability / std::pow(static_cast<double>(length), length_penalty);
 }
 
-std::vector<Hypothesis> beam_search(const InferenceBackend& backend, std::span<const SearchInput> inputs,
-                                    const OutputRules& rules, const SearchOptions& options) {
-  std::vector<Hypothesis> results = search_batch(backend, inputs, rules, options, {});
+std::vector<Ranking> beam_search(const InferenceBackend& backend, std::span<const SearchInput> inputs,
+                                 const OutputRules& rules, const SearchPlan& plan) {
+  const WorkingHabits habits = backend.habits();
+  std::vector<Ranking> results(inputs.size());
+  std::vector<std::size_t> waiting(inputs.size());
+  std::iota(waiting.begin(), waiting.end(), 0);
 
   // Sound translations often start with a lone space or a byte, so those are barred only on a second try,
   // for the sentences on which the model wrote nothing but blanks.
-  std::vector<SearchInput> blank;
-  for (std::size_t index = 0; index < inputs.size(); ++index) {
-    if (results[index].tokens.empty()) blank.push_back(inputs[index]);
-  }
-  std::vector<Hypothesis> retried = search_batch(backend, blank, rules, options, rules.maybe_blank);
-  auto next = retried.begin();
-  for (Hypothesis& result : results) {
-    if (result.tokens.empty()) result = std::move(*next++);
+  for (const bool starts_visibly : {false, true}) {
+    if (waiting.empty()) break;
+    SentenceQueue queue(inputs, waiting);
+    const SearchJob job{backend, inputs,         rules,
+                        plan,    starts_visibly, batch_sentences(habits, plan, std::ssize(waiting)),
+                        queue,   results};
+    parallel_for(std::min<std::size_t>(habits.workers, waiting.size()), habits.workers,
+                 [&](std::size_t) { SearchWorker(job).run(); });
+    std::erase_if(waiting, [&](std::size_t index) { return !results[index].front().tokens.empty(); });
   }
   return results;
 }

@@ -28,7 +28,7 @@ std::vector<std::string> InputScreen::admit(std::span<const std::string> window)
     std::string& line = admitted.emplace_back(mend_bytes(window[index], index));
     join_own_pieces(line, index);
     foreign_pieces_.add(line, ++lines_);
-    require_short(line, index);
+    if (most_pieces_) require_short(line, index, *most_pieces_);
   }
 
   // The start of the input decides: a guess must not end a job that is well under way.
@@ -80,14 +80,15 @@ void InputScreen::join_own_pieces(std::string& line, std::size_t index) {
   line = as_valid_utf8(*text);
 }
 
-void InputScreen::require_short(const std::string& line, std::size_t index) const {
-  if (!most_pieces_) return;
+void InputScreen::require_short(const std::string& line, std::size_t index, std::int64_t most_pieces) const {
   const std::int64_t pieces = std::ssize(tokenizer_.encode(trim_sentence(line)));
-  if (pieces <= *most_pieces_) return;
-  throw Error(Diagnostic::error("line-too-long", "a line is too long for the model to take whole")
-                  .at(origin(index), "has " + format_count(pieces, "piece"))
-                  .at("the limit", format_count(*most_pieces_, "piece"))
-                  .fixed_by("put each sentence on a line of its own or, to translate, use --split auto"));
+  if (pieces <= most_pieces) return;
+  throw Error(
+      Diagnostic::error("line-too-long", "a line is too long for the model to take whole")
+          .at(origin(index), "has " + format_count(pieces, "piece"))
+          .at("the limit", format_count(most_pieces, "piece"))
+          .fixed_by(
+              "put each sentence on a line of its own or, to translate, use --split auto and no prefix"));
 }
 
 }  // namespace verto

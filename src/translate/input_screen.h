@@ -22,6 +22,9 @@ class InputScreen {
 
   std::vector<std::string> admit(std::span<const std::string> window);
 
+  // Refuses a line of the last window that has more pieces than this.
+  void require_short(const std::string& line, std::size_t index, std::int64_t most_pieces) const;
+
   // "file:line", for a line of the last window.
   [[nodiscard]] std::string origin(std::size_t index) const;
 
@@ -29,7 +32,6 @@ class InputScreen {
   void require_encoding(std::span<const std::string> window) const;
   [[nodiscard]] std::string mend_bytes(const std::string& line, std::size_t index) const;
   void join_own_pieces(std::string& line, std::size_t index);
-  void require_short(const std::string& line, std::size_t index) const;
 
   std::string name_;
   const Tokenizer& tokenizer_;

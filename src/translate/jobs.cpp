@@ -7,26 +7,35 @@
 #include "base/text.h"
 #include "corpus/sentence.h"
 #include "translate/option_ranges.h"
+#include "translate/search_plan.h"
 
 namespace verto {
 
-TranslationJob::TranslationJob(const TextTranslator& translator, TranslateOptions options, std::string name)
+TranslationJob::TranslationJob(const TextTranslator& translator, TranslateOptions options, std::string name,
+                               std::string prefix_name)
     : translator_(translator),
       options_(std::move(options)),
       reports_(options_.on_diagnostic, options_.allow),
       screen_(std::move(name), translator.tokenizers().source,
               options_.split == Split::never ? std::optional(translator.limits().unsplit()) : std::nullopt,
               reports_),
+      prefix_screen_(std::move(prefix_name), translator.tokenizers().target, translator.limits().unsplit(),
+                     reports_),
       familiarity_(translator.tokenizers().source, translator.info()) {
-  require_in_range("beam", options_.beam, beam_range);
-  require_in_range("length_penalty", options_.length_penalty, length_penalty_range);
-  require_in_range("batch_tokens", options_.batch_tokens, batch_tokens_range);
+  require_sound(options_);
 }
 
-std::vector<Translation> TranslationJob::translate(std::span<const std::string> window) {
+std::vector<Translation> TranslationJob::translate(std::span<const std::string> window,
+                                                   std::span<const std::string> prefix_window) {
   const std::vector<std::string> lines = screen_.admit(window);
+  const std::vector<std::string> prefixes = prefix_screen_.admit(prefix_window);
+  for (std::size_t index = 0; index < prefixes.size(); ++index) {
+    if (!is_blank(prefixes[index]))
+      screen_.require_short(lines[index], index, translator_.limits().unsplit());
+  }
   check_familiarity(lines);
-  std::vector<Translation> translations = translator_.translate(lines, options_);
+  std::vector<Translation> translations = translator_.translate(lines, options_, {lines_, prefixes});
+  lines_ += std::ssize(lines);
   for (std::size_t index = 0; index < lines.size(); ++index) report(lines[index], translations[index], index);
   return translations;
 }
@@ -64,7 +73,9 @@ void TranslationJob::report(const std::string& line, const Translation& translat
     reports_.add(
         Diagnostic::warning("length-cap", "the model was still writing at the cap on a translation's length")
             .at(screen_.origin(index), quote(translation.text) + " may repeat itself or stop short")
-            .fixed_by("check the translation; a model that often does this needs more training"));
+            .fixed_by(options_.max_length
+                          ? "check the translation, or raise --max-length"
+                          : "check the translation; a model that often does this needs more training"));
   }
 }
 

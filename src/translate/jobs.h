@@ -16,11 +16,14 @@ namespace verto {
 
 class TranslationJob {
  public:
-  TranslationJob(const TextTranslator& translator, TranslateOptions options, std::string name);
+  TranslationJob(const TextTranslator& translator, TranslateOptions options, std::string name,
+                 std::string prefix_name = "prefixes");
   TranslationJob(const TranslationJob&) = delete;
   TranslationJob& operator=(const TranslationJob&) = delete;
 
-  std::vector<Translation> translate(std::span<const std::string> window);
+  // There are no prefixes, or one for each line. Those of the options are not read.
+  std::vector<Translation> translate(std::span<const std::string> window,
+                                     std::span<const std::string> prefix_window = {});
   void finish() const { reports_.summarize(); }
 
  private:
@@ -31,6 +34,8 @@ class TranslationJob {
   TranslateOptions options_;
   LineReports reports_;
   InputScreen screen_;
+  InputScreen prefix_screen_;
+  std::int64_t lines_ = 0;
   Familiarity familiarity_;
   std::string stretch_origin_;  // where the lines that familiarity_ holds begin
   bool found_unfamiliar_ = false;

@@ -1,37 +1,62 @@
 #include "translate/loaded_model.h"
 
+#include <unistd.h>
+
 #include "bundle/backend_entry.h"
+#include "engine/engine.h"
 #include "translate/option_ranges.h"
 
 namespace verto {
 namespace {
 
-Placement placement_for(const LoadOptions& options) {
-  require_in_range("threads", options.threads, inference_threads_range);
-  if (options.precision == LoadOptions::Precision::int8) {
-    throw Error(Diagnostic::error("precision-unavailable", "this release of Verto does not offer int8")
+using Wanted = LoadOptions;
+
+// LibTorch takes long to load, so it is asked only where a GPU could be the answer.
+DeviceChoice choose_device(const LoadOptions& options) {
+  const bool wants_int8 = options.precision == Wanted::Precision::int8;
+  if (options.device == Wanted::Device::cpu) return {Device::cpu, "the CPU, as asked"};
+  if (options.device == Wanted::Device::cuda) {
+    if (!wants_int8) return libtorch_inference().choose_device(Device::cuda, "--device");
+    throw Error(Diagnostic::error("precision-unavailable", "int8 is offered on the CPU only")
                     .at("--precision", "is int8")
-                    .fixed_by("use --precision float32 or bfloat16, or leave it out"));
+                    .at("--device", "is cuda")
+                    .fixed_by("use --precision bfloat16 or float32, or --device cpu"));
   }
-  Placement placement{.threads = static_cast<int>(options.threads.value_or(available_cores()))};
-  if (options.precision == LoadOptions::Precision::float32) placement.precision = Precision::float32;
-  if (options.precision == LoadOptions::Precision::bfloat16) placement.precision = Precision::bfloat16;
-  if (options.device == LoadOptions::Device::cpu) placement.device = Device::cpu;
-  if (options.device == LoadOptions::Device::cuda) placement.device = Device::cuda;
-  return placement;
+  if (wants_int8) return {Device::cpu, "the CPU, because int8 was asked for"};
+  // Sandboxes, and Linux under Windows, show a GPU only as a device.
+  const bool may_have_gpu =
+      machine_has_nvidia_gpu() || ::access("/dev/nvidiactl", F_OK) == 0 || ::access("/dev/dxg", F_OK) == 0;
+  if (!may_have_gpu) return {Device::cpu, "the CPU, because this machine has no NVIDIA GPU"};
+  try {
+    return libtorch_inference().choose_device(std::nullopt, "--device");
+  } catch (const Error&) {
+    return {Device::cpu, "the CPU, because the LibTorch backend, which a GPU needs, cannot be loaded"};
+  }
+}
+
+std::unique_ptr<InferenceBackend> open_backend(StoredModel& model, Device device, Wanted::Precision precision,
+                                               int threads) {
+  if (device == Device::cpu && precision != Wanted::Precision::bfloat16) {
+    const bool is_float = precision == Wanted::Precision::float32;
+    return open_engine(model, is_float ? EnginePrecision::float32 : EnginePrecision::int8, threads);
+  }
+  Placement placement{.device = device, .threads = threads};
+  if (precision == Wanted::Precision::float32) placement.precision = Precision::float32;
+  if (precision == Wanted::Precision::bfloat16) placement.precision = Precision::bfloat16;
+  return libtorch_inference().open(model.description().info.architecture, model.read_weights(), placement);
 }
 
 }  // namespace
 
-LoadedModel load_for_translation(const std::filesystem::path& path, const LoadOptions& options) {
-  Placement placement = placement_for(options);
-  Model model = load_model(find_model_folder(path));
-  DeviceChoice choice = libtorch_inference().choose_device(placement.device, "--device");
-  placement.device = choice.device;
-
-  ModelDescription& description = model.description;
-  auto backend = libtorch_inference().open(description.info.architecture, model.weights, placement);
-  TextTranslator translator(*backend, std::move(description.tokenizers), std::move(description.info));
+LoadedModel load_for_translation(const std::filesystem::path& path, const LoadOptions& options,
+                                 LoadOptions::Precision usual_on_cpu) {
+  require_in_range("threads", options.threads, inference_threads_range);
+  StoredModel model(find_model_folder(path));
+  DeviceChoice choice = choose_device(options);
+  const bool is_usual = choice.device == Device::cpu && options.precision == Wanted::Precision::automatic;
+  auto backend = open_backend(model, choice.device, is_usual ? usual_on_cpu : options.precision,
+                              static_cast<int>(options.threads.value_or(available_cores())));
+  TextTranslator translator(*backend, model.description().tokenizers, model.description().info);
   return {std::move(choice.explanation), std::move(backend), std::move(translator)};
 }
 

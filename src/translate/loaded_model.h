@@ -15,7 +15,8 @@ struct LoadedModel {
   TextTranslator translator;  // refers to *backend
 };
 
-// `path` is a model folder or a run folder.
-LoadedModel load_for_translation(const std::filesystem::path& path, const LoadOptions& options);
+// `path` is a model folder or a run folder. `usual_on_cpu` is what an automatic precision means there.
+LoadedModel load_for_translation(const std::filesystem::path& path, const LoadOptions& options,
+                                 LoadOptions::Precision usual_on_cpu = LoadOptions::Precision::int8);
 
 }  // namespace verto

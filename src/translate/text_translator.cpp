@@ -3,9 +3,14 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/hash.h"
+#include "base/machine.h"
+#include "base/random.h"
+#include "base/text.h"
 #include "corpus/sentence.h"
 #include "translate/length_batches.h"
 #include "translate/line_text.h"
+#include "translate/search_plan.h"
 #include "translate/splitting.h"
 
 namespace verto {
@@ -39,29 +44,48 @@ TextTranslator::TextTranslator(const InferenceBackend& backend, TokenizerPair to
       rules_(output_rules(tokenizers_, info_)) {}
 
 std::vector<Translation> TextTranslator::translate(std::span<const std::string> lines,
-                                                   const TranslateOptions& options) const {
-  const SearchOptions search_options{options.beam.value_or(info_.search.beam),
-                                     options.length_penalty.value_or(info_.search.length_penalty)};
-  constexpr std::int64_t usual_beam = 4;
-  const std::int64_t batch_tokens = options.batch_tokens.value_or(default_batch_tokens * usual_beam /
-                                                                  std::max(search_options.beam, usual_beam));
-
+                                                   const TranslateOptions& options,
+                                                   const LinesContext& context) const {
   LineSplitter splitter(tokenizers_.source, limits_, info_.source_language, options.split);
-  std::vector<TokenIds> parts;
+  LineSplitter whole_lines(tokenizers_.source, limits_, info_.source_language, Split::never);
+  std::vector<Prefix> prefixes(lines.size());
+  std::vector<SearchInput> parts;
   std::vector<std::size_t> starts{0};  // [lines + 1], into parts
-  for (const std::string& line : lines) {
-    std::ranges::move(splitter.parts_of(line), std::back_inserter(parts));
+  for (std::size_t line = 0; line < lines.size(); ++line) {
+    if (!context.prefixes.empty()) prefixes[line] = prefix_of(context.prefixes[line]);
+    // Nothing says how much of the source a prefix covers, so its line is not split.
+    for (TokenIds& part : (prefixes[line].ids.empty() ? splitter : whole_lines).parts_of(lines[line])) {
+      SearchInput& input = parts.emplace_back(search_input(std::move(part), prefixes[line], options));
+      input.seed = derive_key({hash64(trim_sentence(lines[line]), options.seed), context.lines_before + line,
+                               parts.size() - starts.back()});
+    }
     starts.push_back(parts.size());
   }
 
-  const std::vector<Hypothesis> found = search(std::move(parts), search_options, batch_tokens);
+  const SearchPlan plan = plan_search(options, info_.search);
+  const std::vector<Ranking> found = search(std::move(parts), plan, options.n_best.value_or(1));
   std::vector<Translation> translations;
   translations.reserve(lines.size());
   for (std::size_t line = 0; line < lines.size(); ++line) {
-    translations.push_back(join(std::span(found).subspan(starts[line], starts[line + 1] - starts[line]),
-                                search_options.length_penalty));
+    translations.push_back(assemble(std::span(found).subspan(starts[line], starts[line + 1] - starts[line]),
+                                    prefixes[line], tokenizers_.target, plan.length_penalty));
   }
   return translations;
+}
+
+Prefix TextTranslator::prefix_of(std::string text) const {
+  if (is_blank(text)) return {};
+  make_one_line(text);
+  return {text, tokenizers_.target.encode(text)};
+}
+
+SearchInput TextTranslator::search_input(TokenIds source, const Prefix& prefix,
+                                         const TranslateOptions& options) const {
+  const std::int64_t forced = std::ssize(prefix.ids);
+  const std::int64_t least = options.min_length.value_or(0);
+  const std::int64_t most =
+      options.max_length.value_or(std::max(forced, least) + limits_.output(std::ssize(source)));
+  return {with_source_end(std::move(source)), std::max(most, forced), least, prefix.ids};
 }
 
 TokenIds TextTranslator::with_source_end(TokenIds source) const {
@@ -72,39 +96,24 @@ TokenIds TextTranslator::with_source_end(TokenIds source) const {
   return source;
 }
 
-std::vector<Hypothesis> TextTranslator::search(std::vector<TokenIds> parts, const SearchOptions& options,
-                                               std::int64_t batch_tokens) const {
-  std::vector<std::int64_t> lengths;
-  lengths.reserve(parts.size());
-  for (const TokenIds& part : parts) lengths.push_back(std::ssize(part) + 1);
+std::vector<Ranking> TextTranslator::search(std::vector<SearchInput> parts, const SearchPlan& plan,
+                                            std::int64_t n_best) const {
+  std::vector<Ranking> found = beam_search(backend_, parts, rules_, plan);
+  if (!plan.sampling) return found;
 
-  std::vector<Hypothesis> found(parts.size());
-  for (const std::vector<std::size_t>& batch : batches_by_length(lengths, batch_tokens)) {
-    std::vector<SearchInput> inputs;
-    for (const std::size_t index : batch) {
-      const std::int64_t cap = limits_.output(std::ssize(parts[index]));
-      inputs.push_back({with_source_end(std::move(parts[index])), cap});
+  for (std::int64_t draw = 1; draw < n_best; ++draw) {
+    for (SearchInput& part : parts) part.seed = derive_key({part.seed});
+    std::vector<Ranking> drawn = beam_search(backend_, parts, rules_, plan);
+    for (std::size_t part = 0; part < parts.size(); ++part) {
+      if (!drawn[part].front().tokens.empty()) found[part].push_back(std::move(drawn[part].front()));
     }
-    std::vector<Hypothesis> results = beam_search(backend_, inputs, rules_, options);
-    for (std::size_t row = 0; row < batch.size(); ++row) found[batch[row]] = std::move(results[row]);
+  }
+  for (Ranking& ranking : found) {
+    std::ranges::stable_sort(ranking, std::ranges::greater(), [&](const Hypothesis& hypothesis) {
+      return normalized_score(hypothesis.log_probability, hypothesis.length, plan.length_penalty);
+    });
   }
   return found;
-}
-
-Translation TextTranslator::join(std::span<const Hypothesis> parts, double length_penalty) const {
-  Translation joined{.parts = std::ssize(parts)};
-  double log_probability = 0;
-  std::int64_t length = 0;
-  for (const Hypothesis& part : parts) {
-    if (part.tokens.empty()) return {.score = part.log_probability, .parts = joined.parts};
-    append_part(joined.text, as_valid_utf8(trim_sentence(tokenizers_.target.decode(part.tokens))));
-    log_probability += part.log_probability;
-    length += part.length;
-    joined.piece_count += std::ssize(part.tokens);
-    joined.reached_limit = joined.reached_limit || part.reached_limit;
-  }
-  if (length > 0) joined.score = normalized_score(log_probability, length, length_penalty);
-  return joined;
 }
 
 std::vector<PairScore> TextTranslator::score(std::span<const std::string> sources,
@@ -121,7 +130,11 @@ std::vector<PairScore> TextTranslator::score(std::span<const std::string> source
   }
 
   std::vector<PairScore> scores(sources.size());
-  for (const auto& batch : batches_by_length(lengths, options.batch_tokens.value_or(default_batch_tokens))) {
+  const WorkingHabits habits = backend_.habits();
+  const auto batches = batches_by_length(
+      lengths, std::min(options.batch_tokens.value_or(default_batch_tokens), 4 * habits.rows));
+  parallel_for(batches.size(), habits.workers, [&](std::size_t index) {
+    const std::vector<std::size_t>& batch = batches[index];
     std::vector<TokenIds> batch_sources;
     std::vector<TokenIds> batch_targets;
     for (const std::size_t pair : batch) {
@@ -133,7 +146,7 @@ std::vector<PairScore> TextTranslator::score(std::span<const std::string> source
       scores[batch[row]] = {std::accumulate(terms[row].begin(), terms[row].end(), 0.0),
                             std::ssize(terms[row])};
     }
-  }
+  });
   return scores;
 }
 

@@ -7,13 +7,17 @@
 #include "bundle/model_folder.h"
 #include "search/backend.h"
 #include "search/beam_search.h"
+#include "translate/assembly.h"
 #include "translate/length_limits.h"
 #include "verto/translator.h"
 
 namespace verto {
 
-// The source pieces in a batch, unless the caller says otherwise. Fewer for a wide beam.
-inline constexpr std::int64_t default_batch_tokens = 2048;
+// What concerns one stretch of a longer input.
+struct LinesContext {
+  std::int64_t lines_before = 0;
+  std::span<const std::string> prefixes;  // none, or one for each line
+};
 
 // Lines of text through a model, in batches of like length. It reports nothing: the results say what
 // happened. Immutable, and safe to share between threads. The backend must outlive it.
@@ -21,9 +25,11 @@ class TextTranslator {
  public:
   TextTranslator(const InferenceBackend& backend, TokenizerPair tokenizers, ModelInfo info);
 
-  // One for each line. If the model's arithmetic overflows, the text is empty and the score is not finite.
+  // One for each line. Prefixes come from the context. If the model's arithmetic overflows, the text is empty
+  // and the score is not finite.
   [[nodiscard]] std::vector<Translation> translate(std::span<const std::string> lines,
-                                                   const TranslateOptions& options = {}) const;
+                                                   const TranslateOptions& options = {},
+                                                   const LinesContext& context = {}) const;
 
   // The spans are of one length.
   [[nodiscard]] std::vector<PairScore> score(std::span<const std::string> sources,
@@ -36,9 +42,11 @@ class TextTranslator {
 
  private:
   [[nodiscard]] TokenIds with_source_end(TokenIds source) const;
-  [[nodiscard]] std::vector<Hypothesis> search(std::vector<TokenIds> parts, const SearchOptions& options,
-                                               std::int64_t batch_tokens) const;
-  [[nodiscard]] Translation join(std::span<const Hypothesis> parts, double length_penalty) const;
+  [[nodiscard]] Prefix prefix_of(std::string text) const;
+  [[nodiscard]] SearchInput search_input(TokenIds source, const Prefix& prefix,
+                                         const TranslateOptions& options) const;
+  [[nodiscard]] std::vector<Ranking> search(std::vector<SearchInput> parts, const SearchPlan& plan,
+                                            std::int64_t n_best) const;
 
   const InferenceBackend& backend_;
   TokenizerPair tokenizers_;

@@ -15,8 +15,12 @@ Translator::Translator(const std::filesystem::path& model, const LoadOptions& op
 
 std::vector<Translation> Translator::translate(std::span<const std::string> lines,
                                                const TranslateOptions& options) const {
+  if (!options.prefixes.empty() && options.prefixes.size() != lines.size()) {
+    throw Error(
+        different_line_counts({{"lines", std::ssize(lines)}, {"prefixes", std::ssize(options.prefixes)}}));
+  }
   TranslationJob job(state_->model.translator, options, "lines");
-  std::vector<Translation> translations = job.translate(lines);
+  std::vector<Translation> translations = job.translate(lines, options.prefixes);
   job.finish();
   return translations;
 }

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include <limits>
 #include <utility>
 
 #include "search/backend.h"
@@ -54,11 +53,19 @@ class TableBackend : public InferenceBackend {
       follow(rows);
       std::vector<Candidate> best;
       for (const Path& path : paths_) {
+        const DecoderRow& row = rows[&path - paths_.data()];
         std::vector<Candidate> all = backend_.next(sources_.at(path.sentence), path.prefix);
-        for (const TokenId id : excluded)
-          all.at(id).log_probability = -std::numeric_limits<float>::infinity();
-        std::ranges::stable_sort(all, std::ranges::greater(), &Candidate::log_probability);
-        for (int rank = 0; rank < count; ++rank) best.push_back(all.at(rank));
+        if (row.forced) {
+          leave_only(all.at(*row.forced), all);
+        } else {
+          for (const TokenId id : excluded) all.at(id) = {};
+          for (const TokenId id : row.barred) all.at(id) = {};
+        }
+        if (count != every_token) {
+          std::ranges::stable_sort(all, std::ranges::greater(), &Candidate::log_probability);
+          all.resize(count);
+        }
+        best.insert(best.end(), all.begin(), all.end());
       }
       return best;
     }

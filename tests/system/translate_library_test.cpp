@@ -18,6 +18,20 @@ TEST_F(TranslatorLibrary, AgreesWithTheCommandFromManyThreads) {
   EXPECT_EQ(translator.target_language(), "de");
 }
 
+TEST_F(TranslatorLibrary, TranslatesAndScoresWithoutLoadingLibTorch) {
+  write_terse_model();
+  folder_.write("target", "Hund\n");
+  for (Launch command :
+       {launch("translate", {"--device", "cpu"}, "dog\n"),
+        launch("score", {"--device", "cpu", "--source", "-", "--target", "target"}, "dog\n")}) {
+    command.command.insert(command.command.begin(), {"env", "LD_DEBUG=files"});
+    const Outcome outcome = Process(command).wait();
+    EXPECT_TRUE(outcome.succeeded());
+    EXPECT_TRUE(mentions(outcome.err, {"libsentencepiece"}));
+    EXPECT_FALSE(mentions(outcome.err, {"torch"}));
+  }
+}
+
 TEST_F(TranslatorLibrary, ScoresAndReportsThroughItsOptions) {
   write_terse_model();
   const Translator translator(folder_ / "model", {.threads = 1});

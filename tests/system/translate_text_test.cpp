@@ -148,7 +148,8 @@ TEST_F(TranslateText, ScoringRefusesDifferentLineCountsBeforeAnyOutput) {
 
 TEST_F(TranslateText, SaysWhichDeviceItUsesAndRefusesWhatItLacks) {
   write_terse_model();
-  EXPECT_TRUE(translate("dog\n", {"--precision", "int8"}).refused("precision-unavailable", {"float32"}));
+  EXPECT_TRUE(translate("dog\n", {"--precision", "int8", "--device", "cuda"})
+                  .refused("precision-unavailable", {"float32"}));
   const Outcome outcome = translate("dog\n", {"--device", "cpu", "--precision", "bfloat16"});
   EXPECT_EQ(outcome.out, "Hund\n");
   EXPECT_TRUE(mentions(outcome.err, {"Using the CPU"}));
@@ -159,7 +160,9 @@ TEST_F(TranslateText, SaysWhichDeviceItUsesAndRefusesWhatItLacks) {
 
 TEST_F(TranslateText, RefusesAModelWhoseArithmeticOverflows) {
   write_random_model(folder_ / "model", 1e30);
-  EXPECT_TRUE(translate("dog\n").refused("model-overflow", {"standard input:1"}));
+  for (const char* precision : {"int8", "float32", "bfloat16"})
+    EXPECT_TRUE(
+        translate("dog\n", {"--precision", precision}).refused("model-overflow", {"standard input:1"}));
 }
 
 }  // namespace

@@ -3,8 +3,8 @@
 #include <cmath>
 #include <vector>
 
+#include "support/small_model.h"
 #include "train/backend.h"
-#include "unit/libtorch/small_model.h"
 
 namespace verto::testing {
 

@@ -8,8 +8,8 @@
 
 #include "libtorch/gpu/pass.h"
 #include "libtorch/tensors.h"
+#include "support/small_model.h"
 #include "unit/libtorch/autograd_pass.h"
-#include "unit/libtorch/small_model.h"
 #include "unit/libtorch/stand_in_card.h"
 
 namespace verto::testing {

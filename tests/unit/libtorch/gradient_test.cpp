@@ -5,8 +5,8 @@
 #include <hwy/targets.h>
 
 #include "libtorch/cpu/pass.h"
+#include "support/small_model.h"
 #include "unit/libtorch/autograd_pass.h"
-#include "unit/libtorch/small_model.h"
 
 namespace verto::testing {
 namespace {

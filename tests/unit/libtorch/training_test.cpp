@@ -2,8 +2,8 @@
 
 #include <numeric>
 
+#include "support/small_model.h"
 #include "train/backend.h"
-#include "unit/libtorch/small_model.h"
 
 namespace verto::testing {
 namespace {

@@ -1,57 +1,15 @@
 #include "search/beam_search.h"
 
 #include <map>
-#include <numeric>
 
-#include "base/random.h"
-#include "support/table_backend.h"
+#include "toy_search.h"
 
-namespace verto {
+namespace verto::testing {
 namespace {
 
-using testing::TableBackend;
-
-constexpr TokenId end_token = 0;
-constexpr TokenId space_token = 1;
-constexpr TokenId line_feed_token = 2;
-constexpr TokenId first_word = 3;
-constexpr TokenId second_word = 4;
-constexpr TokenId vocabulary = 5;
-
-OutputRules toy_rules() {
-  return {.vocabulary = vocabulary,
-          .end = end_token,
-          .excluded = {line_feed_token},
-          .maybe_blank = {end_token, space_token, line_feed_token},
-          .is_blank = [](std::span<const TokenId> ids) {
-            return std::ranges::all_of(ids, [](TokenId id) { return id == space_token; });
-          }};
-}
-
-std::vector<double> random_weights(const TokenIds& source, const TokenIds& prefix) {
-  std::uint64_t key = source.front();
-  for (const TokenId token : prefix) key = derive_key({key, static_cast<std::uint64_t>(token)});
-  Random random(key);
-  std::vector<double> weights(vocabulary);
-  for (double& weight : weights) weight = std::exp(4 * random.uniform());
-  return weights;
-}
-
-TableBackend constant_model(const std::vector<double>& weights) {
-  return TableBackend([weights](const TokenIds&, const TokenIds&) { return weights; });
-}
-
-Hypothesis search_one(const TableBackend& model, const SearchInput& input, SearchOptions options) {
-  return beam_search(model, std::vector{input}, toy_rules(), options).front();
-}
-
-double forced_score(const TableBackend& model, const TokenIds& source, TokenIds target) {
-  target.push_back(end_token);
-  const std::vector<float> terms = model.score({&source, 1}, {&target, 1}).front();
-  return std::accumulate(terms.begin(), terms.end(), 0.0);
-}
-
-TokenIds exhaustive_search(const TableBackend& model, const SearchInput& input, double length_penalty) {
+// Every text that fits, best first.
+std::vector<TokenIds> exhaustive_search(const TableBackend& model, const SearchInput& input,
+                                        double length_penalty) {
   std::map<double, TokenIds> by_score;
   for (std::vector<TokenIds> waiting{{}}; !waiting.empty();) {
     const TokenIds text = waiting.back();
@@ -64,7 +22,9 @@ TokenIds exhaustive_search(const TableBackend& model, const SearchInput& input, 
     for (const TokenId token : {space_token, first_word, second_word})
       waiting.emplace_back(text).push_back(token);
   }
-  return by_score.rbegin()->second;
+  std::vector<TokenIds> texts;
+  for (const auto& [score, text] : by_score) texts.insert(texts.begin(), text);
+  return texts;
 }
 
 TEST(BeamSearch, EqualsExhaustiveSearchWhenWideEnough) {
@@ -72,9 +32,12 @@ TEST(BeamSearch, EqualsExhaustiveSearchWhenWideEnough) {
   for (const double length_penalty : {0.0, 0.6, 1.0, 2.0}) {
     for (TokenId seed = 0; seed < 20; ++seed) {
       const SearchInput input{{seed}, 5};
-      EXPECT_EQ(search_one(model, input, {256, length_penalty}).tokens,
-                exhaustive_search(model, input, length_penalty))
+      const std::vector<TokenIds> all = exhaustive_search(model, input, length_penalty);
+      EXPECT_EQ(search_one(model, input, {256, length_penalty}).tokens, all.front())
           << "seed " << seed << ", penalty " << length_penalty;
+      const Ranking seven = rank_one(model, input, {256, length_penalty, 7});
+      ASSERT_EQ(seven.size(), 7);
+      for (std::size_t rank = 0; rank < seven.size(); ++rank) EXPECT_EQ(seven[rank].tokens, all[rank]);
     }
   }
 }
@@ -84,12 +47,12 @@ TEST(BeamSearch, GivesTheSameInABatchAsAlone) {
   std::vector<SearchInput> inputs(30);
   for (TokenId seed = 0; seed < 30; ++seed) inputs[seed] = {{seed}, 1 + (seed * 7 % 12)};
   for (const std::int64_t beam : {1, 2, 5}) {
-    const std::vector<Hypothesis> together = beam_search(model, inputs, toy_rules(), {beam, 1});
+    const std::vector<Ranking> together = beam_search(model, inputs, toy_rules(), {beam, 1});
     for (std::size_t index = 0; index < inputs.size(); ++index) {
       const Hypothesis alone = search_one(model, inputs[index], {beam, 1});
-      EXPECT_EQ(together[index].tokens, alone.tokens);
-      EXPECT_EQ(together[index].log_probability, alone.log_probability);
-      EXPECT_EQ(together[index].reached_limit, alone.reached_limit);
+      EXPECT_EQ(together[index].front().tokens, alone.tokens);
+      EXPECT_EQ(together[index].front().log_probability, alone.log_probability);
+      EXPECT_EQ(together[index].front().reached_limit, alone.reached_limit);
       EXPECT_LE(alone.length, inputs[index].max_length);
     }
   }
@@ -171,6 +134,49 @@ TEST(BeamSearch, PrefersAnEndedHypothesisToALoopButStillSaysSo) {
   EXPECT_TRUE(found.reached_limit);
 }
 
+TEST(BeamSearch, FindsTheSameBestHoweverManyAreWanted) {
+  const TableBackend model(random_weights);
+  for (TokenId seed = 0; seed < 100; ++seed) {
+    const SearchInput input{{seed}, 6 + (seed % 20)};
+    const Hypothesis alone = search_one(model, input, {4, 1});
+    const Ranking four = rank_one(model, input, {4, 1, 4});
+    EXPECT_EQ(four.size(), 4);
+    EXPECT_EQ(four.front().tokens, alone.tokens);
+    EXPECT_EQ(four.front().reached_limit, alone.reached_limit);
+  }
+}
+
+TEST(BeamSearch, StartsWithThePrefixAndCountsItsProbability) {
+  const TableBackend model(random_weights);
+  const TokenIds prefix{second_word, line_feed_token, second_word};
+  for (TokenId seed = 0; seed < 20; ++seed) {
+    for (const Hypothesis& found :
+         rank_one(model, {.source = {seed}, .max_length = 60, .prefix = prefix}, {3, 1, 3})) {
+      EXPECT_EQ(TokenIds(found.tokens.begin(), found.tokens.begin() + 3), prefix);
+      EXPECT_NEAR(found.log_probability, forced_score(model, {seed}, found.tokens), 1e-9);
+    }
+  }
+}
+
+TEST(BeamSearch, WritesNoBlockedRunTwice) {
+  const TableBackend loops = constant_model({1, 0, 0, 100, 10});
+  const auto blocking = [&](std::int64_t size) {
+    return search_one(loops, {{0}, 50}, {.block_ngrams = size}).tokens;
+  };
+  constexpr TokenId a = first_word;
+  constexpr TokenId b = second_word;
+  EXPECT_EQ(blocking(1), (TokenIds{a, b}));
+  EXPECT_EQ(blocking(2), (TokenIds{a, a, b, a}));
+  EXPECT_EQ(blocking(3), (TokenIds{a, a, a, b, a, a}));
+}
+
+TEST(BeamSearch, DoesNotEndBeforeTheLeastLength) {
+  const Hypothesis found = search_one(constant_model({1000, 1, 1, 9, 1}),
+                                      {.source = {0}, .max_length = 50, .min_length = 6}, {1, 1});
+  EXPECT_EQ(found.tokens, TokenIds(6, first_word));
+  EXPECT_FALSE(found.reached_limit);
+}
+
 TEST(BeamSearch, FindsNothingWhereNoProbabilityIsFinite) {
   const Hypothesis found = search_one(constant_model({0, 0, 0, 0, 0}), {{0}, 5}, {2, 1});
   EXPECT_TRUE(found.tokens.empty());
@@ -178,4 +184,4 @@ TEST(BeamSearch, FindsNothingWhereNoProbabilityIsFinite) {
 }
 
 }  // namespace
-}  // namespace verto
+}  // namespace verto::testing
