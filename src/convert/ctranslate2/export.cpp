@@ -81,6 +81,12 @@ void export_ctranslate2(const std::filesystem::path& folder, const Model& model)
 
 std::string ctranslate2_usage(const std::filesystem::path& folder, const ModelDescription& model) {
   const TokenizerFileNames files = tokenizer_file_names(model.tokenizers.is_joint());
+  std::vector<std::string> tags;
+  tags.reserve(model.info.tags.size());
+  for (const auto& [name, id] : model.info.tags) {
+    tags.push_back(ct2_python_string(model.tokenizers.source.piece(id)));
+  }
+  const std::string needed_tag = model.info.needs_tag && !tags.empty() ? "[" + tags.front() + "] + " : "";
   std::string usage = fmt::format(
       R"(To translate with it in Python:
   import json, ctranslate2, sentencepiece
@@ -88,16 +94,12 @@ std::string ctranslate2_usage(const std::filesystem::path& folder, const ModelDe
   source = sentencepiece.SentencePieceProcessor({})
   target = sentencepiece.SentencePieceProcessor({})
   options = json.load(open({}, "rb"))
-  results = translator.translate_batch(source.encode(["Your text."], out_type=str), **options)
+  pieces = {}source.encode("Your text.", out_type=str)
+  results = translator.translate_batch([pieces], **options)
   print(target.decode(results[0].hypotheses[0])))",
       ct2_python_string(folder.string()), ct2_python_string((folder / files.source).string()),
       ct2_python_string((folder / files.target).string()),
-      ct2_python_string((folder / ct2_options_name).string()));
-  std::vector<std::string> tags;
-  tags.reserve(model.info.tags.size());
-  for (const auto& [name, id] : model.info.tags) {
-    tags.push_back(ct2_python_string(model.tokenizers.source.piece(id)));
-  }
+      ct2_python_string((folder / ct2_options_name).string()), needed_tag);
   if (!tags.empty()) {
     usage += fmt::format("\nTo use a tag, put it before a source's pieces: {}", fmt::join(tags, ", "));
   }
