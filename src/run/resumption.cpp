@@ -46,7 +46,9 @@ TrainingState starting_state(const std::optional<CheckpointDescription>& checkpo
   state.validation_identity = manifest.validation.source_checksum + manifest.validation.target_checksum;
   if (!checkpoint) return state;
 
-  const TrainingState& stored = checkpoint->state;
+  TrainingState stored = checkpoint->state;
+  stored.settings.merge(
+      settings_of(Config()));  // a key from after the checkpoint's release was at its default
   reporter.say(fmt::format("resuming from {}", checkpoint->model.folder.string()));
   if (const auto changes = describe_changes(stored, state.settings, config.origins))
     reporter.report(*changes);

@@ -50,7 +50,9 @@ TEST_P(ReleasedFormats, TheModelAndTheCheckpointTranslateAndScoreAsTheyDid) {
 TEST_P(ReleasedFormats, TheRunResumesOnItsOwnShards) {
   const auto shard = folder_ / "run/shards" / expected_.at("shard").get<std::string>();
   const auto written = std::filesystem::last_write_time(shard);
-  ASSERT_TRUE(train({"train.max_steps=310"}).succeeded());
+  const Outcome resumed = train({"train.max_steps=310"});
+  ASSERT_TRUE(resumed.succeeded());
+  EXPECT_EQ(resumed.err.find("was unset"), std::string::npos) << "a newer key at its default is no change";
   EXPECT_EQ(std::filesystem::last_write_time(shard), written);
   const Json last = records("train").back();
   EXPECT_EQ(last.at("target_tokens_seen"), expected_.at("step_310").at("target_tokens_seen"));
