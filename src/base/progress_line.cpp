@@ -31,7 +31,7 @@ std::string describe_progress(const Progress& progress, const ProgressTimes& tim
   std::vector<std::string> facts;
   facts.push_back(progress.fraction ? fmt::format("{}%", percent_done(*progress.fraction))
                                     : format_duration(times.seconds_spent) + " so far");
-  if (times.seconds_left) facts.push_back(format_duration(*times.seconds_left) + " left");
+  if (times.seconds_left) facts.push_back(format_duration(std::max(*times.seconds_left, 1.0)) + " left");
   if (!progress.detail.empty()) facts.push_back(progress.detail);
   return fmt::to_string(fmt::join(facts, ", "));
 }

@@ -103,7 +103,9 @@ def test_a_watching_reader_forgets_the_steps_that_a_kill_lost(verto, run):
 
 def test_a_value_that_was_not_finite_is_nan(verto, run):
     first, *others = (run / "metrics.jsonl").read_text().splitlines(keepends=True)
-    (run / "metrics.jsonl").write_text(json.dumps(json.loads(first) | {"loss": None}) + "\n" + "".join(others))
+    (run / "metrics.jsonl").write_text(
+        json.dumps(json.loads(first) | {"loss": None}) + "\n" + "".join(others)
+    )
     verto(*train_arguments())
     assert math.isnan(make_ndarray(new_reader(run).Reload().Tensors("train/loss")[0].tensor_proto))
 
@@ -130,7 +132,9 @@ def test_samples_are_rendered_as_the_text_they_are(verto, run, as_markdown):
     Path("valid.en").write_text("\n".join(MARKUP), encoding="utf-8")
     Path("valid.de").write_text("\n".join(line + " \x1b." for line in MARKUP), encoding="utf-8")
     verto(*train_arguments(max_steps=301))
-    outputs = verto("translate", "--model=run/checkpoints/step-00000301", "--input=valid.en", "--precision=float32")
+    outputs = verto(
+        "translate", "--model=run/checkpoints/step-00000301", "--input=valid.en", "--precision=float32"
+    )
 
     reader = new_reader(run).Reload()
     assert list(reader.PluginTagToContent("text")) == ["valid/samples"]

@@ -78,7 +78,7 @@ TEST_F(Watching, AFailureIsShownUntilItIsMendedAndEarlierWarningsStay) {
   EXPECT_TRUE(mentions(
       page(), {">failed<", "<code>diverged<", "<code>update-skipped<", "<code>learning-rate-high<"}));
   ASSERT_TRUE(train({"train.max_steps=21"}).succeeded());
-  EXPECT_EQ(count_in(page(), "<code>loss-exploded</code><small>at step 20"), 1);
+  EXPECT_EQ(count_in(page(), "<code>loss-exploded</code><small>2 times, last at step 21"), 1);
   for (const char* past : {"diverged", "update-skipped", "learning-rate-high"})
     EXPECT_EQ(count_in(page(), past), 0) << past;
 }

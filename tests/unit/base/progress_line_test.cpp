@@ -29,7 +29,7 @@ TEST(ProgressLine, NeverOutgrowsTheWindow) {
 }
 
 TEST(ProgressLine, ClaimsNoMoreThanIsKnown) {
-  EXPECT_EQ(describe_progress({"encoding", 0.9999, "9 pairs"}, {3, 0.2}), "99%, 0 s left, 9 pairs");
+  EXPECT_EQ(describe_progress({"encoding", 0.9999, "9 pairs"}, {3, 0.2}), "99%, 1 s left, 9 pairs");
   EXPECT_EQ(describe_progress({"encoding", 0.0, ""}, {}), "0%");
   EXPECT_EQ(progress_line({"translating", std::nullopt, "5 lines"}, {42}, 80),
             "translating: 42 s so far, 5 lines");
