@@ -63,7 +63,8 @@ void Console::progress(const Progress& progress) {
   if (tasks_.empty()) quiet_since_ = now;
   const auto [entry, is_new] = tasks_.try_emplace(progress.task);
   Task& task = entry->second;
-  if (is_new || fraction < task.latest.fraction.value_or(0)) task = {now, fraction};
+  const bool starts_again = fraction == 0 && task.latest.fraction > 0;
+  if (is_new || starts_again) task = {now, fraction};
   task.latest = progress;
   if (fraction > task.first_fraction && now - task.started >= least_time_for_an_estimate) {
     task.seconds_left =

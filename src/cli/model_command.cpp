@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/files.h"
 #include "base/text.h"
@@ -67,14 +68,24 @@ LoadedModel ModelCommand::load(Reporter& console, LoadOptions::Precision usual_o
 }
 
 void ModelCommand::work_through(LineWindows& input, LineOutput& output, Reporter& console,
-                                const std::function<void()>& write_window) const {
-  // A bar would be drawn across results that go to the same terminal.
-  const bool shows_progress = !output_path_.empty() || ::isatty(STDOUT_FILENO) == 0;
+                                const std::function<void(const ShareDone&)>& write_window) const {
+  // A bar would be drawn across text that is typed at the same terminal, or printed there.
+  const bool is_typed = input.reads_standard_input() && ::isatty(STDIN_FILENO) != 0;
+  const bool shows_progress = !is_typed && (!output_path_.empty() || ::isatty(STDOUT_FILENO) == 0);
+  double start = 0;  // of the window, as a share of the input
+  std::string written;
   while (input.advance()) {
-    write_window();
+    const std::optional<double> end = input.fraction_read();
+    const ShareDone show = [&](double share) {
+      if (!shows_progress) return;
+      console.progress({name(), end ? std::optional(std::lerp(start, *end, share)) : std::nullopt, written});
+    };
+    show(0);
+    write_window(show);
     output.flush();
-    if (shows_progress)
-      console.progress({name(), input.fraction_read(), format_count(input.lines(), "line")});
+    written = format_count(input.lines(), "line");
+    show(1);
+    start = end.value_or(0);
   }
   console.end_progress();
   output.commit();

@@ -28,9 +28,10 @@ class ModelCommand : public Command {
   // Also says which device is used.
   [[nodiscard]] LoadedModel load(Reporter& console, LoadOptions::Precision usual_on_cpu) const;
 
-  // Calls `write_window` for each window of the input, and then commits the output.
+  // Calls `write_window` for each window of the input, and then commits the output. It may tell how far
+  // it is through its window.
   void work_through(LineWindows& input, LineOutput& output, Reporter& console,
-                    const std::function<void()>& write_window) const;
+                    const std::function<void(const ShareDone&)>& write_window) const;
 
   [[nodiscard]] static DiagnosticSink sink_for(Reporter& console);
 

@@ -32,7 +32,7 @@ class ScoreCommand : public ModelCommand {
     ScoringJob job(model.translator,
                    {.batch_tokens = batch_tokens_, .allow = allowed_, .on_diagnostic = sink_for(console)},
                    input.name(0), input.name(1));
-    work_through(input, output, console, [&] {
+    work_through(input, output, console, [&](const ShareDone& /*on_progress*/) {
       for (const PairScore& score : job.score(input.window(0), input.window(1)))
         output.write_line(line_for(score));
     });

@@ -72,9 +72,9 @@ class TranslateCommand : public ModelCommand {
     const LoadedModel model = load(console, LoadOptions::Precision::int8);
 
     TranslationJob job(model.translator, options_, input.name(0), input.name(paths.size() - 1));
-    work_through(input, output, console, [&] {
+    work_through(input, output, console, [&](const ShareDone& on_progress) {
       const auto prefixes = has_prefixes ? input.window(1) : std::span<const std::string>();
-      for (const Translation& translation : job.translate(input.window(0), prefixes))
+      for (const Translation& translation : job.translate(input.window(0), prefixes, on_progress))
         write(translation, output);
     });
     job.finish();

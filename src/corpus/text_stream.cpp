@@ -86,6 +86,7 @@ TextStream::TextStream(ByteStream bytes, const TextEncoding& unmarked)
 
 Supply TextStream::fetch(Wait wait) {
   if (has_ended_) return Supply::ended;
+  used_before_ += used_;
   text_.erase(0, std::exchange(used_, 0));
   const Supply supply = bytes_.append_to(is_utf8_ ? text_ : undecoded_, wait);
   if (supply == Supply::not_yet) return supply;
@@ -102,6 +103,13 @@ Supply TextStream::fetch(Wait wait) {
   }
   undecoded_.clear();
   return Supply::more;
+}
+
+std::optional<double> TextStream::fraction_read() const {
+  const std::optional<double> fetched = bytes_.fraction_read();
+  if (!fetched || pending().empty()) return fetched;
+  return *fetched * static_cast<double>(used_before_ + used_) /
+         static_cast<double>(used_before_ + text_.size());
 }
 
 void TextStream::choose_decoder() {

@@ -27,7 +27,7 @@ class TextStream {
   // May add nothing and still answer `more`.
   Supply fetch(Wait wait);
 
-  [[nodiscard]] std::optional<double> fraction_read() const { return bytes_.fraction_read(); }
+  [[nodiscard]] std::optional<double> fraction_read() const;  // of the file, without the pending text
   [[nodiscard]] const std::string& name() const { return bytes_.name(); }
 
  private:
@@ -42,6 +42,7 @@ class TextStream {
   std::string undecoded_;
   std::string text_;
   std::size_t used_ = 0;
+  std::size_t used_before_ = 0;  // of the text that has left text_
 };
 
 }  // namespace verto

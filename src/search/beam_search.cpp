@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <list>
+#include <mutex>
 #include <numeric>
 
 #include "base/machine.h"
@@ -11,6 +12,26 @@
 
 namespace verto {
 namespace {
+
+class SearchProgress {
+ public:
+  SearchProgress(std::span<const SearchInput> inputs, const ShareDone& listener) : listener_(listener) {
+    for (const SearchInput& input : inputs) all_tokens_ += static_cast<double>(input.source.size());
+  }
+
+  void add(const SearchInput& done) {
+    if (!listener_) return;
+    const std::scoped_lock lock(mutex_);
+    tokens_done_ += static_cast<double>(done.source.size());
+    listener_(std::min(tokens_done_ / all_tokens_, 1.0));  // a sentence may be tried twice
+  }
+
+ private:
+  const ShareDone& listener_;
+  std::mutex mutex_;
+  double all_tokens_ = 0;
+  double tokens_done_ = 0;
+};
 
 // What the workers of one search share.
 struct SearchJob {
@@ -22,6 +43,7 @@ struct SearchJob {
   std::int64_t batch_sentences = 0;
   SentenceQueue& queue;
   std::span<Ranking> results;
+  SearchProgress& progress;
 };
 
 int candidates_wanted(const SearchPlan& plan, std::int64_t vocabulary) {
@@ -45,6 +67,7 @@ class SearchWorker {
         active.beam.advance(candidates, candidates.size() / rows_.size());
         if (!active.beam.is_done()) return false;
         job_.results[active.index] = active.beam.take_ranking();
+        job_.progress.add(job_.inputs[active.index]);
         tokens_ -= std::ssize(job_.inputs[active.index].source);
         return true;
       });
@@ -110,6 +133,7 @@ std::vector<Ranking> beam_search(const InferenceBackend& backend, std::span<cons
   std::vector<Ranking> results(inputs.size());
   std::vector<std::size_t> waiting(inputs.size());
   std::iota(waiting.begin(), waiting.end(), 0);
+  SearchProgress progress(inputs, plan.on_progress);
 
   // Sound translations often start with a lone space or a byte, so those are barred only on a second try,
   // for the sentences on which the model wrote nothing but blanks.
@@ -118,7 +142,7 @@ std::vector<Ranking> beam_search(const InferenceBackend& backend, std::span<cons
     SentenceQueue queue(inputs, waiting);
     const SearchJob job{backend, inputs,         rules,
                         plan,    starts_visibly, batch_sentences(habits, plan, std::ssize(waiting)),
-                        queue,   results};
+                        queue,   results,        progress};
     parallel_for(std::min<std::size_t>(habits.workers, waiting.size()), habits.workers,
                  [&](std::size_t) { SearchWorker(job).run(); });
     std::erase_if(waiting, [&](std::size_t index) { return !results[index].front().tokens.empty(); });

@@ -22,6 +22,9 @@ struct OutputRules {
   std::function<bool(std::span<const TokenId>)> is_blank;
 };
 
+// Is told the share of some work that is done, from any thread, but by one at a time.
+using ShareDone = std::function<void(double)>;
+
 struct SearchPlan {
   std::int64_t beam = 1;
   double length_penalty = 1;
@@ -30,6 +33,7 @@ struct SearchPlan {
   std::optional<Sampling> sampling;  // with a beam of 1
   // The source tokens that one worker holds at a time. A longer sentence goes alone.
   std::int64_t batch_tokens = std::numeric_limits<std::int32_t>::max();
+  ShareDone on_progress;  // by source tokens
 };
 
 struct SearchInput {

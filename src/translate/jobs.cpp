@@ -26,7 +26,8 @@ TranslationJob::TranslationJob(const TextTranslator& translator, TranslateOption
 }
 
 std::vector<Translation> TranslationJob::translate(std::span<const std::string> window,
-                                                   std::span<const std::string> prefix_window) {
+                                                   std::span<const std::string> prefix_window,
+                                                   const ShareDone& on_progress) {
   const std::vector<std::string> lines = screen_.admit(window);
   const std::vector<std::string> prefixes = prefix_screen_.admit(prefix_window);
   for (std::size_t index = 0; index < prefixes.size(); ++index) {
@@ -34,7 +35,8 @@ std::vector<Translation> TranslationJob::translate(std::span<const std::string> 
       screen_.require_short(lines[index], index, translator_.limits().unsplit());
   }
   check_familiarity(lines);
-  std::vector<Translation> translations = translator_.translate(lines, options_, {lines_, prefixes});
+  std::vector<Translation> translations =
+      translator_.translate(lines, options_, {lines_, prefixes, on_progress});
   lines_ += std::ssize(lines);
   for (std::size_t index = 0; index < lines.size(); ++index) report(lines[index], translations[index], index);
   return translations;

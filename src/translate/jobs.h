@@ -23,7 +23,8 @@ class TranslationJob {
 
   // There are no prefixes, or one for each line. Those of the options are not read.
   std::vector<Translation> translate(std::span<const std::string> window,
-                                     std::span<const std::string> prefix_window = {});
+                                     std::span<const std::string> prefix_window = {},
+                                     const ShareDone& on_progress = {});
   void finish() const { reports_.summarize(); }
 
  private:

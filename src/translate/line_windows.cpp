@@ -17,7 +17,8 @@ std::int64_t window_bytes_for(std::int64_t batch_tokens) {
 
 LineWindows::LineWindows(const std::vector<std::string>& paths, const std::string& encoding,
                          std::optional<std::int64_t> batch_tokens)
-    : window_bytes_(window_bytes_for(batch_tokens.value_or(0))) {
+    : window_bytes_(window_bytes_for(batch_tokens.value_or(0))),
+      reads_standard_input_(std::ranges::count(paths, "-") > 0) {
   require_known_encoding(encoding, "--encoding");
   if (std::ranges::count(paths, "-") > 1) {
     throw Error(Diagnostic::error("bad-argument", "standard input can stand for only one of the files")

@@ -26,6 +26,7 @@ class LineWindows {
   [[nodiscard]] const std::string& name(std::size_t input) const { return inputs_[input].reader.name(); }
   [[nodiscard]] std::int64_t lines() const { return inputs_.front().lines; }  // this window's included
   [[nodiscard]] std::optional<double> fraction_read() const { return inputs_.front().reader.fraction_read(); }
+  [[nodiscard]] bool reads_standard_input() const { return reads_standard_input_; }
 
  private:
   struct Input {
@@ -38,6 +39,7 @@ class LineWindows {
 
   std::vector<Input> inputs_;
   std::int64_t window_bytes_;
+  bool reads_standard_input_;
   bool has_ended_ = false;
 };
 

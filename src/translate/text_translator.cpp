@@ -63,7 +63,8 @@ std::vector<Translation> TextTranslator::translate(std::span<const std::string> 
   }
 
   const SearchPlan plan = plan_search(options, info_.search);
-  const std::vector<Ranking> found = search(std::move(parts), plan, options.n_best.value_or(1));
+  const std::vector<Ranking> found =
+      search(std::move(parts), plan, options.n_best.value_or(1), context.on_progress);
   std::vector<Translation> translations;
   translations.reserve(lines.size());
   for (std::size_t line = 0; line < lines.size(); ++line) {
@@ -96,12 +97,16 @@ TokenIds TextTranslator::with_source_end(TokenIds source) const {
   return source;
 }
 
-std::vector<Ranking> TextTranslator::search(std::vector<SearchInput> parts, const SearchPlan& plan,
-                                            std::int64_t n_best) const {
+std::vector<Ranking> TextTranslator::search(std::vector<SearchInput> parts, SearchPlan plan,
+                                            std::int64_t n_best, const ShareDone& on_progress) const {
+  const auto draws = static_cast<double>(plan.sampling ? n_best : 1);
+  std::int64_t draw = 0;
+  if (on_progress)
+    plan.on_progress = [&](double share) { on_progress((static_cast<double>(draw) + share) / draws); };
   std::vector<Ranking> found = beam_search(backend_, parts, rules_, plan);
   if (!plan.sampling) return found;
 
-  for (std::int64_t draw = 1; draw < n_best; ++draw) {
+  for (draw = 1; draw < n_best; ++draw) {
     for (SearchInput& part : parts) part.seed = derive_key({part.seed});
     std::vector<Ranking> drawn = beam_search(backend_, parts, rules_, plan);
     for (std::size_t part = 0; part < parts.size(); ++part) {

@@ -17,6 +17,7 @@ namespace verto {
 struct LinesContext {
   std::int64_t lines_before = 0;
   std::span<const std::string> prefixes;  // none, or one for each line
+  ShareDone on_progress;
 };
 
 // Lines of text through a model, in batches of like length. It reports nothing: the results say what
@@ -45,8 +46,8 @@ class TextTranslator {
   [[nodiscard]] Prefix prefix_of(std::string text) const;
   [[nodiscard]] SearchInput search_input(TokenIds source, const Prefix& prefix,
                                          const TranslateOptions& options) const;
-  [[nodiscard]] std::vector<Ranking> search(std::vector<SearchInput> parts, const SearchPlan& plan,
-                                            std::int64_t n_best) const;
+  [[nodiscard]] std::vector<Ranking> search(std::vector<SearchInput> parts, SearchPlan plan,
+                                            std::int64_t n_best, const ShareDone& on_progress) const;
 
   const InferenceBackend& backend_;
   TokenizerPair tokenizers_;

@@ -126,5 +126,13 @@ TEST(LineReader, ReadsAPipeThatDeliversOneByteAtATime) {
   EXPECT_EQ(lines, (Lines{"ä😀", "b"}));
 }
 
+TEST(LineReader, TheFractionReadIsOfTheLinesGivenOut) {
+  Scratch folder;
+  LineReader reader(folder.write_lines("text", Lines(20'000, "123456789")));
+  while (const auto line = reader.next()) {
+    ASSERT_NEAR(*reader.fraction_read(), static_cast<double>(line->number) / 20'000, 1e-9);
+  }
+}
+
 }  // namespace
 }  // namespace verto::testing
