@@ -69,7 +69,9 @@ void convert_py_tying(Conversion& conversion) {
 void convert_py_model(Conversion& conversion) {
   bool is_transformer = true;
   for (const char* key : {"encoder_type", "decoder_type"}) {
-    if (conversion.text(key) == "transformer") continue;
+    const std::string type =
+        conversion.choice(key, {"transformer", "transformer_lm", "rnn", "brnn", "ggnn", "mean", "cnn"});
+    if (type == "transformer") continue;
     conversion.differ(key,
                       "Verto trains Transformers only, so the model is its default one; see model.preset");
     is_transformer = false;

@@ -50,7 +50,9 @@ void convert_py_rate(Conversion& conversion) {
 }
 
 void convert_py_optimizer(Conversion& conversion) {
-  const std::string name = conversion.text("optim");
+  const std::string name =
+      conversion.choice("optim", {"sgd", "adagrad", "adadelta", "adafactor", "adam", "sparseadam",
+                                  "fusedadam", "adamw8bit", "pagedadamw8bit", "pagedadamw32bit"});
   conversion.copy("train.label_smoothing", "label_smoothing");
   if (name.find("adam") == std::string::npos) {
     conversion.differ("optim",

@@ -1,8 +1,7 @@
 #include <fmt/format.h>
 
-#include <random>
-
 #include "base/files.h"
+#include "base/random.h"
 #include "config/yaml_tree.h"
 #include "support/locations.h"
 #include "unit/convert/opennmt_import.h"
@@ -56,11 +55,11 @@ bool accounts_for(const std::string& yaml, const std::string& key) {
 
 // All the keys first, then ever fewer, so that each meets both its companions and their defaults.
 void expect_all_accounted_for(const KeyValues& known, const KeyValues& required) {
-  std::mt19937 random(7);
+  Random random(7);
   for (unsigned round = 0; round < 24; ++round) {
     KeyValues keys = required;
     for (const auto& entry : known) {
-      if (random() % 24 >= round) keys.insert(entry);
+      if (random.below(24) >= round) keys.insert(entry);
     }
     const ImportedConfig imported({nested_yaml(keys)});
     for (const auto& [key, value] : keys)

@@ -12,7 +12,8 @@ TEST(OpenNmtPy, TheRateIsNoamsAtEveryStep) {
   const auto imported = import_py("learning_rate: 2\nwarmup_steps: 8000\n");
   for (const double step : {1.0, 500.0, 8000.0, 8001.0, 100000.0}) {
     const double noam = 2 / std::sqrt(512.0) * std::min(1 / std::sqrt(step), step * std::pow(8000.0, -1.5));
-    EXPECT_NEAR(learning_rate_at(imported.config.train, static_cast<std::int64_t>(step), 0) / noam, 1, 1e-5);
+    EXPECT_NEAR(learning_rate_at(imported.config.train, static_cast<std::int64_t>(step), 0.0) / noam, 1,
+                1e-5);
   }
 }
 
@@ -171,6 +172,11 @@ TEST(OpenNmtPy, BadValuesAreRefusedTogether) {
       refuses([] { import_py("", "data: {one: {path_src: a}}\n"); }, "missing-key", {"data.one.path_tgt"}));
   EXPECT_TRUE(refuses([] { import_py("", "data: {valid: {path_src: a, path_tgt: b}}\n"); }, "missing-key",
                       {"no training corpus"}));
+}
+
+TEST(OpenNmtPy, AMistypedChoiceIsNotTakenForAnotherModel) {
+  EXPECT_TRUE(refuses([] { import_py("optim: Adam\nencoder_type: Transformer\n"); }, "bad-value",
+                      {"optim must be one of", "encoder_type must be one of"}));
 }
 
 TEST(OpenNmtPy, AValueBeyondVertosRangeIsListed) {

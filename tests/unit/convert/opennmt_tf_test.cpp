@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "unit/convert/opennmt_import.h"
 
 namespace verto::testing {
@@ -96,7 +98,7 @@ TEST(OpenNmtTf, ATokenizationIsInPlaceInAFileOrJson) {
        {file, std::string("{type: SentencePieceTokenizer, params: {model: sp.model}}"),
         std::string(R"('{"mode": "none", "sp_model_path": "sp.model"}')")}) {
     EXPECT_TRUE(
-        import_tf("data:\n  source_tokenization: " + source + "\n  target_tokenization: " + file + '\n')
+        import_tf(fmt::format("data:\n  source_tokenization: {}\n  target_tokenization: {}\n", source, file))
             .sets({{"tokenizer.source_model", "sp.model"},
                    {"tokenizer.target_model", "sp.model"},
                    {"tokenizer.joint", "true"}}));
