@@ -7,9 +7,12 @@ namespace {
 
 class Engine : public InferenceBackend {
  public:
-  Engine(EngineWeights weights, int threads) : model_(std::move(weights)), threads_(threads) {}
+  Engine(EngineWeights weights, int threads) : model_(std::move(weights), threads) {}
 
-  [[nodiscard]] WorkingHabits habits() const override { return {.workers = threads_, .rows = 96}; }
+  // Products are at full speed well below this many rows, and more would only fill memory.
+  [[nodiscard]] WorkingHabits habits() const override {
+    return {.workers = model_.thread_budget().threads, .rows = 96};
+  }
 
   [[nodiscard]] std::unique_ptr<Decoding> start(std::span<const TokenIds> sources) const override {
     auto decoding = std::make_unique<EngineDecoding>(model_);
@@ -24,7 +27,6 @@ class Engine : public InferenceBackend {
 
  private:
   EngineModel model_;
-  int threads_;
 };
 
 }  // namespace

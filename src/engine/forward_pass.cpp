@@ -20,6 +20,7 @@ ForwardPass::ForwardPass(const EngineModel& model)
       kernels_(weights_.kernels()),
       arithmetic_(weights_.arithmetic()),
       width_(architecture_.width),
+      share_(model.thread_budget()),
       one_row_(width_) {}
 
 void ForwardPass::encode(std::span<const TokenIds> sources, std::span<float* const> places) {
@@ -182,17 +183,31 @@ void ForwardPass::project(const LinearSlots& slots) {
   multiply(matrix, weights_.vector(slots.bias), projected_, false);
 }
 
-void ForwardPass::multiply(PackedMatrix matrix, const float* bias, FloatRows out, bool adds) const {
-  arithmetic_.multiply(
-      {.inputs = packed_.data(),
-       .weights = matrix.panels,
-       .bias = bias,
-       .out = out.first,
-       .out_stride = out.stride,
-       .rows = rows_,
-       .panels = (matrix.columns + arithmetic_.panel_columns - 1) / arithmetic_.panel_columns,
-       .depth = matrix.depth,
-       .adds = adds});
+void ForwardPass::multiply(PackedMatrix matrix, const float* bias, FloatRows out, bool adds) {
+  const std::size_t panels = (matrix.columns + arithmetic_.panel_columns - 1) / arithmetic_.panel_columns;
+  const std::size_t panel_bytes = arithmetic_.panel_bytes(matrix.depth);
+  // A smaller share of the weights would take less time to multiply than to hand over.
+  constexpr std::size_t least_share_bytes = 64 << 10;
+  const std::size_t shares =
+      std::clamp<std::size_t>(panels * panel_bytes / least_share_bytes, 1, share_.threads());
+  const auto multiply_share = [&](std::size_t share) {
+    const std::size_t first = panels * share / shares;
+    const std::size_t column = first * arithmetic_.panel_columns;
+    arithmetic_.multiply({.inputs = packed_.data(),
+                          .weights = matrix.panels + (first * panel_bytes),
+                          .bias = bias + column,
+                          .out = out.first + column,
+                          .out_stride = out.stride,
+                          .rows = rows_,
+                          .panels = (panels * (share + 1) / shares) - first,
+                          .depth = matrix.depth,
+                          .adds = adds});
+  };
+  if (shares == 1) {
+    multiply_share(0);
+  } else {
+    crew_.run(static_cast<int>(shares), std::cref(multiply_share));
+  }
 }
 
 }  // namespace verto

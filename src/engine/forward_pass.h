@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engine/aligned_array.h"
+#include "engine/crew.h"
 #include "engine/model.h"
 
 namespace verto {
@@ -59,7 +60,7 @@ class ForwardPass {
   void begin_packing(std::size_t depth);
   void pack(std::size_t row, const float* values);
   void project(const LinearSlots& slots);
-  void multiply(PackedMatrix matrix, const float* bias, FloatRows out, bool adds) const;
+  void multiply(PackedMatrix matrix, const float* bias, FloatRows out, bool adds);
 
   const EngineModel& model_;
   const EngineWeights& weights_;
@@ -67,6 +68,8 @@ class ForwardPass {
   const InferenceKernels& kernels_;
   const Arithmetic& arithmetic_;
   std::size_t width_;
+  ThreadShare share_;
+  Crew crew_;
 
   std::size_t rows_ = 0;
   FloatRows stream_;     // [rows, width]

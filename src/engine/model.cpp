@@ -5,8 +5,10 @@
 
 namespace verto {
 
-EngineModel::EngineModel(EngineWeights weights)
-    : weights_(std::move(weights)), output_bias_(weights_.architecture().target_vocab + widest_panel) {
+EngineModel::EngineModel(EngineWeights weights, int threads)
+    : weights_(std::move(weights)),
+      output_bias_(weights_.architecture().target_vocab + widest_panel),
+      thread_budget_{threads} {
   const Architecture& architecture = weights_.architecture();
   if (const auto slot = weights_.table().output_bias)
     std::copy_n(weights_.vector(*slot), architecture.target_vocab, output_bias_.begin());

@@ -4,6 +4,7 @@
 #include <mutex>
 #include <vector>
 
+#include "engine/thread_share.h"
 #include "engine/weights.h"
 
 namespace verto {
@@ -11,9 +12,11 @@ namespace verto {
 // All that the engine's workers share. Safe to use from many threads.
 class EngineModel {
  public:
-  explicit EngineModel(EngineWeights weights);
+  EngineModel(EngineWeights weights, int threads);
 
   [[nodiscard]] const EngineWeights& weights() const { return weights_; }
+
+  [[nodiscard]] ThreadBudget& thread_budget() const { return thread_budget_; }
 
   // [target vocabulary, in whole panels]. Minus infinity for banned ids.
   [[nodiscard]] const float* output_bias() const { return output_bias_.data(); }
@@ -24,6 +27,7 @@ class EngineModel {
  private:
   EngineWeights weights_;
   std::vector<float> output_bias_;
+  mutable ThreadBudget thread_budget_;
   mutable std::mutex position_mutex_;
   mutable std::shared_ptr<const std::vector<float>> positions_;
 };

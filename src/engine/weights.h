@@ -39,21 +39,14 @@ class EngineWeights {
   void add_embedding(float* out, TensorSlot slot, TokenId token, float scale) const;
 
  private:
-  // Where the forms of one tensor lie in the block. An int8 embedding has rows of its own, with a bit more
-  // precision than a product's weights may have; a float32 one is read back from its panels.
+  // A matrix lies in the block as panels, and embeddings are read back from those. A vector lies as it is.
   struct Place {
-    std::size_t rows = 1;
+    std::size_t offset = 0;
+    std::size_t rows = 0;  // 0 for a vector
     std::size_t depth = 0;
-    std::optional<std::size_t> panels;
-    std::optional<std::size_t> floats;        // [depth] of a vector, or [rows] scales of rounded_rows
-    std::optional<std::size_t> rounded_rows;  // [rows, depth] bytes
   };
 
-  template <typename Value>
-  [[nodiscard]] Value* at(std::size_t offset) const {
-    return reinterpret_cast<Value*>(block_.get() + offset);
-  }
-  [[nodiscard]] std::size_t panel_of(const Place& place, std::size_t row) const;
+  [[nodiscard]] std::byte* panel_of(const Place& place, std::size_t row) const;
 
   Architecture architecture_;
   TensorTable table_;

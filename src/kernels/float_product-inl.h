@@ -15,6 +15,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace verto::HWY_NAMESPACE {
 
+// A panel is [depth, panel_columns], and a tile is plain rows.
 struct FloatProduct {
   static constexpr std::size_t tile_rows = 6;
   static constexpr std::size_t depth_step = lines_per_prefetch * cache_line / sizeof(float) / panel_columns;
@@ -29,6 +30,12 @@ struct FloatProduct {
   static void pack_weights(std::byte* panel, std::size_t column, const float* weights, std::size_t depth) {
     auto* packed = reinterpret_cast<float*>(panel) + column;
     for (std::size_t k = 0; k < depth; ++k) packed[k * panel_columns] = weights[k];
+  }
+
+  static void add_weights(float* out, const std::byte* panel, std::size_t column, float factor,
+                          std::size_t depth) {
+    const float* packed = reinterpret_cast<const float*>(panel) + column;
+    for (std::size_t k = 0; k < depth; ++k) out[k] += factor * packed[k * panel_columns];
   }
 
   static void pack_input(std::byte* tile, std::size_t row, const float* values, std::size_t depth) {

@@ -24,7 +24,6 @@ const InferenceKernels* inference_table() {
   static constexpr InferenceKernels table{.float32 = arithmetic_of<FloatProduct>(),
                                           .int8 = arithmetic_of<IntegerProduct>(),
                                           .int8_by_quads = arithmetic_of<ProductByQuads>(),
-                                          .quantize = quantize,
                                           .normalize = normalize_row,
                                           .relu = relu_row,
                                           .gelu = gated_row<NormalGate>,

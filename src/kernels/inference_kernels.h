@@ -32,6 +32,9 @@ struct Arithmetic {
   std::size_t (*panel_bytes)(std::size_t depth);
   std::size_t (*tile_bytes)(std::size_t depth);
   void (*pack_weights)(std::byte* panel, std::size_t column, const float* weights, std::size_t depth);
+  // out[depth] += factor * that column's weights, as they are packed
+  void (*add_weights)(float* out, const std::byte* panel, std::size_t column, float factor,
+                      std::size_t depth);
   void (*pack_input)(std::byte* tile, std::size_t row, const float* values, std::size_t depth);
   void (*multiply)(const PackedProduct& product);
 };
@@ -56,13 +59,11 @@ struct LogitSummary {
 };
 
 struct InferenceKernels {
-  Arithmetic float32;  // a panel is [depth, panel_columns]
+  Arithmetic float32;
   Arithmetic int8;
   // The form of int8 that processors with VNNI use. It gives the same bits on any, which lets it be tested.
   Arithmetic int8_by_quads;
 
-  // Returns the scale of `out`, whose values lie within 127 of zero.
-  float (*quantize)(std::int8_t* out, const float* values, std::size_t size);
   // `out` may be `in`.
   void (*normalize)(float* out, const float* in, const float* gain, const float* bias, float epsilon,
                     std::size_t size);

@@ -51,25 +51,6 @@ HWY_INLINE float reciprocal_of(float scale) {
   return std::isnormal(scale) ? 1 / scale : 0;
 }
 
-// out = values * factor, rounded
-HWY_INLINE void round_to_bytes(std::int8_t* out, const float* values, float factor, std::size_t size) {
-  const hn::Rebind<std::int8_t, Floats> bytes;
-  for_vectors(size, [&](auto part) HWY_ATTR {
-    const auto rounded = hn::DemoteTo(bytes, hn::NearestInt(hn::Mul(part.load(values), splat(factor))));
-    if constexpr (std::is_same_v<decltype(part), WholeVector>) {
-      hn::StoreU(rounded, bytes, out + part.column);
-    } else {
-      hn::StoreN(rounded, bytes, out + part.column, part.count);
-    }
-  });
-}
-
-inline float quantize(std::int8_t* out, const float* values, std::size_t size) {
-  const float scale = largest_magnitude(values, size) / largest_input;
-  round_to_bytes(out, values, reciprocal_of(scale), size);
-  return scale;
-}
-
 // Calls `body(index, values)` for each group. The last is filled out with zeros.
 template <typename Body>
 HWY_INLINE HWY_FLATTEN void for_groups(const float* values, std::size_t depth, const Body& body) {
@@ -122,15 +103,33 @@ struct IntegerLayout {
   static void pack_weights(std::byte* panel, std::size_t column, const float* weights, std::size_t depth) {
     const float scale = weight_scale(weights, depth);
     reinterpret_cast<float*>(panel)[column] = scale;
+    const float factor = reciprocal_of(scale);
     std::byte* quads = panel + scales_bytes + (column * 4);
     for_groups(weights, depth, [&](std::size_t group, const float* values) HWY_ATTR {
-      std::array<std::int8_t, group_depth> rounded;
-      round_to_bytes(rounded.data(), values, reciprocal_of(scale), group_depth);
+      const hn::Full128<std::uint8_t> bytes;
       std::array<std::uint8_t, group_depth> stored;
-      for (std::size_t k = 0; k < group_depth; ++k) stored[k] = rounded[k] + largest_weight;
+      for (std::size_t k = 0; k < group_depth; k += 16) {
+        const auto rounded = hn::BitCast(bytes, sixteen_bytes(values + k, factor));
+        hn::StoreU(hn::Add(rounded, hn::Set(bytes, largest_weight)), bytes, &stored[k]);
+      }
       for (std::size_t quad = 0; quad < group_quads; ++quad)
         std::memcpy(quads + (((group * group_quads) + quad) * quad_bytes), &stored[4 * quad], 4);
     });
+  }
+
+  static void add_weights(float* out, const std::byte* panel, std::size_t column, float factor,
+                          std::size_t depth) {
+    const float scale = factor * reinterpret_cast<const float*>(panel)[column];
+    const auto* quads = reinterpret_cast<const std::uint8_t*>(panel + scales_bytes + (column * 4));
+    const hn::FixedTag<float, 4> floats;
+    const hn::RebindToSigned<decltype(floats)> words;
+    for (std::size_t k = 0; k < depth; k += 4, quads += quad_bytes) {
+      const auto stored = hn::PromoteTo(words, hn::LoadU(hn::FixedTag<std::uint8_t, 4>(), quads));
+      const auto weights = hn::ConvertTo(floats, hn::Sub(stored, hn::Set(words, largest_weight)));
+      const std::size_t count = std::min<std::size_t>(depth - k, 4);
+      hn::StoreN(hn::MulAdd(weights, hn::Set(floats, scale), hn::LoadN(floats, out + k, count)), floats,
+                 out + k, count);
+    }
   }
 
   static void pack_input(std::byte* tile, std::size_t row, const float* values, std::size_t depth) {

@@ -80,6 +80,7 @@ constexpr Arithmetic arithmetic_of() {
           .panel_bytes = Method::panel_bytes,
           .tile_bytes = Method::tile_bytes,
           .pack_weights = Method::pack_weights,
+          .add_weights = Method::add_weights,
           .pack_input = Method::pack_input,
           .multiply = multiply_packed<Method>};
 }

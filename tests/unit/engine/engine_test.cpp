@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "engine/attention_cache.h"
+#include "engine/crew.h"
 #include "search/beam_search.h"
 #include "support/assertions.h"
 #include "support/backend_contract.h"
@@ -70,6 +71,30 @@ TEST(Engine, SearchGivesTheSameBitsInAnyBatchAndOnAnyThreads) {
       EXPECT_EQ(search(1, 10'000), alone);
       EXPECT_EQ(search(3, 10'000), alone);
     }
+  }
+}
+
+TEST(Engine, SpareThreadsShareOneSentenceWithoutChangingABit) {
+  Architecture architecture = odd_architecture();
+  architecture.feed_forward = 6001;  // large enough to be shared out
+  const std::vector<TokenIds> sentence = random_sentences(1, 1);
+  for (const EnginePrecision precision : both_precisions) {
+    EXPECT_EQ(random_engine(architecture, precision, 3)->score(sentence, sentence),
+              random_engine(architecture, precision, 1)->score(sentence, sentence));
+  }
+}
+
+TEST(Crew, RunsEachTaskOnceBeforeItReturns) {
+  Crew crew;
+  std::array<int, 4> runs{};
+  std::array<int, 4> expected{};
+  for (int job = 0; job < 400; ++job) {
+    const int count = 1 + (job % 4);
+    crew.run(count, [&](int task) { ++runs.at(task); });
+    for (int task = 0; task < count; ++task) ++expected.at(task);
+    ASSERT_EQ(runs, expected);
+    if (job % 100 == 99)
+      std::this_thread::sleep_for(std::chrono::milliseconds(2));  // the helpers fall asleep
   }
 }
 
