@@ -164,6 +164,10 @@ Json model_info_to_json(const ModelInfo& info) {
             {"typical_source_ids_per_byte", info.text.typical_source_ids_per_byte}}}};
 }
 
+ModelInfo read_model_info(JsonFields& fields) {
+  return read_info(fields);
+}
+
 void write_model_json(const std::filesystem::path& path, const ModelJson& model) {
   Json body = {{"verto_version", model.verto_version}};
   body.update(model_info_to_json(model.info));

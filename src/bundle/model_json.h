@@ -10,6 +10,8 @@
 
 namespace verto {
 
+class JsonFields;
+
 inline constexpr std::string_view model_json_name = "model.json";
 inline constexpr std::string_view weights_name = "model.safetensors";
 inline constexpr std::string_view model_remedy =
@@ -45,5 +47,6 @@ Architecture architecture_from_text(std::string_view text);
 
 // As model.json holds it.
 Json model_info_to_json(const ModelInfo& info);
+ModelInfo read_model_info(JsonFields& fields);
 
 }  // namespace verto

@@ -40,7 +40,7 @@ std::string write_safetensors(const std::filesystem::path& path, const TensorTab
     file.write(bytes);
     hasher.add_bytes(bytes);
   };
-  const std::string header = make_safetensors_header(table);
+  const std::string header = make_safetensors_header(table.tensors);
   const HeaderLength length = header.size();
   put(&length, sizeof length);
   put(header.data(), header.size());

@@ -16,12 +16,20 @@ namespace verto {
 // The header of a model with 1,000 layers in each stack takes about 4 MB.
 inline constexpr std::int64_t max_safetensors_header_bytes = 16 << 20;
 
-// A float32 tensor as a header lists it.
+// Verto's own files hold only float32.
+enum class ValueType { float32, float16, bfloat16 };
+
+constexpr std::int64_t bytes_of(ValueType type) {
+  return type == ValueType::float32 ? 4 : 2;
+}
+
+// A tensor as a header lists it.
 struct StoredTensor {
   std::string name;
   std::vector<std::int64_t> sizes;
   std::int64_t begin = 0;  // in bytes, from the end of the header
   std::int64_t end = 0;
+  ValueType type = ValueType::float32;
 };
 
 // Writes `values` ([table.buffer_size]) atomically, and returns the checksum of the file, as hash_file would.

@@ -12,12 +12,13 @@ namespace verto {
 namespace {
 
 constexpr std::size_t most_axes = 8;
-constexpr std::int64_t bytes_per_value = sizeof(float);
 
 // Takes in {"name": {"dtype": "F32", "shape": [...], "data_offsets": [begin, end]}, ...} event by event, and
 // stops at the first thing that does not belong, so that no header can make it build a large tree.
 class HeaderReader : public nlohmann::json_sax<nlohmann::json> {
  public:
+  explicit HeaderReader(bool takes_halves) : takes_halves_(takes_halves) {}
+
   std::vector<StoredTensor> tensors;
 
   bool start_object(std::size_t /*size*/) override { return ++depth_ <= 2; }
@@ -35,9 +36,11 @@ class HeaderReader : public nlohmann::json_sax<nlohmann::json> {
     if (depth_ != 2) return false;
     if (is_metadata()) return true;
     if (field_ != "dtype") return false;
-    if (text != "F32") {
-      throw UnsoundHeader(
-          fmt::format("holds {} as {}, not as \"F32\"", quote(entry_.tensor.name), quote(text)));
+    if (takes_halves_ && (text == "F16" || text == "BF16")) {
+      entry_.tensor.type = text == "F16" ? ValueType::float16 : ValueType::bfloat16;
+    } else if (text != "F32") {
+      throw UnsoundHeader(fmt::format("holds {} as {}, not as \"F32\"{}", quote(entry_.tensor.name),
+                                      quote(text), takes_halves_ ? R"(, "F16" or "BF16")" : ""));
     }
     entry_.has_type = true;
     return true;
@@ -85,13 +88,14 @@ class HeaderReader : public nlohmann::json_sax<nlohmann::json> {
 
   [[nodiscard]] bool is_metadata() const { return entry_.tensor.name == "__metadata__"; }
 
+  bool takes_halves_;
   int depth_ = 0;
   Entry entry_;
   std::string field_;
 };
 
 bool fills_its_place(const StoredTensor& tensor) {
-  std::int64_t bytes = bytes_per_value;
+  std::int64_t bytes = bytes_of(tensor.type);
   for (const std::int64_t size : tensor.sizes) {
     if (__builtin_mul_overflow(bytes, size, &bytes)) return false;
   }
@@ -100,11 +104,12 @@ bool fills_its_place(const StoredTensor& tensor) {
 
 }  // namespace
 
-std::string make_safetensors_header(const TensorTable& table) {
+std::string make_safetensors_header(const std::vector<TensorSpec>& tensors, std::string_view metadata) {
   std::vector<std::string> entries;
+  if (!metadata.empty()) entries.push_back(fmt::format(R"("__metadata__":{})", metadata));
   std::int64_t begin = 0;
-  for (const TensorSpec& tensor : table.tensors) {
-    const std::int64_t end = begin + (tensor.shape.count() * bytes_per_value);
+  for (const TensorSpec& tensor : tensors) {
+    const std::int64_t end = begin + (tensor.shape.count() * bytes_of(ValueType::float32));
     entries.push_back(fmt::format(R"("{}":{{"dtype":"F32","shape":[{}],"data_offsets":[{},{}]}})",
                                   tensor.name, fmt::join(tensor.shape.sizes(), ","), begin, end));
     begin = end;
@@ -114,8 +119,9 @@ std::string make_safetensors_header(const TensorTable& table) {
   return header;
 }
 
-std::vector<StoredTensor> parse_safetensors_header(std::string_view header, std::int64_t value_bytes) {
-  HeaderReader reader;
+std::vector<StoredTensor> parse_safetensors_header(std::string_view header, std::int64_t value_bytes,
+                                                   bool takes_halves) {
+  HeaderReader reader(takes_halves);
   if (!nlohmann::json::sax_parse(header, &reader))
     throw UnsoundHeader("has a header that is not a list of tensors");
   std::ranges::sort(reader.tensors, {},

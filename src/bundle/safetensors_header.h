@@ -10,8 +10,9 @@
 
 namespace verto {
 
-// The JSON that lists the table's tensors end to end, padded so that the values start on a multiple of 8.
-std::string make_safetensors_header(const TensorTable& table);
+// The JSON that lists float32 tensors end to end, padded so that the values start on a multiple of 8.
+// `metadata`, if any, is a JSON object.
+std::string make_safetensors_header(const std::vector<TensorSpec>& tensors, std::string_view metadata = {});
 
 // Its message says what is wrong with the file, such as "lists decoder.output twice".
 struct UnsoundHeader : std::runtime_error {
@@ -19,6 +20,8 @@ struct UnsoundHeader : std::runtime_error {
 };
 
 // The tensors in the order of their values, which must fill `value_bytes` exactly. Throws UnsoundHeader.
-std::vector<StoredTensor> parse_safetensors_header(std::string_view header, std::int64_t value_bytes);
+// They must be float32 unless `takes_halves`.
+std::vector<StoredTensor> parse_safetensors_header(std::string_view header, std::int64_t value_bytes,
+                                                   bool takes_halves = false);
 
 }  // namespace verto

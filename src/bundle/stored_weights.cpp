@@ -88,12 +88,12 @@ Architecture infer_architecture(const std::vector<StoredTensor>& stored, const A
 }
 
 std::vector<std::string> describe_odd_tensors(const std::vector<StoredTensor>& stored,
-                                              const TensorTable& table) {
+                                              const std::vector<TensorSpec>& expected) {
   TensorsByName unclaimed = by_name(stored);
   TensorGroup missing;
   TensorGroup misshapen;
   TensorGroup unknown;
-  for (const TensorSpec& spec : table.tensors) {
+  for (const TensorSpec& spec : expected) {
     const auto found = unclaimed.extract(spec.name);
     if (!found) {
       missing.add(fmt::format("{} {} is missing", spec.name, to_string(spec.shape)));
