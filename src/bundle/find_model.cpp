@@ -54,12 +54,14 @@ Diagnostic not_a_model(const fs::path& path) {
   } else if (holds_model(parent) || holds_model(RunFolder{parent}.model())) {
     meant = parent;
   }
+  std::string advice =
+      "give the run_dir of a training, or a folder that holds model.json and model.safetensors";
+  if (is_file(path / "config.json"))
+    advice += "; convert a Marian model with verto import --from huggingface";
   return Diagnostic::error("not-a-model",
                            fmt::format("{} is not a model folder or a run folder", path.string()))
       .at(path.string(), std::string(is_a_folder ? what_the_folder_holds(path) : "is a file"))
-      .fixed_by(
-          meant ? fmt::format("give the folder {}", meant->string())
-                : "give the run_dir of a training, or a folder that holds model.json and model.safetensors");
+      .fixed_by(meant ? fmt::format("give the folder {}", meant->string()) : advice);
 }
 
 }  // namespace

@@ -5,19 +5,22 @@
 #include "base/safe_write.h"
 #include "bundle/destination.h"
 #include "cli/command.h"
+#include "convert/huggingface/export.h"
 
 namespace verto {
 namespace {
 
-enum class ExportFormat { ctranslate2 };
+enum class ExportFormat { ctranslate2, huggingface };
 
 // Fills `folder`, and returns how to use it once it is named `destination`.
-std::string export_as(ExportFormat format, const Model& model, const std::filesystem::path& folder,
+std::string export_as(ExportFormat format, Model model, const std::filesystem::path& folder,
                       const std::filesystem::path& destination) {
   switch (format) {
     case ExportFormat::ctranslate2:
       export_ctranslate2(folder, model);
       return ctranslate2_usage(destination, model.description);
+    case ExportFormat::huggingface:
+      return export_huggingface(folder, std::move(model), destination);
   }
   return {};
 }
@@ -29,7 +32,10 @@ class ExportCommand : public Command {
 
   void declare(OptionSet& options) override {
     options.add("model", model_path_, "A model folder, or a run folder").required();
-    options.add("to", format_, {{"ctranslate2", ExportFormat::ctranslate2}}, "The format to write")
+    options
+        .add("to", format_,
+             {{"ctranslate2", ExportFormat::ctranslate2}, {"huggingface", ExportFormat::huggingface}},
+             "The format to write")
         .required();
     options.add("output", output_path_, "The folder to write, which must be new or empty")
         .also('o')
@@ -38,9 +44,9 @@ class ExportCommand : public Command {
 
   int run(Reporter& console) override {
     require_unused_folder(output_path_, "--output");
-    const Model model = load_model(find_model_folder(model_path_));
+    Model model = load_model(find_model_folder(model_path_));
     StagedFolder staged(output_path_);
-    const std::string usage = export_as(format_, model, staged.path(), output_path_);
+    const std::string usage = export_as(format_, std::move(model), staged.path(), output_path_);
     require_unused_folder(output_path_, "--output");  // something may have been put there meanwhile
     staged.commit();
     console.say(fmt::format("Wrote {}. {}", output_path_, usage));

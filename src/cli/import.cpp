@@ -3,13 +3,16 @@
 #include "base/safe_write.h"
 #include "base/shell_word.h"
 #include "base/text.h"
+#include "bundle/destination.h"
+#include "bundle/tensor_table.h"
 #include "cli/command.h"
+#include "convert/huggingface/import.h"
 #include "convert/opennmt/import_config.h"
 
 namespace verto {
 namespace {
 
-enum class ImportFormat { opennmt_config };
+enum class ImportFormat { huggingface, opennmt_config };
 
 // A link that leads nowhere is the user's too.
 void require_new_file(const std::string& path) {
@@ -26,7 +29,10 @@ class ImportCommand : public Command {
   [[nodiscard]] std::string summary() const override { return "Convert another toolkit's files for Verto"; }
 
   void declare(OptionSet& options) override {
-    options.add("from", format_, {{"opennmt-config", ImportFormat::opennmt_config}}, "What PATH is")
+    options
+        .add("from", format_,
+             {{"huggingface", ImportFormat::huggingface}, {"opennmt-config", ImportFormat::opennmt_config}},
+             "What PATH is")
         .required();
     options
         .add("path", opennmt_.files,
@@ -40,11 +46,43 @@ class ImportCommand : public Command {
   }
 
   int run(Reporter& console) override {
-    import_config(console);
+    if (format_ == ImportFormat::huggingface) {
+      import_model(console);
+    } else {
+      import_config(console);
+    }
     return 0;
   }
 
  private:
+  void check_model_arguments() const {
+    Diagnostic problem = Diagnostic::error("bad-argument", "--from huggingface takes one folder, and -o")
+                             .fixed_by("run verto import --from huggingface PATH -o DIR");
+    if (opennmt_.files.size() > 1)
+      problem = problem.at("PATH", "is given " + format_count(std::ssize(opennmt_.files), "time"));
+    if (output_.empty()) problem = problem.at("--output", "is missing");
+    if (!opennmt_.model_type.empty()) problem = problem.at("--model-type", "is for OpenNMT-tf's configs");
+    if (opennmt_.auto_config) problem = problem.at("--auto-config", "is for OpenNMT-tf's configs");
+    if (!problem.evidence.empty()) throw Error(problem);
+  }
+
+  void import_model(Reporter& console) const {
+    check_model_arguments();
+    require_unused_folder(output_, "--output");
+    Findings findings;
+    const Model model = import_huggingface(opennmt_.files.front(), findings);
+    for (const Diagnostic& found : findings.all()) console.report(found);
+    const ModelInfo& info = model.description.info;
+    StagedFolder staged(output_);
+    write_model(staged.path(), info, model.description.tokenizers, model.weights);
+    require_unused_folder(output_, "--output");  // something may have been put there meanwhile
+    staged.commit();
+    console.say(printable("wrote " + output_ + ", a model of " +
+                          format_count(TensorTable(info.architecture).parameters, "parameter") +
+                          (info.tags.empty() ? "" : " and " + format_count(std::ssize(info.tags), "tag")) +
+                          "; next: verto translate --model " + shell_word(output_)));
+  }
+
   void import_config(Reporter& console) const {
     if (!output_.empty()) require_new_file(output_);
     Findings findings;

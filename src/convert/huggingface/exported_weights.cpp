@@ -1,0 +1,115 @@
+#include "convert/huggingface/exported_weights.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/safe_write.h"
+#include "bundle/safetensors_header.h"
+#include "convert/huggingface/tensor_names.h"
+
+namespace verto::huggingface {
+namespace {
+
+// Low enough that an added row has no probability, and still finite in float16.
+constexpr float bias_of_added_rows = -1e4F;
+
+class TensorList {
+ public:
+  // The values must outlive the list.
+  void add(std::string name, Shape shape, const float* values) {
+    specs_.push_back({std::move(name), std::move(shape)});
+    values_.push_back(values);
+  }
+
+  void write(const std::filesystem::path& path) const {
+    const std::string header = make_safetensors_header(specs_, R"({"format":"pt"})");
+    const std::uint64_t length = header.size();
+    AtomicFile file(path);
+    file.write({reinterpret_cast<const char*>(&length), sizeof length});
+    file.write(header);
+    for (std::size_t index = 0; index < specs_.size(); ++index)
+      file.write(
+          {reinterpret_cast<const char*>(values_[index]), specs_[index].shape.count() * sizeof(float)});
+    file.commit();
+  }
+
+ private:
+  std::vector<TensorSpec> specs_;
+  std::vector<const float*> values_;
+};
+
+// [rows, width]. An added row is zeros, unless it is the marker that stands in for the decoder's start.
+std::vector<float> gather_rows(const Model& model, const TensorSpec& embedding,
+                               const std::vector<ExportedRow>& rows, double scale) {
+  const Architecture& architecture = model.description.info.architecture;
+  const std::int64_t width = architecture.width;
+  std::vector<float> values(rows.size() * width);
+  for (std::int64_t row = 0; row < std::ssize(rows); ++row) {
+    const std::optional<TokenId> id =
+        rows[row].id || !rows[row].piece ? rows[row].id : architecture.decoder_start;
+    if (!id || *id >= embedding.shape.sizes().front()) continue;
+    std::ranges::transform(std::span(model.weights).subspan(embedding.offset + (*id * width), width),
+                           &values[row * width],
+                           [&](float value) { return static_cast<float>(value * scale); });
+  }
+  return values;
+}
+
+std::vector<float> gather_bias(const Model& model, const TensorTable& table,
+                               const std::vector<ExportedRow>& rows) {
+  std::vector<float> bias(rows.size(), bias_of_added_rows);
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    if (const std::optional<TokenId> id = rows[row].id)
+      bias[row] = table.output_bias ? model.weights[table.tensors[*table.output_bias].offset + *id] : 0;
+  }
+  return bias;
+}
+
+}  // namespace
+
+EmbeddingLayout write_exported_weights(const std::filesystem::path& path, const Model& model,
+                                       const ExportedIds& ids, std::int64_t positions) {
+  const Architecture& architecture = model.description.info.architecture;
+  const TensorTable table(architecture);
+  const bool is_pegasus = architecture.norm == NormPlacement::pre;
+
+  // Any other scale is folded into the input embeddings, which then differ from the output layer.
+  const bool scales =
+      std::abs((architecture.embedding_scale / std::sqrt(static_cast<double>(architecture.width))) - 1) <
+      1e-7;
+  const double folded = scales ? 1 : architecture.embedding_scale;
+  const std::vector<float> encoder =
+      gather_rows(model, table.tensors[table.encoder.embedding], ids.source, folded);
+  const std::vector<float> decoder =
+      gather_rows(model, table.tensors[table.decoder.embedding], ids.target, folded);
+  const std::vector<float> output = gather_rows(model, table.tensors[table.output], ids.target, 1);
+  const std::vector<float> bias = gather_bias(model, table, ids.target);
+  const std::vector<float> position_values = position_table(architecture, positions);
+  const bool shares = encoder == output && decoder == output;
+  // Pegasus ties all three or none.
+  const EmbeddingLayout layout{shares, shares || (!is_pegasus && decoder == output), scales};
+
+  const Axis width{"width", architecture.width};
+  const Axis source{"vocab", std::ssize(ids.source)};
+  const Axis target{"vocab", std::ssize(ids.target)};
+  TensorList tensors;
+  if (shares || is_pegasus) tensors.add("model.shared.weight", {source, width}, encoder.data());
+  if (!shares) {
+    tensors.add("model.encoder.embed_tokens.weight", {source, width}, encoder.data());
+    tensors.add("model.decoder.embed_tokens.weight", {target, width}, decoder.data());
+  }
+  if (!layout.ties_output) tensors.add("lm_head.weight", {target, width}, output.data());
+  tensors.add("final_logits_bias", {{"batch", 1}, target}, bias.data());
+  for (const std::string stack : {"encoder", "decoder"}) {
+    // Marian computes its own.
+    if (is_pegasus)
+      tensors.add("model." + stack + ".embed_positions.weight", {{"positions", positions}, width},
+                  position_values.data());
+  }
+  for (const NamedPart& part : layer_parts(table, {architecture.feed_forward, architecture.feed_forward}))
+    tensors.add("model." + part.spec.name, part.spec.shape, &model.weights[part.spec.offset]);
+  tensors.write(path);
+  return layout;
+}
+
+}  // namespace verto::huggingface

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <filesystem>
+
+#include "base/findings.h"
+#include "bundle/model_folder.h"
+
+namespace verto {
+
+// Reads a Marian model of Transformers, or whatever export_huggingface wrote. Adds warnings to `findings`.
+Model import_huggingface(const std::filesystem::path& path, Findings& findings);
+
+}  // namespace verto

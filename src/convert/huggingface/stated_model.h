@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "base/findings.h"
+#include "bundle/model_folder.h"
+#include "convert/huggingface/repository.h"
+#include "convert/huggingface/tensor_names.h"
+
+namespace verto::huggingface {
+
+// What config.json and generation_config.json say. Ids and vocabulary sizes are the repository's.
+struct StatedModel {
+  ModelInfo info;  // the tying, source_end and positions of its architecture are not yet known
+  FeedForwardSizes feed_forward;
+  bool shares_embeddings = true;  // between encoder and decoder
+  bool ties_output = true;
+  TokenIds suppressed_ids;
+
+  // For a model that Verto exported, the identities that its tokenizers had.
+  std::string source_identity;
+  std::string target_identity;
+};
+
+// Refuses what Verto cannot compute, and adds a warning of settings for generation that it does not follow.
+StatedModel read_stated_model(const Repository& repository, Findings& findings);
+
+// For values of a repository's JSON files that cannot be used.
+Diagnostic invalid_settings(const Repository& repository, std::vector<Evidence> fields);
+
+}  // namespace verto::huggingface
