@@ -59,6 +59,17 @@ void inherit_architecture(const Ancestor& ancestor, Config& config, Findings& fi
   }
 }
 
+ModelInfo with_inherited_languages(ModelInfo info, const Config& config) {
+  // One language alone may mean another direction.
+  if (!info.source_language.empty() || !info.target_language.empty()) return info;
+  Findings reported_on_loading;
+  if (const std::optional<Ancestor> ancestor = find_ancestor(config, reported_on_loading)) {
+    info.source_language = ancestor->model.info.source_language;
+    info.target_language = ancestor->model.info.target_language;
+  }
+  return info;
+}
+
 void inherit_tokenizers(const Ancestor& ancestor, Config& config) {
   const TokenizerFileNames names = tokenizer_file_names(ancestor.model.tokenizers.is_joint());
   config.tokenizer.source_model = (ancestor.model.folder / names.source).string();

@@ -103,6 +103,7 @@ void store_tokenizers(const Config& config, const TokenizerPair& tokenizers,
       !file_has_hash(run.tokenizer() / names.target, origin.target_hash)) {
     write_tokenizers(run.tokenizer(), tokenizers);
   }
+  write_id_tables(run.tokenizer(), tokenizers);
   if (former != origin) write_origin(run, origin);
 }
 

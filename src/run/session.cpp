@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "config/inheritance.h"
 #include "diagnose/sampling_forecast.h"
 #include "diagnose/workload.h"
 #include "report/watcher.h"
@@ -161,7 +162,7 @@ TrainResult train_prepared(const Review& review, const PreparedData& data, RunRe
 
   const ShardSet shards(run.shards(), data.manifest);
   const ValidationText validation = read_validation_text(run.shards(), data.manifest);
-  const ModelInfo info = model_info(review, data, validation);
+  const ModelInfo info = with_inherited_languages(model_info(review, data, validation), config);
   const Validator validator(validation, data.tokenizers, info);
   const std::optional<CheckpointDescription> checkpoint = recover_checkpoint(run, reporter);
   const TrainingState state =

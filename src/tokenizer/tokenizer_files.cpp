@@ -1,10 +1,17 @@
 #include "tokenizer/tokenizer_files.h"
 
+#include <nlohmann/json.hpp>
+
+#include "base/document.h"
 #include "base/files.h"
 #include "base/safe_write.h"
 
 namespace verto {
 namespace {
+
+constexpr std::string_view id_tables_name = "id_tables.json";
+constexpr DocumentFormat id_tables_format{
+    .name = "verto-id-tables", .version = 1, .remedy = "run verto prepare with this run's config"};
 
 bool has_joint_tokenizer(const std::filesystem::path& folder) {
   return is_file(folder / tokenizer_file_names(true).source);
@@ -23,6 +30,15 @@ void write_tokenizers(const std::filesystem::path& folder, const TokenizerPair& 
   if (!tokenizers.is_joint()) write_file(folder / names.target, tokenizers.target.model_bytes());
 }
 
+void write_id_tables(const std::filesystem::path& folder, const TokenizerPair& tokenizers) {
+  if (tokenizers.source.id_table().empty() && tokenizers.target.id_table().empty()) {
+    if (is_file(folder / id_tables_name)) discard(folder / id_tables_name);
+    return;
+  }
+  write_document(folder / id_tables_name, id_tables_format,
+                 {{"source", tokenizers.source.id_table()}, {"target", tokenizers.target.id_table()}});
+}
+
 bool has_tokenizers(const std::filesystem::path& folder) {
   const TokenizerFileNames separate = tokenizer_file_names(false);
   return has_joint_tokenizer(folder) ||
@@ -32,8 +48,16 @@ bool has_tokenizers(const std::filesystem::path& folder) {
 TokenizerPair read_tokenizers(const std::filesystem::path& folder) {
   const bool joint = has_joint_tokenizer(folder);
   const TokenizerFileNames names = tokenizer_file_names(joint);
-  const Tokenizer source = Tokenizer::load(folder / names.source);
-  return {source, joint ? source : Tokenizer::load(folder / names.target)};
+  std::vector<std::string> source_table;
+  std::vector<std::string> target_table;
+  if (is_file(folder / id_tables_name)) {
+    read_document(folder / id_tables_name, id_tables_format, [&](const Json& stored) {
+      stored.at("source").get_to(source_table);
+      stored.at("target").get_to(target_table);
+    });
+  }
+  const Tokenizer source = Tokenizer::load(folder / names.source, source_table);
+  return {source, joint ? source : Tokenizer::load(folder / names.target, target_table)};
 }
 
 }  // namespace verto
