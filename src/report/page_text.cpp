@@ -49,8 +49,8 @@ std::vector<Series> in_series(const std::vector<Incident>& incidents) {
 }
 
 std::string describe_moment(const Series& series) {
-  const std::string latest = fmt::format("{}at step {}", series.latest->on_resuming ? "on resuming " : "",
-                                         format_count(series.latest->step));
+  std::string latest = fmt::format("{}at step {}", series.latest->on_resuming ? "on resuming " : "",
+                                   format_count(series.latest->step));
   if (series.count == 1) return latest;
   return fmt::format("{} times{}, last {}", series.count,
                      series.count >= RunNotes::most_incidents_of_a_code ? " or more" : "", latest);

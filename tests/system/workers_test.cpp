@@ -72,6 +72,7 @@ TEST_F(SeveralWorkers, TwoGiveTheSameUpdatesAsOneUnderDropout) {
   expect_same_updates(folder_ / "one", folder_ / "two");
   EXPECT_EQ(times_said(two.err, "plan\n"), 1);
   EXPECT_EQ(times_said(two.err, "finished at step 4"), 1);
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder_ / "two/tensorboard"), {}), 1);
 }
 
 // With a rate of 0 and no dropout a pair's loss is fixed, so the sum shows any pair lost or taken twice.
