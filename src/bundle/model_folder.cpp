@@ -5,6 +5,7 @@
 
 #include "base/hash.h"
 #include "bundle/model_agreement.h"
+#include "bundle/tags.h"
 #include "tokenizer/tokenizer_files.h"
 #include "verto/version.h"
 
@@ -22,6 +23,11 @@ ModelParts open_parts(const std::filesystem::path& folder) {
     parts.target = parts.json.is_joint ? parts.source
                                        : Tokenizer::load(folder / files.target, parts.json.target.id_table);
   });
+  if (parts.source && parts.target) {
+    const TokenizerPair tagged = with_tag_ids({*parts.source, *parts.target}, parts.json.info);
+    parts.source = tagged.source;
+    parts.target = tagged.target;
+  }
   check_agreement(parts, findings);
   findings.throw_if_errors();
   return parts;
@@ -95,7 +101,8 @@ void write_model(const std::filesystem::path& folder, const ModelInfo& info, con
   const std::string checksum =
       write_safetensors(folder / weights_name, TensorTable(info.architecture), weights);
   write_model_json(folder / model_json_name, {info, std::string(version()), checksum, tokenizers.is_joint(),
-                                              listing_of(tokenizers.source), listing_of(tokenizers.target)});
+                                              listing_of(tokenizers.source), listing_of(tokenizers.target),
+                                              !tokenizers.source.reserved().empty()});
 }
 
 }  // namespace verto

@@ -39,6 +39,7 @@ struct ModelInfo {
   TextProfile text;
   std::int64_t trained_steps = 0;
   std::string data_identity;  // of the shards that it was trained on
+  bool needs_tag = false;     // every source that it was trained on had a tag
 };
 
 // A model without its weights: quick to open.

@@ -12,7 +12,7 @@
 namespace verto {
 namespace {
 
-constexpr DocumentFormat model_format{"verto-model", 1, /*checksummed=*/false, model_remedy};
+constexpr DocumentFormat model_format{"verto-model", 2, /*checksummed=*/false, model_remedy};
 
 Json id_or_null(std::optional<TokenId> id) {
   return id ? Json(*id) : Json(nullptr);
@@ -88,6 +88,7 @@ ModelInfo read_info(JsonFields& top) {
                  .search = read_search(top.section("translate"))};
   JsonFields tags = top.section("tags");
   for (const std::string& name : tags.keys()) info.tags[name] = tags.id(name);
+  info.needs_tag = top.has("needs_tag") && top.flag("needs_tag");
   JsonFields training = top.section("training");
   info.trained_steps = training.whole("steps", {.least = 0});
   info.data_identity = training.text("data_identity");
@@ -147,21 +148,23 @@ Architecture architecture_from_text(std::string_view text) {
 }
 
 Json model_info_to_json(const ModelInfo& info) {
-  return {{"source_language", info.source_language},
-          {"target_language", info.target_language},
-          {"architecture", architecture_to_json(info.architecture)},
-          {"tags", info.tags},
-          {"translate", search_to_json(info.search)},
-          {"training",
-           {{"steps", info.trained_steps},
-            {"data_identity", info.data_identity},
-            {"max_length", info.text.max_length},
-            {"longest_source", info.text.longest_source},
-            {"length_ratio", info.text.length_ratio},
-            {"source_pieces_per_byte", info.text.source_pieces_per_byte},
-            {"typical_source_ids", info.text.typical_source_ids},
-            {"typical_target_ids", info.text.typical_target_ids},
-            {"typical_source_ids_per_byte", info.text.typical_source_ids_per_byte}}}};
+  Json stored = {{"source_language", info.source_language},
+                 {"target_language", info.target_language},
+                 {"architecture", architecture_to_json(info.architecture)},
+                 {"tags", info.tags},
+                 {"translate", search_to_json(info.search)},
+                 {"training",
+                  {{"steps", info.trained_steps},
+                   {"data_identity", info.data_identity},
+                   {"max_length", info.text.max_length},
+                   {"longest_source", info.text.longest_source},
+                   {"length_ratio", info.text.length_ratio},
+                   {"source_pieces_per_byte", info.text.source_pieces_per_byte},
+                   {"typical_source_ids", info.text.typical_source_ids},
+                   {"typical_target_ids", info.text.typical_target_ids},
+                   {"typical_source_ids_per_byte", info.text.typical_source_ids_per_byte}}}};
+  if (info.needs_tag) stored["needs_tag"] = true;
+  return stored;
 }
 
 ModelInfo read_model_info(JsonFields& fields) {
@@ -175,7 +178,10 @@ void write_model_json(const std::filesystem::path& path, const ModelJson& model)
   const TokenizerFileNames files = tokenizer_file_names(model.is_joint);
   body["tokenizers"][model.is_joint ? "joint" : "source"] = tokenizer_to_json(model.source, files.source);
   if (!model.is_joint) body["tokenizers"]["target"] = tokenizer_to_json(model.target, files.target);
-  write_document(path, model_format, body);
+  // A reader of version 1 gives no tag, and expects an id for each piece only.
+  DocumentFormat format = model_format;
+  if (!model.info.needs_tag && !model.reserves_ids) format.version = 1;
+  write_document(path, format, body);
 }
 
 ModelJson read_model_json(const std::filesystem::path& path) {

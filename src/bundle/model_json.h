@@ -30,7 +30,8 @@ struct ModelJson {
   std::string weights_checksum;
   bool is_joint = false;
   ListedTokenizer source;
-  ListedTokenizer target;  // the same as the source, if joint
+  ListedTokenizer target;     // the same as the source, if joint
+  bool reserves_ids = false;  // past the tokenizer's pieces; only for writing
 };
 
 void write_model_json(const std::filesystem::path& path, const ModelJson& model);

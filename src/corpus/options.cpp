@@ -26,6 +26,8 @@ void CorpusOptions::declare(OptionSet& options) {
   options.add("quoted", quoted, "Whether quotation marks around a table's cell are syntax rather than text");
   options.add("encoding", encoding, "This corpus's encoding, if it is not data.encoding");
   options.add("repeat", repeat, {0.001, 1000}, "Passes over this corpus in an epoch");
+  options.add("tag", tag,
+              "A name put before each source, such as its target language; translate --tag chooses it");
 }
 
 void DataOptions::declare(OptionSet& options) {

@@ -25,6 +25,7 @@ struct CorpusOptions {
   std::optional<bool> quoted;
   std::string encoding;
   double repeat = 1;
+  std::string tag;
 
   void declare(OptionSet& options);
 };

@@ -27,7 +27,7 @@ void check_corpus_form(const Section& corpus, const Origins& origins, Findings& 
                    fmt::format("give path or two files, not both; {}_column chooses a column of path", side));
     }
   } else if (gives("source") && gives("target")) {
-    constexpr std::array suiting_two_files{"source", "target", "encoding", "repeat"};
+    constexpr std::array suiting_two_files{"source", "target", "encoding", "repeat", "tag"};
     for (const Option& option : corpus.options.all()) {
       if (!gives(option.key) || std::ranges::count(suiting_two_files, option.key) > 0) continue;
       refuse_extra(option.key, "source", "remove it: it is for a path, and two files are read line for line");

@@ -23,9 +23,9 @@ std::string describe_pairs(const Plan& plan) {
 }
 
 std::string describe_share(const CorpusShare& corpus) {
-  return fmt::format("{}: {}{}, {} of an epoch", corpus.name, format_count(corpus.pairs, "pair"),
+  return fmt::format("{}: {}{}, {} of an epoch{}", corpus.name, format_count(corpus.pairs, "pair"),
                      corpus.repeat == 1 ? "" : fmt::format(" times {}", corpus.repeat),
-                     format_share(corpus.share));
+                     format_share(corpus.share), corpus.tag.empty() ? "" : ", tagged " + corpus.tag);
 }
 
 std::string describe_lengths(const LengthFigures& lengths) {
@@ -122,8 +122,11 @@ std::string to_string(const Plan& plan) {
 Json plan_to_json(const Plan& plan) {
   Json corpora = Json::array();
   for (const CorpusShare& corpus : plan.corpora) {
-    corpora.push_back(
-        {{"name", corpus.name}, {"pairs", corpus.pairs}, {"repeat", corpus.repeat}, {"share", corpus.share}});
+    corpora.push_back({{"name", corpus.name},
+                       {"pairs", corpus.pairs},
+                       {"repeat", corpus.repeat},
+                       {"share", corpus.share},
+                       {"tag", or_null(corpus.tag)}});
   }
   const RunLength& length = plan.length;
   return {{"is_estimate", plan.is_estimate},

@@ -17,6 +17,7 @@ struct CorpusShare {
   std::int64_t pairs = 0;
   double repeat = 1;
   double share = 0;  // of an epoch's pairs
+  std::string tag;
 };
 
 // How long a run is. Steps count from the run's start, not from a resume.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "bundle/tags.h"
 #include "bundle/tensor_table.h"
 #include "config/keys.h"
 #include "diagnose/memory_check.h"
@@ -115,7 +116,8 @@ void describe_data(const Review& review, const Workload& workload, Plan& plan) {
         {.name = files_of(data.train[index]),
          .pairs = figures.corpora[index].pairs,
          .repeat = data.train[index].repeat,
-         .share = static_cast<double>(workload.places[index]) / static_cast<double>(workload.epoch.pairs)});
+         .share = static_cast<double>(workload.places[index]) / static_cast<double>(workload.epoch.pairs),
+         .tag = tag_name(data.train[index].tag)});
   }
   plan.source_lengths = figures.source_lengths;
   plan.target_lengths = figures.target_lengths;

@@ -12,6 +12,7 @@
 #include "diagnose/planning.h"
 #include "diagnose/resolve.h"
 #include "diagnose/resume_checks.h"
+#include "diagnose/tagging.h"
 
 namespace verto {
 namespace {
@@ -86,18 +87,20 @@ void take_markers(const DataAssessment& data, const std::optional<Ancestor>& anc
   }
 }
 
-Architecture settle_architecture(const Review& review, Findings& findings) {
+void settle_architecture(Review& review, Findings& findings) {
   const Config& config = review.config;
+  Architecture& architecture = review.architecture;
   if (review.checkpoint) {
-    const Architecture wanted = with_config(review.checkpoint->model.info.architecture, config, review.data);
-    compare_with_checkpoint(*review.checkpoint, config, wanted, review.data, findings);
-    return wanted;
+    architecture = with_config(review.checkpoint->model.info.architecture, config, review.data);
+    keep_tags(review, findings);
+    compare_with_checkpoint(*review.checkpoint, config, architecture, review.data, findings);
+    return;
   }
   const std::optional<Ancestor> ancestor = find_ancestor(config, findings);
-  Architecture architecture = with_config(
-      ancestor ? ancestor->model.info.architecture : fresh_architecture(config), config, review.data);
+  architecture = with_config(ancestor ? ancestor->model.info.architecture : fresh_architecture(config),
+                             config, review.data);
   findings.attempt([&] { take_markers(review.data, ancestor, architecture); });
-  return architecture;
+  reserve_tags(review, ancestor, findings);
 }
 
 // Reading a large corpus takes minutes, which a run that can never fit is spared.
@@ -134,7 +137,8 @@ Review review_run(const Config& config, Findings& findings, Reporter& reporter, 
 
   resolve_without_data(review.config, review.data.is_joint, host);
   check_methods(review, findings);
-  review.architecture = settle_architecture(review, findings);
+  settle_architecture(review, findings);
+  check_validation_tags(review, findings);
   settle_freezing(review, findings);
   if (review.data.figures) {
     plan_run(review, host, findings);

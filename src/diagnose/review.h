@@ -22,6 +22,7 @@ struct Review {
   Config config;
   Architecture architecture;  // its marker ids are right only once the tokenizers exist
   std::vector<TensorSlot> frozen;
+  std::map<std::string, TokenId> tags;  // as in ModelInfo
   DataAssessment data;
   std::optional<CheckpointDescription> checkpoint;  // the newest whose small files and sizes are sound
   std::optional<Plan> plan;                         // unset if errors leave nothing to count

@@ -26,12 +26,16 @@ Workload workload_of(const Config& config, const DataFigures& figures) {
     workload.places.push_back(places);
     workload.epoch.pairs += places;
     workload.epoch.source_tokens += std::llround(passes * static_cast<double>(corpus.source_tokens)) + places;
+    if (!config.data.train[index].tag.empty()) {
+      workload.epoch.source_tokens += places;
+      workload.source_markers = 2;
+    }
     workload.epoch.target_tokens += std::llround(passes * static_cast<double>(corpus.target_tokens)) + places;
   }
   const LengthFigures& source = figures.source_lengths;
   const LengthFigures& target = figures.target_lengths;
-  workload.long_sentence = std::max(source.percentile_99, target.percentile_99) + 1;
-  workload.longest_sentence = std::max(source.longest, target.longest) + 1;
+  workload.long_sentence = std::max(source.percentile_99 + workload.source_markers, target.percentile_99 + 1);
+  workload.longest_sentence = std::max(source.longest + workload.source_markers, target.longest + 1);
   // In a normal distribution the 90th percentile lies 1.28 standard deviations above the median.
   workload.epoch.length_spread = static_cast<double>(target.percentile_90 - target.median) / 1.28 /
                                  static_cast<double>(target.median + 1);

@@ -23,7 +23,8 @@ FileStamp file_stamp(const std::string& path, const struct stat& status) {
                                             static_cast<std::uint64_t>(status.st_mtim.tv_nsec))};
 }
 
-// Every key of a corpus, apart from its paths and `repeat`, and the keys of `data` that stand behind them.
+// Every key of a corpus, apart from its paths, `repeat` and `tag`, and the keys of `data` that stand behind
+// them.
 std::map<std::string, std::string> reading_settings(CorpusOptions corpus, const DataOptions& data) {
   if (corpus.encoding.empty()) corpus.encoding = data.encoding;
   OptionSet options;
@@ -32,7 +33,7 @@ std::map<std::string, std::string> reading_settings(CorpusOptions corpus, const 
   for (const Option& option : options.all()) {
     for (const std::string& value : option.get()) settings[option.key] = printable(value);
   }
-  for (const char* key : {"source", "target", "path", "repeat"}) settings.erase(key);
+  for (const char* key : {"source", "target", "path", "repeat", "tag"}) settings.erase(key);
   if (!corpus.path.empty()) {
     settings["source_language"] = printable(data.source_language);
     settings["target_language"] = printable(data.target_language);

@@ -131,7 +131,8 @@ void plan_trained(const Config& config, const std::optional<ModelDescription>& c
   }
   const StoredTokenizers stored = read_stored_tokenizers(config.run_folder());
   if (!checkpoint && !stored.tokenizers) return;
-  const TokenizerPair& kept = checkpoint ? checkpoint->tokenizers : *stored.tokenizers;
+  const TokenizerPair& found = checkpoint ? checkpoint->tokenizers : *stored.tokenizers;
+  const TokenizerPair kept{found.source.with_reserved({}), found.target.with_reserved({})};
   const bool is_described = stored.origin && stored.origin->describes(kept);
   const auto change =
       changed_setting(plan, is_described ? stored.origin->settings : evident_settings(plan, kept),
@@ -152,9 +153,9 @@ void plan_trained(const Config& config, const std::optional<ModelDescription>& c
 }  // namespace
 
 void TokenizerSide::take(const Tokenizer& found, const std::string& file) {
-  tokenizer = found;
+  tokenizer = found.with_reserved({});  // shards know nothing of a model's tags
   choice.file = file;
-  choice.size = found.size();
+  choice.size = tokenizer->size();
   choice.identity = found.identity();
 }
 

@@ -1,5 +1,7 @@
 #include "run/pair_edits.h"
 
+#include <algorithm>
+
 #include "train/both_directions.h"
 
 namespace verto {
@@ -11,9 +13,17 @@ PairEdit pair_edit_for(const Assignment& assignment) {
   std::shared_ptr<PairSampler> sampler;
   if (settings.sampling.smoothing > 0)
     sampler = std::make_shared<PairSampler>(*assignment.tokenizers, settings.sampling, seed);
-  return [=](DataPosition position, std::int64_t number, EncodedPair& pair) {
+  std::vector<std::int64_t> ends;  // [corpora], in the numbering of pairs
+  ends.reserve(assignment.corpora.size());
+  for (const CorpusExtent& corpus : assignment.corpora)
+    ends.push_back((ends.empty() ? 0 : ends.back()) + corpus.pairs);
+  return [=, tags = assignment.tags](DataPosition position, std::int64_t number, EncodedPair& pair) {
     if (sampler) sampler->resample(position, pair);
-    if (directions.reverses(position, number, seed)) pair.source.swap(pair.target);
+    if (directions.reverses(position, number, seed)) {
+      pair.source.swap(pair.target);
+    } else if (const auto tag = tags[std::ranges::upper_bound(ends, number) - ends.begin()]) {
+      pair.source.insert(pair.source.begin(), *tag);
+    }
   };
 }
 

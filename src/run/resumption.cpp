@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "bundle/tags.h"
 #include "train/recovery.h"
 
 namespace verto {
@@ -44,6 +45,7 @@ TrainingState starting_state(const std::optional<CheckpointDescription>& checkpo
   state.settings = settings_of(config);
   if (workers > 1) state.settings[workers_setting] = std::to_string(workers);
   state.validation_identity = manifest.validation.source_checksum + manifest.validation.target_checksum;
+  if (config.data.valid) state.validation_identity += tag_name(config.data.valid->tag);
   if (!checkpoint) return state;
 
   TrainingState stored = checkpoint->state;

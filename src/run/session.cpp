@@ -6,8 +6,10 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "bundle/tags.h"
 #include "config/inheritance.h"
 #include "diagnose/sampling_forecast.h"
+#include "diagnose/tagging.h"
 #include "diagnose/workload.h"
 #include "report/watcher.h"
 #include "run/resumption.h"
@@ -32,12 +34,14 @@ ModelInfo model_info(const Review& review, const PreparedData& data, const Valid
                    .length_ratio = static_cast<double>(figures.kept().target_tokens) / source_tokens,
                    .source_pieces_per_byte = source_tokens / static_cast<double>(figures.source_bytes)};
   record_typical_pieces(text, data.tokenizers, validation.sources, validation.targets);
-  return {.architecture = review.architecture,
-          .source_language = config.data.source_language,
-          .target_language = config.data.target_language,
-          .search = config.translate,
-          .text = std::move(text),
-          .data_identity = data.manifest.data_identity};
+  ModelInfo info{.architecture = review.architecture,
+                 .source_language = config.data.source_language,
+                 .target_language = config.data.target_language,
+                 .search = config.translate,
+                 .text = std::move(text),
+                 .data_identity = data.manifest.data_identity};
+  describe_tags(review, info);
+  return info;
 }
 
 void start_weights(const Review& review, const TokenizerPair& tokenizers, std::span<float> weights,
@@ -64,8 +68,9 @@ Placement choose_placement(const Config& config, std::int64_t workers, Reporter&
 
 WorstCase worst_case(const Config& config, const DataFigures& figures, const Validator& validator) {
   const TrainOptions& options = config.train;
-  EpochTotals epoch = workload_of(config, figures).epoch;
-  WorstCase worst{.longest_source = figures.source_lengths.longest + 1,
+  const Workload workload = workload_of(config, figures);
+  EpochTotals epoch = workload.epoch;
+  WorstCase worst{.longest_source = figures.source_lengths.longest + workload.source_markers,
                   .longest_target = figures.target_lengths.longest + 1};
   if (options.both_directions > 0) {
     epoch = with_half_reversed(epoch);
@@ -105,13 +110,16 @@ Assignment assignment_for(const Review& review, const Manifest& manifest, const 
   const TrainOptions& train = config.train;
   const DataFigures& figures = manifest.figures;
   std::vector<CorpusExtent> corpora;
-  corpora.reserve(figures.corpora.size());
+  std::vector<std::optional<TokenId>> tags;
   for (std::size_t index = 0; index < figures.corpora.size(); ++index) {
     corpora.push_back({figures.corpora[index].pairs, config.data.train[index].repeat});
+    const std::string tag = tag_name(config.data.train[index].tag);
+    tags.push_back(tag.empty() ? std::nullopt : std::optional(review.tags.at(tag)));
   }
   return {.shards = std::filesystem::absolute(config.run_folder().shards()),
           .data_identity = manifest.data_identity,
           .corpora = corpora,
+          .tags = tags,
           .architecture = review.architecture,
           .frozen = review.frozen,
           .settings = {.objective = {.dropout = config.model.dropout,
@@ -163,7 +171,9 @@ TrainResult train_prepared(const Review& review, const PreparedData& data, RunRe
   const ShardSet shards(run.shards(), data.manifest);
   const ValidationText validation = read_validation_text(run.shards(), data.manifest);
   const ModelInfo info = with_inherited_languages(model_info(review, data, validation), config);
-  const Validator validator(validation, data.tokenizers, info);
+  const TokenizerPair tokenizers = with_tag_ids(data.tokenizers, info);
+  const Validator validator(validation, validation_tags(config.data, data.manifest.figures), tokenizers,
+                            info);
   const std::optional<CheckpointDescription> checkpoint = recover_checkpoint(run, reporter);
   const TrainingState state =
       starting_state(checkpoint, config, data.manifest, validator, team.host.workers, reporter);
@@ -182,7 +192,7 @@ TrainResult train_prepared(const Review& review, const PreparedData& data, RunRe
       if (checkpoint) {
         read_checkpoint_tensors(*checkpoint, tensors);
       } else {
-        start_weights(review, data.tokenizers, tensors.weights, reporter);
+        start_weights(review, tokenizers, tensors.weights, reporter);
         if (!tensors.average.empty()) std::ranges::copy(tensors.weights, tensors.average.begin());
       }
     });
@@ -199,7 +209,7 @@ TrainResult train_prepared(const Review& review, const PreparedData& data, RunRe
           [&](const auto& tensors) { engine = validator.engine_for(tensors.outcome(), placement.threads); });
     return validator.measure(model, engine ? *engine : model, should_stop, reporter, &translations);
   };
-  Trainer trainer({run, config.train, config.origins, info, data.tokenizers, validate, should_stop, &workers},
+  Trainer trainer({run, config.train, config.origins, info, tokenizers, validate, should_stop, &workers},
                   *backend, stream, state, reporter);
   const bool finished = run_watched(trainer,
                                     {config, *review.plan, data.manifest.figures, shards, validation,

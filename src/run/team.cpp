@@ -73,6 +73,7 @@ void share_assignment(Workers& workers, Assignment& assignment) {
   assignment.shards = shared_sequence(workers, assignment.shards.string());
   assignment.data_identity = shared_sequence(workers, assignment.data_identity);
   assignment.corpora = shared_sequence(workers, assignment.corpora);
+  assignment.tags = shared_sequence(workers, assignment.tags);
   const std::string architecture = shared_sequence(workers, architecture_to_text(assignment.architecture));
   if (!workers.seat().is_first()) assignment.architecture = architecture_from_text(architecture);
   assignment.frozen = shared_sequence(workers, assignment.frozen);

@@ -28,6 +28,7 @@ struct Assignment {
   std::filesystem::path shards;
   std::string data_identity;
   std::vector<CorpusExtent> corpora;
+  std::vector<std::optional<TokenId>> tags;  // [corpora]
   Architecture architecture;
   std::vector<TensorSlot> frozen;
   std::optional<TokenizerPair> tokenizers;  // the other workers get them only to sample subwords

@@ -13,10 +13,12 @@
 
 namespace verto {
 
-Validator::Validator(const ValidationText& text, TokenizerPair tokenizers, ModelInfo info)
+Validator::Validator(const ValidationText& text, std::vector<std::string> tags, TokenizerPair tokenizers,
+                     ModelInfo info)
     : tokenizers_(std::move(tokenizers)),
       info_(std::move(info)),
       text_(text),
+      tags_(std::move(tags)),
       bleu_tokenizer_(fitting_bleu_tokenizer(text.targets)) {
   source_lengths_.reserve(text.sources.size());
   for (const std::string& source : text.sources)
@@ -38,7 +40,7 @@ std::optional<ValidationResult> Validator::measure(const InferenceBackend& score
   std::vector<std::string> hypotheses(text_.sources.size());
   const auto all_tokens = static_cast<double>(std::reduce(source_lengths_.begin(), source_lengths_.end()));
   double tokens_done = 0;
-  for (const auto& batch : batches_by_length(source_lengths_, search_batch_tokens())) {
+  for (const auto& batch : batches()) {
     if (should_stop()) return std::nullopt;
     reporter.progress({"validating", tokens_done / all_tokens, format_count(std::ssize(hypotheses), "pair")});
     std::vector<std::string> sources;
@@ -48,12 +50,14 @@ std::optional<ValidationResult> Validator::measure(const InferenceBackend& score
       targets.push_back(text_.targets[pair]);
       tokens_done += static_cast<double>(source_lengths_[pair]);
     }
+    const std::string& tag = tags_[batch.front()];
     for (const PairScore& score :
-         scoring.score(sources, targets, {.batch_tokens = validation_search_tokens / 2})) {
+         scoring.score(sources, targets, {.batch_tokens = validation_search_tokens / 2, .tag = tag})) {
       loss.loss -= score.log_probability;
       loss.tokens += score.tokens;
     }
-    std::vector<Translation> outputs = translator.translate(sources, {.batch_tokens = search_batch_tokens()});
+    std::vector<Translation> outputs =
+        translator.translate(sources, {.batch_tokens = search_batch_tokens(), .tag = tag});
     for (std::size_t row = 0; row < batch.size(); ++row)
       hypotheses[batch[row]] = std::move(outputs[row].text);
   }
@@ -78,6 +82,16 @@ void Validator::describe_worst_case(WorstCase& worst) const {
     worst.valid_source_length = length;
     worst.valid_output_length = limits.output(length);
   }
+}
+
+std::vector<std::vector<std::size_t>> Validator::batches() const {
+  std::vector<std::vector<std::size_t>> all;
+  for (const auto& batch : batches_by_length(source_lengths_, search_batch_tokens())) {
+    std::map<std::string_view, std::vector<std::size_t>> by_tag;
+    for (const std::size_t pair : batch) by_tag[tags_[pair]].push_back(pair);
+    for (auto& [tag, pairs] : by_tag) all.push_back(std::move(pairs));
+  }
+  return all;
 }
 
 std::int64_t Validator::search_batch_tokens() const {

@@ -16,7 +16,9 @@ namespace verto {
 // Measures a model on the validation pairs, as `score`, `translate` and `evaluate` would.
 class Validator {
  public:
-  Validator(const ValidationText& text, TokenizerPair tokenizers, ModelInfo info);
+  // `tags` has one for each pair, which may be empty.
+  Validator(const ValidationText& text, std::vector<std::string> tags, TokenizerPair tokenizers,
+            ModelInfo info);
 
   // The searcher on the CPU, which translates as `verto translate` will: in int8. The scorer stays the
   // training's own model, which saves a copy of its float32 weights.
@@ -34,10 +36,13 @@ class Validator {
 
  private:
   [[nodiscard]] std::int64_t search_batch_tokens() const;
+  // The numbers of pairs of like length and one tag.
+  [[nodiscard]] std::vector<std::vector<std::size_t>> batches() const;
 
   TokenizerPair tokenizers_;
   ModelInfo info_;
   ValidationText text_;
+  std::vector<std::string> tags_;
   std::vector<std::int64_t> source_lengths_;  // with the end marker
   BleuTokenizer bleu_tokenizer_;
 };

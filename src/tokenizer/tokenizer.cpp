@@ -48,13 +48,17 @@ void turn_marks_into_spaces(std::string& text) {
 
 // Members refer to those before them, so a State never moves.
 struct Tokenizer::State {
-  State(std::string model_bytes, const std::string& where, std::vector<std::string> table)
+  State(std::string model_bytes, const std::string& where, std::vector<std::string> table,
+        std::vector<std::string> reserved_pieces = {})
       : origin(where),
         bytes(std::move(model_bytes)),
         id_table(std::move(table)),
+        reserved(std::move(reserved_pieces)),
         model(load_into(processor, bytes, origin)),
         vocabulary(model, processor.bos_id(), processor.eos_id(), id_table, origin),
-        identity(identity_of(model, id_table)) {}
+        identity(identity_of(model, id_table)) {
+    for (const std::string& piece : reserved) vocabulary.add(piece, PieceKind::control);
+  }
 
   // Without byte fallback, SentencePiece writes characters that it does not know as they are.
   [[nodiscard]] bool is_unknown_text(std::string_view word) const {
@@ -86,6 +90,7 @@ struct Tokenizer::State {
   std::string origin;
   std::string bytes;
   std::vector<std::string> id_table;
+  std::vector<std::string> reserved;
   sentencepiece::SentencePieceProcessor processor;
   ModelProto model;
   Vocabulary vocabulary;
@@ -99,6 +104,16 @@ Tokenizer Tokenizer::load(const std::filesystem::path& path, std::vector<std::st
 Tokenizer Tokenizer::from_bytes(std::string model, const std::string& origin,
                                 std::vector<std::string> id_table) {
   return Tokenizer(std::make_shared<const State>(std::move(model), origin, std::move(id_table)));
+}
+
+Tokenizer Tokenizer::with_reserved(std::vector<std::string> pieces) const {
+  if (pieces == state_->reserved) return *this;
+  return Tokenizer(
+      std::make_shared<const State>(state_->bytes, state_->origin, state_->id_table, std::move(pieces)));
+}
+
+const std::vector<std::string>& Tokenizer::reserved() const {
+  return state_->reserved;
 }
 
 TokenIds Tokenizer::encode(std::string_view text) const {

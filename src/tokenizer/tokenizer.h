@@ -25,6 +25,11 @@ class Tokenizer {
   static Tokenizer from_bytes(std::string model, const std::string& origin,
                               std::vector<std::string> id_table = {});
 
+  // The same with these control pieces, in place of any that it had, after all of its own. They count in
+  // size(), but are no part of its identity or its file: model.json holds them, as tags.
+  [[nodiscard]] Tokenizer with_reserved(std::vector<std::string> pieces) const;
+  [[nodiscard]] const std::vector<std::string>& reserved() const;
+
   // No markers are added, and text never becomes a control id.
   [[nodiscard]] TokenIds encode(std::string_view text) const;
   // The ids must be below size(). Control ids give no text; nor, as in Transformers, does the unknown id of

@@ -86,7 +86,8 @@ void Vocabulary::add_table(const ModelProto& model, const std::vector<std::strin
   for (const std::string& piece : id_table) {
     if (id_of(piece)) throw unusable_id_table(origin, fmt::format("the table lists {} twice", quote(piece)));
     const auto known = kinds.find(piece);
-    add(piece, known == kinds.end() ? PieceKind::normal : known->second);
+    const PieceKind kind = known == kinds.end() ? PieceKind::normal : known->second;
+    add(piece, is_tag_piece(piece) ? PieceKind::control : kind);
   }
 }
 

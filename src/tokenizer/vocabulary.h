@@ -13,6 +13,11 @@ namespace verto {
 
 inline constexpr std::string_view space_mark = "▁";
 
+// A tag's piece is spelt ">>name<<", as in Marian's multilingual models.
+inline bool is_tag_piece(std::string_view piece) {
+  return piece.size() > 4 && piece.starts_with(">>") && piece.ends_with("<<");
+}
+
 // A model's ids, each with its piece. They are SentencePiece's own unless an id table orders them.
 class Vocabulary {
  public:
@@ -25,6 +30,9 @@ class Vocabulary {
   Vocabulary(const ModelProto& model, int start, int end, const std::vector<std::string>& id_table,
              const std::string& origin);
 
+  // Gives the piece the next id, and keeps the view.
+  void add(std::string_view piece, PieceKind kind);
+
   [[nodiscard]] std::optional<TokenId> id_of(std::string_view piece) const;
   [[nodiscard]] TokenIds forbidden_ids(bool has_byte_fallback) const;
   [[nodiscard]] TokenIds blank_ids() const;
@@ -36,7 +44,6 @@ class Vocabulary {
   TokenId unknown_id = 0;
 
  private:
-  void add(std::string_view piece, PieceKind kind);
   void add_table(const ModelProto& model, const std::vector<std::string>& id_table,
                  const std::string& origin);
   [[nodiscard]] std::optional<TokenId> control_id(std::string_view piece) const;

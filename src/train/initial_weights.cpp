@@ -16,7 +16,8 @@ std::int64_t copy_rows_by_piece(const Tokenizer& old_tokenizer, const float* old
   const bool is_same = tokenizer.identity() == old_tokenizer.identity();
   std::int64_t copied = 0;
   for (TokenId id = 0; id < tokenizer.size(); ++id) {
-    const std::optional<TokenId> old_id = is_same ? id : old_tokenizer.id_of(tokenizer.piece(id));
+    const std::optional<TokenId> old_id =
+        is_same && id < old_tokenizer.size() ? id : old_tokenizer.id_of(tokenizer.piece(id));
     if (!old_id) continue;
     std::copy_n(old_rows + (*old_id * row_size), row_size, rows + (id * row_size));
     ++copied;
