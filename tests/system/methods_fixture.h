@@ -4,6 +4,11 @@
 
 namespace verto::testing {
 
+inline std::vector<std::string> every_method() {
+  return {"train.average_decay=0.9", "train.consistency=2.5", "train.both_directions=1.5",
+          "train.subword_sampling=0.05", "data.train.tag=de"};
+}
+
 // What holds for any setting of the training methods.
 class MethodFixture : public TrainFixture {
  protected:

@@ -7,6 +7,7 @@
 #include "support/assertions.h"
 #include "support/corpora.h"
 #include "support/locations.h"
+#include "system/methods_fixture.h"
 #include "train/checkpoint.h"
 #include "workers_fixture.h"
 
@@ -73,6 +74,19 @@ TEST_F(SeveralWorkers, TwoGiveTheSameUpdatesAsOneUnderDropout) {
   EXPECT_EQ(times_said(two.err, "plan\n"), 1);
   EXPECT_EQ(times_said(two.err, "finished at step 4"), 1);
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder_ / "two/tensorboard"), {}), 1);
+}
+
+TEST_F(SeveralWorkers, TwoGiveTheSameUpdatesAsOneAndResumeExactlyWithEveryMethod) {
+  const WorkerSettings settings = plus(every_method(), {"train.update_tokens=700", "train.batch_tokens=256"});
+  ASSERT_TRUE(train(1, plus(settings, {"run_dir=one", "train.max_steps=6"})).succeeded());
+  ASSERT_TRUE(train(2, plus(settings, {"run_dir=two", "train.max_steps=6"})).succeeded());
+  expect_same_updates(folder_ / "one", folder_ / "two");
+  ASSERT_TRUE(train(2, plus(settings, {"train.max_steps=2"})).succeeded());
+  ASSERT_TRUE(train(2, plus(settings, {"train.max_steps=6"})).succeeded());
+  for (const std::string file : {"model.safetensors", "training_weights.safetensors"}) {
+    const std::string within = "/checkpoints/step-00000006/" + file;
+    EXPECT_EQ(hash_file(folder_ / ("run" + within)), hash_file(folder_ / ("two" + within)));
+  }
 }
 
 // With a rate of 0 and no dropout a pair's loss is fixed, so the sum shows any pair lost or taken twice.
