@@ -59,7 +59,7 @@ TEST_P(ReleasedFormats, TheRunResumesOnItsOwnShards) {
   EXPECT_NEAR(last.at("loss").get<double>(), expected_.at("step_310").at("loss").get<double>(), 1e-3);
 }
 
-INSTANTIATE_TEST_SUITE_P(Stored, ReleasedFormats, ::testing::Values("v1"));
+INSTANTIATE_TEST_SUITE_P(Stored, ReleasedFormats, ::testing::Values("v1", "v2"));
 
 }  // namespace
 }  // namespace verto::testing
