@@ -56,6 +56,9 @@ struct TranslateOptions {
 
   // None, or one for each line: the text that its translation starts with. A blank one leaves the line free.
   std::vector<std::string> prefixes;
+
+  std::string
+      tag;  // one of the model's, put before each source; empty for none, or for the only one it takes
 };
 
 struct Alternative {
@@ -77,6 +80,7 @@ struct ScoreOptions {
   std::optional<std::int64_t> batch_tokens;  // pieces on the longer side of a batch
   std::vector<std::string> allow;
   DiagnosticSink on_diagnostic;
+  std::string tag;  // as for translation
 };
 
 struct PairScore {

@@ -15,6 +15,7 @@ namespace verto {
 void ModelCommand::declare(OptionSet& options) {
   options.add("model", model_path_, "A model folder, or a run folder").required();
   options.add("output", output_path_, "The file to write; standard output if left out").also('o');
+  options.add("tag", tag_, "A tag that the model was trained with, such as a target language");
   options.add("format", format_, {{"text", Format::text}, {"jsonl", Format::jsonl}},
               "Plain lines, or a JSON record for each");
   options.add("batch_tokens", batch_tokens_, batch_tokens_range,

@@ -41,6 +41,7 @@ class ModelCommand : public Command {
   Format format_ = Format::text;
   std::string encoding_ = "utf-8";
   std::vector<std::string> allowed_;
+  std::string tag_;
 
  private:
   LoadOptions load_options_;

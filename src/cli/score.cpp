@@ -29,9 +29,10 @@ class ScoreCommand : public ModelCommand {
     look_ahead(paths);
     const LoadedModel model = load(console, LoadOptions::Precision::float32);
 
-    ScoringJob job(model.translator,
-                   {.batch_tokens = batch_tokens_, .allow = allowed_, .on_diagnostic = sink_for(console)},
-                   input.name(0), input.name(1));
+    ScoringJob job(
+        model.translator,
+        {.batch_tokens = batch_tokens_, .allow = allowed_, .on_diagnostic = sink_for(console), .tag = tag_},
+        input.name(0), input.name(1));
     work_through(input, output, console, [&](const ShareDone& /*on_progress*/) {
       for (const PairScore& score : job.score(input.window(0), input.window(1)))
         output.write_line(line_for(score));

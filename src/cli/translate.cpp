@@ -60,6 +60,7 @@ class TranslateCommand : public ModelCommand {
   int run(Reporter& console) override {
     options_.batch_tokens = batch_tokens_;
     options_.allow = allowed_;
+    options_.tag = tag_;
     options_.on_diagnostic = sink_for(console);
     require_sound(options_);
 

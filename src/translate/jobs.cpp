@@ -23,6 +23,7 @@ TranslationJob::TranslationJob(const TextTranslator& translator, TranslateOption
                      reports_),
       familiarity_(translator.tokenizers().source, translator.info()) {
   require_sound(options_);
+  translator.tag_id(options_.tag);
 }
 
 std::vector<Translation> TranslationJob::translate(std::span<const std::string> window,
@@ -91,6 +92,7 @@ ScoringJob::ScoringJob(const TextTranslator& translator, ScoreOptions options, s
       targets_(std::move(target_name), translator.tokenizers().target, translator.limits().unsplit(),
                reports_) {
   require_in_range("batch_tokens", options_.batch_tokens, batch_tokens_range);
+  translator.tag_id(options_.tag);
 }
 
 std::vector<PairScore> ScoringJob::score(std::span<const std::string> sources,

@@ -7,6 +7,7 @@
 #include "base/machine.h"
 #include "base/random.h"
 #include "base/text.h"
+#include "bundle/tags.h"
 #include "corpus/sentence.h"
 #include "translate/length_batches.h"
 #include "translate/line_text.h"
@@ -21,7 +22,7 @@ OutputRules output_rules(const TokenizerPair& tokenizers, const ModelInfo& info)
                     .end = info.architecture.target_end,
                     .excluded = tokenizers.target.forbidden_ids(),
                     .maybe_blank = tokenizers.target.blank_ids()};
-  if (tokenizers.is_joint()) {
+  if (tokenizers.shares_ids()) {
     for (const auto& [name, id] : info.tags) rules.excluded.push_back(id);
   }
   std::erase(rules.excluded, rules.end);
@@ -86,10 +87,15 @@ SearchInput TextTranslator::search_input(TokenIds source, const Prefix& prefix,
   const std::int64_t least = options.min_length.value_or(0);
   const std::int64_t most =
       options.max_length.value_or(std::max(forced, least) + limits_.output(std::ssize(source)));
-  return {with_source_end(std::move(source)), std::max(most, forced), least, prefix.ids};
+  return {with_markers(std::move(source), options.tag), std::max(most, forced), least, prefix.ids};
 }
 
-TokenIds TextTranslator::with_source_end(TokenIds source) const {
+std::optional<TokenId> TextTranslator::tag_id(const std::string& tag) const {
+  return choose_tag(info_, tag, "--tag");
+}
+
+TokenIds TextTranslator::with_markers(TokenIds source, const std::string& tag) const {
+  if (const std::optional<TokenId> id = tag_id(tag)) source.insert(source.begin(), *id);
   // Attention needs something to attend to, even in a model that marks no end.
   if (info_.architecture.source_end || source.empty()) {
     source.push_back(info_.architecture.source_end.value_or(tokenizers_.source.unknown_id()));
@@ -128,7 +134,7 @@ std::vector<PairScore> TextTranslator::score(std::span<const std::string> source
   std::vector<TokenIds> target_ids;
   std::vector<std::int64_t> lengths;
   for (std::size_t pair = 0; pair < sources.size(); ++pair) {
-    source_ids.push_back(with_source_end(tokenizers_.source.encode(trim_sentence(sources[pair]))));
+    source_ids.push_back(with_markers(tokenizers_.source.encode(trim_sentence(sources[pair])), options.tag));
     target_ids.push_back(tokenizers_.target.encode(trim_sentence(targets[pair])));
     target_ids.back().push_back(info_.architecture.target_end);
     lengths.push_back(std::max(std::ssize(source_ids.back()), std::ssize(target_ids.back())));

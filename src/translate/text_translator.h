@@ -37,12 +37,15 @@ class TextTranslator {
                                              std::span<const std::string> targets,
                                              const ScoreOptions& options = {}) const;
 
+  // Throws Error, as translate and score do, unless the model takes this tag, or can do without one.
+  std::optional<TokenId> tag_id(const std::string& tag) const;  // NOLINT(modernize-use-nodiscard)
+
   [[nodiscard]] const TokenizerPair& tokenizers() const { return tokenizers_; }
   [[nodiscard]] const ModelInfo& info() const { return info_; }
   [[nodiscard]] const LengthLimits& limits() const { return limits_; }
 
  private:
-  [[nodiscard]] TokenIds with_source_end(TokenIds source) const;
+  [[nodiscard]] TokenIds with_markers(TokenIds source, const std::string& tag) const;
   [[nodiscard]] Prefix prefix_of(std::string text) const;
   [[nodiscard]] SearchInput search_input(TokenIds source, const Prefix& prefix,
                                          const TranslateOptions& options) const;
