@@ -53,6 +53,8 @@ ModelInfo info_in_own_ids(const StatedModel& stated, const ImportedTokenizers& t
   if (info.source_language.empty()) info.source_language = tokenizers.source_language;
   if (info.target_language.empty()) info.target_language = tokenizers.target_language;
   info.tags = source.tags;
+  // A multilingual model of Marian's writes in any of its languages unless a tag names one.
+  if (stated.source_identity.empty()) info.needs_tag = !info.tags.empty();
   info.text.typical_source_ids = ids_of_rows(source, info.text.typical_source_ids);
   info.text.typical_target_ids = ids_of_rows(source, info.text.typical_target_ids);
 
