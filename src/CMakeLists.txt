@@ -31,6 +31,7 @@ if(VERTO_WITH_CUDA)
   target_compile_definitions(verto_diagnose PUBLIC VERTO_WITH_CUDA)
 endif()
 
+verto_folder(advise USES diagnose)
 verto_folder(report USES diagnose)
 
 verto_folder(run USES report translate metrics)
@@ -52,5 +53,5 @@ endif()
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(verto ${cli_sources})
-target_link_libraries(verto PRIVATE verto_run verto_convert CLI11::CLI11)
+target_link_libraries(verto PRIVATE verto_run verto_advise verto_convert CLI11::CLI11)
 set_target_properties(verto PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

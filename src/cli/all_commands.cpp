@@ -3,6 +3,7 @@
 namespace verto {
 
 // Each is defined in the file of its name.
+std::unique_ptr<Command> init_command();
 std::unique_ptr<Command> check_command();
 std::unique_ptr<Command> prepare_command();
 std::unique_ptr<Command> train_command();
@@ -18,9 +19,9 @@ std::unique_ptr<Command> export_command();
 
 std::vector<std::unique_ptr<Command>> all_commands() {
   std::vector<std::unique_ptr<Command>> commands;
-  for (const auto make : {check_command, prepare_command, train_command, translate_command, score_command,
-                          evaluate_command, tokenize_command, detokenize_command, inspect_command,
-                          average_command, import_command, export_command}) {
+  for (const auto make : {init_command, check_command, prepare_command, train_command, translate_command,
+                          score_command, evaluate_command, tokenize_command, detokenize_command,
+                          inspect_command, average_command, import_command, export_command}) {
     commands.push_back(make());
   }
   return commands;

@@ -109,6 +109,13 @@ void Config::declare(OptionSet& options) {
   options.add("allow", allow, "Codes of guessing checks to silence");
 }
 
+ModelOptions preset_options(Preset preset) {
+  Config config{.model = {.preset = preset}};
+  Findings none;
+  apply_preset(config, none);
+  return config.model;
+}
+
 Config load_config(const std::filesystem::path& path, const std::vector<std::string>& overrides,
                    Findings& findings) {
   Settings settings;

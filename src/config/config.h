@@ -42,6 +42,9 @@ struct Config {
 Config load_config(const std::filesystem::path& path, const std::vector<std::string>& overrides,
                    Findings& findings);
 
+// The `model` section of a config that names only this preset.
+ModelOptions preset_options(Preset preset);
+
 inline constexpr std::string_view written_config_heading = "# Written by Verto: every setting of this run.\n";
 
 // YAML that load_config reads back to the same values. It starts with the heading above.

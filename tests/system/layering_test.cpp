@@ -30,11 +30,11 @@ std::vector<std::filesystem::path> files_under(const std::filesystem::path& fold
 }
 
 TEST(Layering, AFolderUsesOnlyEarlierOnes) {
-  const std::map<std::string, int> level{{"base", 0},   {"corpus", 1},  {"shards", 1},    {"metrics", 1},
-                                         {"search", 1}, {"kernels", 1}, {"tokenizer", 2}, {"batching", 2},
-                                         {"bundle", 3}, {"engine", 4},  {"translate", 5}, {"train", 5},
-                                         {"config", 6}, {"prepare", 7}, {"convert", 7},   {"diagnose", 8},
-                                         {"report", 9}, {"run", 10},    {"libtorch", 11}, {"cli", 11}};
+  const std::map<std::string, int> level{
+      {"base", 0},      {"corpus", 1},    {"shards", 1},  {"metrics", 1},  {"search", 1},    {"kernels", 1},
+      {"tokenizer", 2}, {"batching", 2},  {"bundle", 3},  {"engine", 4},   {"translate", 5}, {"train", 5},
+      {"config", 6},    {"prepare", 7},   {"convert", 7}, {"diagnose", 8}, {"advise", 9},    {"report", 9},
+      {"run", 10},      {"libtorch", 11}, {"cli", 11}};
   int uses = 0;
   for (const auto& entry : std::filesystem::directory_iterator(source_root() / "src")) {
     if (!entry.is_directory()) continue;

@@ -1,0 +1,37 @@
+#include "advise/starting_config.h"
+#include "cli/command.h"
+
+namespace verto {
+namespace {
+
+class InitCommand : public Command {
+ public:
+  [[nodiscard]] std::string name() const override { return "init"; }
+  [[nodiscard]] std::string summary() const override {
+    return "Print a commented config fitted to a corpus and this machine";
+  }
+
+  void declare(OptionSet& options) override { request_.declare(options); }
+
+  int run(Reporter& console) override {
+    require_guessing_codes(request_.allow, "--allow");
+    Findings findings(request_.allow);
+    const std::optional<std::string> config =
+        starting_config(request_, Host::this_machine(), findings, console);
+    console.end_progress();
+    for (const Diagnostic& diagnostic : findings.all()) console.report(diagnostic);
+    if (config) print_result(*config);
+    return config ? 0 : 2;
+  }
+
+ private:
+  InitRequest request_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> init_command() {
+  return std::make_unique<InitCommand>();
+}
+
+}  // namespace verto

@@ -1,0 +1,73 @@
+#include "advise/advice.h"
+
+#include <gtest/gtest.h>
+
+#include <map>
+
+#include "advise/budget.h"
+#include "support/assertions.h"
+
+namespace verto::testing {
+namespace {
+
+constexpr Host laptop{.memory = 16'000'000'000, .cores = 2};
+constexpr Host gpu_server{
+    .memory = 128'000'000'000, .cores = 16, .has_gpu = true, .gpu_memory = 80'000'000'000};
+
+Situation situation_of(std::int64_t pairs, const Host& host, std::optional<double> max_minutes = {}) {
+  return {.pairs = pairs,
+          .tokens = 20 * pairs,
+          .longest_sentence = 257,
+          .vocabulary = std::min<std::int64_t>(1000 + (pairs / 4), 32'000),
+          .host = host,
+          .max_minutes = max_minutes};
+}
+
+std::map<std::string, Advice> advice_by_key(const Situation& situation) {
+  std::map<std::string, Advice> found;
+  for (const Advice& advice : advise(situation)) found[advice.key] = advice;
+  return found;
+}
+
+TEST(Advice, IsCompleteAndExplainedAtEverySize) {
+  for (std::int64_t pairs = 20; pairs <= 200'000'000; pairs *= 10) {
+    for (const Host& host : {laptop, gpu_server}) {
+      for (const std::optional<double> minutes :
+           {std::optional<double>(), std::optional(0.5), std::optional(6000.0)}) {
+        const auto advice = advice_by_key(situation_of(pairs, host, minutes));
+        for (const char* key :
+             {"tokenizer.vocab_size", "model.preset", "model.dropout", "train.learning_rate"})
+          EXPECT_NE(advice.at(key).reason, "");
+        EXPECT_GE(std::stoll(advice.at("train.batch_tokens").value), 257);
+        EXPECT_TRUE(advice.contains("train.epochs") || advice.contains("train.max_minutes"));
+        if (minutes) {
+          EXPECT_EQ(std::stod(advice.at("train.max_minutes").value), *minutes);
+        }
+      }
+    }
+  }
+}
+
+TEST(Advice, TheModelGrowsWithTextTimeAndMemory) {
+  const auto preset = [](std::int64_t pairs, const Host& host, std::optional<double> minutes = {}) {
+    return choose_budget(situation_of(pairs, host, minutes)).preset;
+  };
+  EXPECT_EQ(preset(2000, gpu_server), Preset::tiny);
+  EXPECT_EQ(preset(30'000, laptop), Preset::small);
+  EXPECT_EQ(preset(30'000, laptop, 5), Preset::tiny);
+  EXPECT_EQ(preset(30'000, {.memory = 500'000'000, .cores = 2}), Preset::tiny);
+  EXPECT_EQ(preset(4'000'000, gpu_server), Preset::base);
+  EXPECT_EQ(preset(100'000'000, gpu_server, 10'000), Preset::big);
+  EXPECT_EQ(preset(100'000'000, laptop), Preset::small);
+}
+
+TEST(Advice, SaysWhenARunWillSeeOnlyPartOfTheCorpus) {
+  const auto advice = advice_by_key(situation_of(100'000'000, laptop));
+  EXPECT_TRUE(
+      mentions(advice.at("train.max_minutes").reason, {"% of the corpus", "2 cores", "--max-minutes"}));
+  EXPECT_EQ(advice.at("model.dropout").value, "0.1");
+  EXPECT_EQ(advice_by_key(situation_of(2000, laptop)).at("model.dropout").value, "0.3");
+}
+
+}  // namespace
+}  // namespace verto::testing
