@@ -79,6 +79,22 @@ bool machine_has_nvidia_gpu() {
   return is_folder("/proc/driver/nvidia/gpus");
 }
 
+bool processor_has_bfloat16() {
+#ifdef __x86_64__
+  return __builtin_cpu_supports("avx512bf16");
+#else
+  return false;
+#endif
+}
+
+bool processor_favours_bfloat16() {
+#ifdef __x86_64__
+  return processor_has_bfloat16() && __builtin_cpu_is("amd");
+#else
+  return false;
+#endif
+}
+
 void parallel_for(std::size_t count, int threads, const std::function<void(std::size_t)>& work) {
   std::atomic<std::size_t> next = 0;
   std::exception_ptr failure;

@@ -26,11 +26,14 @@ void check_device(const Config& config, const Host& host, Findings& findings) {
 }
 
 void check_precision(const Config& config, const Host& host, Findings& findings) {
-  if (config.train.precision != Precision::bfloat16 || host.trains_on_gpu(config.train)) return;
-  findings.add(Diagnostic::error("precision-unavailable", "training in bfloat16 needs a GPU that has it")
+  if (config.train.precision != Precision::bfloat16 || host.trains_on_gpu(config.train) ||
+      host.cpu_has_bfloat16)
+    return;
+  findings.add(Diagnostic::error("precision-unavailable", "training in bfloat16 needs a device that has it")
                    .at(config.origins.of("train.precision"), "is bfloat16")
                    .at(config.origins.of("train.device"),
                        config.train.device == Device::cpu ? "is cpu" : "finds no GPU that this build can use")
+                   .at("this processor", "has no AVX-512 BF16")
                    .fixed_by("set train.precision to auto or float32", {"train.precision=auto"}));
 }
 

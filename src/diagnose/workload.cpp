@@ -14,7 +14,9 @@ Host Host::this_machine() {
   return {.memory = available_memory(),
           .cores = available_cores(),
           .has_gpu = gpu_memory > 0 || machine_has_nvidia_gpu(),
-          .gpu_memory = gpu_memory};
+          .gpu_memory = gpu_memory,
+          .cpu_has_bfloat16 = processor_has_bfloat16(),
+          .cpu_favours_bfloat16 = processor_favours_bfloat16()};
 }
 
 Workload workload_of(const Config& config, const DataFigures& figures) {

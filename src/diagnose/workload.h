@@ -18,6 +18,8 @@ struct Host {
   bool has_gpu = false;
   std::int64_t workers = 1;     // on all machines
   std::int64_t gpu_memory = 0;  // bytes, of the smallest GPU; 0 if this build can use none
+  bool cpu_has_bfloat16 = false;
+  bool cpu_favours_bfloat16 = false;
 
   static Host this_machine();
   [[nodiscard]] bool trains_on_gpu(const TrainOptions& train) const {

@@ -29,9 +29,14 @@ inline constexpr std::size_t line_floats = 16;  // in a cache line
 
 using Quad = hn::FixedTag<float, 4>;
 
+// What one place along the depth holds, and so how it adds to a sum.
+struct FloatTerms {
+  static HWY_INLINE Vector add(Vector left, Vector right, Vector sum) { return hn::MulAdd(left, right, sum); }
+};
+
 // out[tile_rows, tile_columns] (+)= left[tile_rows, depth] panel[depth, tile_columns]
 // A packed left factor is [depth, tile_rows]; any other has rows `left_stride` apart.
-template <bool LeftIsPacked>
+template <typename Terms, bool LeftIsPacked>
 HWY_INLINE void multiply_tile(float* out, std::size_t out_stride, bool adds, const float* left,
                               std::size_t left_stride, const float* panel, std::size_t depth) {
   std::array<Vector, tile_rows * tile_vectors> sums;
@@ -49,7 +54,7 @@ HWY_INLINE void multiply_tile(float* out, std::size_t out_stride, bool adds, con
 #pragma GCC unroll 4
       for (std::size_t part = 0; part < tile_vectors; ++part) {
         Vector& sum = sums[(row * tile_vectors) + part];
-        sum = hn::MulAdd(factor, hn::Load(Floats(), panel + (k * tile_columns) + (part * vector_lanes)), sum);
+        sum = Terms::add(factor, hn::Load(Floats(), panel + (k * tile_columns) + (part * vector_lanes)), sum);
       }
     }
   }
@@ -61,7 +66,7 @@ HWY_INLINE void multiply_tile(float* out, std::size_t out_stride, bool adds, con
 }
 
 // One tile's rows against every panel of the packed block. A tile at an edge goes through a whole spare one.
-template <bool LeftIsPacked>
+template <typename Terms, bool LeftIsPacked>
 HWY_NOINLINE void multiply_strip(const MatrixProduct& block, float* out, std::size_t rows, const float* left,
                                  const float* panels) {
   for (std::size_t column = 0; column < block.columns; column += tile_columns) {
@@ -75,13 +80,13 @@ HWY_NOINLINE void multiply_strip(const MatrixProduct& block, float* out, std::si
     }
     const std::size_t columns = std::min(tile_columns, block.columns - column);
     if (rows == tile_rows && columns == tile_columns) {
-      multiply_tile<LeftIsPacked>(out + column, block.out_stride, block.adds, left, block.left.stride, panel,
-                                  block.depth);
+      multiply_tile<Terms, LeftIsPacked>(out + column, block.out_stride, block.adds, left, block.left.stride,
+                                         panel, block.depth);
       continue;
     }
     std::array<float, tile_rows * tile_columns> spare;
-    multiply_tile<LeftIsPacked>(spare.data(), tile_columns, false, left, block.left.stride, panel,
-                                block.depth);
+    multiply_tile<Terms, LeftIsPacked>(spare.data(), tile_columns, false, left, block.left.stride, panel,
+                                       block.depth);
     for (std::size_t row = 0; row < rows; ++row) {
       float* at = out + (row * block.out_stride) + column;
       for (std::size_t i = 0; i < columns; ++i)
@@ -162,38 +167,47 @@ inline void pack_left(float* strips, const MatrixProduct& block, std::size_t top
   }
 }
 
-inline void multiply_block(const MatrixProduct& block, float* scratch) {
-  float* panels = scratch;
+// `scratch` starts with the block's right factor, packed.
+template <typename Terms>
+void multiply_by_packed(const MatrixProduct& block, float* scratch) {
+  const float* panels = scratch;
   float* strips = scratch + (product_block_depth * product_block_columns);
-  pack_right(panels, block);
   std::size_t top = 0;
   // Rows that lie along the depth are read where they are.
   for (; !block.left.is_transposed && top + tile_rows <= block.rows; top += tile_rows) {
-    multiply_strip<false>(block, block.out + (top * block.out_stride), tile_rows, block.left.at(top, 0),
-                          panels);
+    multiply_strip<Terms, false>(block, block.out + (top * block.out_stride), tile_rows,
+                                 block.left.at(top, 0), panels);
   }
   for (; top < block.rows; top += product_block_rows) {
     const std::size_t rows = std::min(product_block_rows, block.rows - top);
     pack_left(strips, block, top, rows);
     for (std::size_t row = 0; row < rows; row += tile_rows) {
-      multiply_strip<true>(block, block.out + ((top + row) * block.out_stride),
-                           std::min(tile_rows, rows - row), strips + (row * block.depth), panels);
+      multiply_strip<Terms, true>(block, block.out + ((top + row) * block.out_stride),
+                                  std::min(tile_rows, rows - row), strips + (row * block.depth), panels);
+    }
+  }
+}
+
+template <typename Body>
+void for_blocks(const MatrixProduct& product, std::size_t block_depth, const Body& body) {
+  for (std::size_t column = 0; column < product.columns; column += product_block_columns) {
+    for (std::size_t k = 0; k < product.depth; k += block_depth) {
+      MatrixProduct block =
+          product.part(0, product.rows, column, std::min(product_block_columns, product.columns - column));
+      block.left.first = block.left.at(0, k);
+      block.right.first = block.right.at(k, 0);
+      block.depth = std::min(block_depth, product.depth - k);
+      block.adds = product.adds || k > 0;
+      body(block);
     }
   }
 }
 
 inline void multiply_matrices(const MatrixProduct& product, float* scratch) {
-  for (std::size_t column = 0; column < product.columns; column += product_block_columns) {
-    for (std::size_t k = 0; k < product.depth; k += product_block_depth) {
-      MatrixProduct block =
-          product.part(0, product.rows, column, std::min(product_block_columns, product.columns - column));
-      block.left.first = block.left.at(0, k);
-      block.right.first = block.right.at(k, 0);
-      block.depth = std::min(product_block_depth, product.depth - k);
-      block.adds = product.adds || k > 0;
-      multiply_block(block, scratch);
-    }
-  }
+  for_blocks(product, product_block_depth, [&](const MatrixProduct& block) {
+    pack_right(scratch, block);
+    multiply_by_packed<FloatTerms>(block, scratch);
+  });
 }
 
 }  // namespace verto::HWY_NAMESPACE

@@ -35,9 +35,9 @@ at::Device torch_device(const Placement& placement) {
 
 at::ScalarType training_type(std::optional<Precision> wanted, bool has_bfloat16) {
   if (wanted == Precision::bfloat16 && !has_bfloat16) {
-    throw Error(Diagnostic::error("precision-unavailable", "training in bfloat16 needs a GPU that has it")
+    throw Error(Diagnostic::error("precision-unavailable", "training in bfloat16 needs a device that has it")
                     .at("train.precision", "is bfloat16")
-                    .at("the device", "is the CPU, or a GPU older than NVIDIA's Ampere")
+                    .at("the device", "is a CPU without AVX-512 BF16, or a GPU older than NVIDIA's Ampere")
                     .fixed_by("set train.precision to auto or float32", {"train.precision=auto"}));
   }
   return has_bfloat16 && wanted != Precision::float32 ? at::kBFloat16 : at::kFloat;

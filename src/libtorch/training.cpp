@@ -28,9 +28,10 @@ std::span<float> values_of(const at::Tensor& host) {
 TorchTraining::TorchTraining(const Architecture& architecture, const Objective& objective,
                              const AdamSettings& adam, const Placement& placement, Workers& workers)
     : TorchTraining(architecture, adam, at::kCPU, placement.threads, workers) {
-  training_type(placement.precision, /*has_bfloat16=*/false);  // refuses bfloat16
+  training_type(placement.precision, processor_has_bfloat16());  // refuses it if absent
   pass_ = std::make_unique<cpu::Pass>(architecture, objective, values_of(tensors_.weights),
-                                      values_of(tensors_.gradients));
+                                      values_of(tensors_.gradients),
+                                      placement.precision.value_or(Precision::float32));
 }
 
 TorchTraining::TorchTraining(const Architecture& architecture, const AdamSettings& adam, at::Device device,

@@ -32,7 +32,7 @@ void TrainOptions::declare(OptionSet& options) {
   options.add("weight_decay", weight_decay, {0, 1}, "AdamW's decay of matrices and embeddings");
   options.add("clip_norm", clip_norm, {0, 1e30}, "Scale down a gradient whose norm is above this; 0 is off");
   options.add("precision", precision, {{"float32", Precision::float32}, {"bfloat16", Precision::bfloat16}},
-              "The arithmetic of training; auto is bfloat16 on a GPU that has it");
+              "The arithmetic of training; auto is bfloat16 on a GPU that has it, and float32 on a CPU");
 
   options.add("average_decay", average_decay, {0, 0.99999},
               "Validate and keep a moving average of the weights, whose old value has this weight; 0 is off");

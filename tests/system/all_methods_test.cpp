@@ -1,6 +1,7 @@
 #include <csignal>
 #include <thread>
 
+#include "base/machine.h"
 #include "base/random.h"
 #include "system/methods_fixture.h"
 
@@ -26,6 +27,11 @@ TEST_F(AllMethods, AnySequenceOfKillsEndsWithTheSameBytesAndRecords) {
   expect_same_tensors("straight", 40);
   EXPECT_EQ(weights_hash(folder_ / "run/model"), weights_hash(folder_ / "straight/model"));
   EXPECT_EQ(records(), records("", "straight"));
+}
+
+TEST_F(AllMethods, ResumeExactlyInBfloat16) {
+  if (!processor_has_bfloat16()) GTEST_SKIP() << "needs a processor with bfloat16";
+  expect_exact_resume(with(every_method(), {"train.precision=bfloat16"}));
 }
 
 TEST_F(AllMethods, CanBeTurnedOnAndOffAtAResume) {

@@ -16,7 +16,7 @@ class FirstPhase : public MethodFixture {
 
 TEST_F(FirstPhase, TwoEpochsTakeEachSideAsTheTargetOnceAndThePlanForeseesTheSteps) {
   ParallelText text = toy_corpus(400);
-  for (std::string& target : text.target) target += " " + target + " " + target;
+  for (std::string& target : text.target) target = fmt::format("{0} {0} {0}", target);
   folder_.write_lines("train.en", text.source);
   folder_.write_lines("train.de", text.target);
   const Settings settings{"train.max_steps=auto", "train.epochs=3", "train.both_directions=2",

@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include "base/machine.h"
 #include "diagnose/gpu_memory.h"
 #include "support/assertions.h"
 #include "support/runs.h"
@@ -7,7 +8,8 @@
 namespace verto::testing {
 namespace {
 
-TEST(Devices, TrainingInBfloat16OnTheCpuIsRefusedBeforeAnyWork) {
+TEST(Devices, TrainingInBfloat16OnACpuWithoutItIsRefusedBeforeAnyWork) {
+  if (processor_has_bfloat16()) GTEST_SKIP() << "needs a processor without bfloat16";
   Scratch folder;
   write_tiny_run(folder);
   for (const char* command : {"check", "train"}) {

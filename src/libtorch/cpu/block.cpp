@@ -15,7 +15,7 @@ void Block::forward(Matrix stream) {
   inner_ = body(input);
 
   const Matrix branch = context_.branch.resize(stream.rows, stream.columns);
-  multiply_forward(branch, inner_, context_.weight(last_.weight));
+  context_.multiplier.forward(branch, inner_, context_.weight(last_.weight));
   const float* bias = context_.weight(last_.bias).data;
   const DropoutSite site = dropout(Site::Kind::block_output);
   Context::for_rows(stream.rows, [&](std::int64_t row) {
@@ -32,9 +32,9 @@ void Block::backward(Matrix gradient) {
     context_.kernel.drop(branch.row(row), gradient.row(row), site.of_token(row), branch.columns);
     context_.kernel.add_scaled(sums.data, branch.row(row), 1, sums.columns);
   });
-  add_weight_gradient(context_.gradient(last_.weight), branch, inner_);
+  context_.multiplier.add_weight_gradient(context_.gradient(last_.weight), branch, inner_);
   const Matrix inner_gradient = context_.inner_gradient.resize(inner_.rows, inner_.columns);
-  multiply_backward(inner_gradient, Write::replace, branch, context_.weight(last_.weight));
+  context_.multiplier.backward(inner_gradient, Write::replace, branch, context_.weight(last_.weight));
 
   if (norm_first()) {
     body_backward(branch, Write::replace, inner_gradient, input_.matrix());
@@ -48,7 +48,7 @@ Matrix FeedForwardBlock::body(Matrix input) {
   const Activation activation = context_.architecture.activation;
   const Matrix values = activated_.resize(input.rows, context_.architecture.feed_forward);
   const Matrix slopes = slopes_.resize(activation == Activation::relu ? 0 : values.rows, values.columns);
-  multiply_forward(values, input, context_.weight(slots_.weight));
+  context_.multiplier.forward(values, input, context_.weight(slots_.weight));
 
   const Kernels& kernel = context_.kernel;
   const auto smooth = activation == Activation::gelu ? kernel.gelu : kernel.swish;
@@ -76,8 +76,8 @@ void FeedForwardBlock::body_backward(Matrix input_gradient, Write write, Matrix 
     }
     kernel.add_scaled(sums.data, inner_gradient.row(row), 1, sums.columns);
   });
-  add_weight_gradient(context_.gradient(slots_.weight), inner_gradient, input);
-  multiply_backward(input_gradient, write, inner_gradient, context_.weight(slots_.weight));
+  context_.multiplier.add_weight_gradient(context_.gradient(slots_.weight), inner_gradient, input);
+  context_.multiplier.backward(input_gradient, write, inner_gradient, context_.weight(slots_.weight));
 }
 
 }  // namespace verto::cpu

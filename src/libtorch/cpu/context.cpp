@@ -5,10 +5,11 @@
 namespace verto::cpu {
 
 Context::Context(Architecture model, const Objective& training_objective, std::span<float> weights,
-                 std::span<float> gradients)
+                 std::span<float> gradients, Precision precision)
     : architecture(std::move(model)),
       table(architecture),
       objective(training_objective),
+      multiplier{precision},
       weights_(weights),
       gradients_(gradients) {}
 

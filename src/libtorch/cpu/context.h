@@ -15,7 +15,7 @@ namespace verto::cpu {
 class Context {
  public:
   Context(Architecture model, const Objective& training_objective, std::span<float> weights,
-          std::span<float> gradients);
+          std::span<float> gradients, Precision precision);
 
   void begin(const Batch& batch, std::int64_t step);
 
@@ -51,6 +51,7 @@ class Context {
   const Architecture architecture;
   const TensorTable table;
   const Objective objective;
+  const Multiplier multiplier;
   const Kernels& kernel = kernels();
 
   // Working space, each valid only while one block runs.

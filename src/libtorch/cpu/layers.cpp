@@ -5,7 +5,7 @@
 namespace verto::cpu {
 
 void project(const Context& context, const LinearSlots& slots, Matrix output, Matrix input) {
-  multiply_forward(output, input, context.weight(slots.weight));
+  context.multiplier.forward(output, input, context.weight(slots.weight));
   const float* bias = context.weight(slots.bias).data;
   Context::for_rows(output.rows, [&](std::int64_t row) {
     context.kernel.add_scaled(output.row(row), bias, 1, output.columns);
@@ -17,8 +17,8 @@ void project_backward(Context& context, const LinearSlots& slots, Matrix input_g
   context.sum_over_rows(output_gradient.rows, {slots.bias}, [&](std::int64_t row, Matrix sums) {
     context.kernel.add_scaled(sums.data, output_gradient.row(row), 1, sums.columns);
   });
-  add_weight_gradient(context.gradient(slots.weight), output_gradient, input);
-  multiply_backward(input_gradient, write, output_gradient, context.weight(slots.weight));
+  context.multiplier.add_weight_gradient(context.gradient(slots.weight), output_gradient, input);
+  context.multiplier.backward(input_gradient, write, output_gradient, context.weight(slots.weight));
 }
 
 void Norm::forward(Matrix output, Matrix input) {

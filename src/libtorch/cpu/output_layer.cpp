@@ -48,7 +48,7 @@ double OutputLayer::run_tiles(Matrix states, std::int64_t passes, float weight) 
     const std::int64_t first = tokens * tile / tiles;
     const Matrix rows = states.slice(first * passes, ((tokens * (tile + 1) / tiles) - first) * passes);
     const Matrix logits = logits_.resize(rows.rows, vocab);
-    multiply_forward(logits, rows, context_.weight(table.output));
+    context_.multiplier.forward(logits, rows, context_.weight(table.output));
 
     const auto differentiate = [&](std::int64_t token) {
       const SmoothedTarget target{static_cast<std::size_t>(targets[first + token]), 1 - smoothing,
@@ -66,8 +66,8 @@ double OutputLayer::run_tiles(Matrix states, std::int64_t passes, float weight) 
       Context::for_rows(logits.rows / passes, differentiate);
     }
 
-    add_weight_gradient(context_.gradient(table.output), logits, rows);
-    multiply_backward(rows, Write::replace, logits, context_.weight(table.output));
+    context_.multiplier.add_weight_gradient(context_.gradient(table.output), logits, rows);
+    context_.multiplier.backward(rows, Write::replace, logits, context_.weight(table.output));
   }
   return std::accumulate(losses_.begin(), losses_.end(), 0.0);
 }

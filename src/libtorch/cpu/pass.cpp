@@ -40,8 +40,8 @@ void Stack::backward(Matrix gradient) {
 }
 
 Pass::Pass(const Architecture& architecture, const Objective& objective, std::span<float> weights,
-           std::span<float> gradients)
-    : context_(architecture, objective, weights, gradients),
+           std::span<float> gradients, Precision precision)
+    : context_(architecture, objective, weights, gradients, precision),
       encoder_(context_, Side::source, encoded_),
       decoder_(context_, Side::target, encoded_),
       output_(context_) {}

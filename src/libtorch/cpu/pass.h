@@ -29,7 +29,7 @@ class Stack {
 class Pass {
  public:
   Pass(const Architecture& architecture, const Objective& objective, std::span<float> weights,
-       std::span<float> gradients);
+       std::span<float> gradients, Precision precision = Precision::float32);
 
   // Adds `weight` times the gradient of the batch's summed objective to the gradient buffer. Returns the
   // sum of the target tokens' negative log-probabilities.

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "kernels/bfloat_product.h"
 #include "kernels/kernels.h"
 
 namespace verto::cpu {
@@ -41,7 +42,9 @@ std::size_t part_start(std::size_t size, std::size_t index, std::size_t parts, s
   return std::min(size, (size + unit - 1) / unit * index / parts * unit);
 }
 
-void multiply_with_kernels(const MatrixProduct& product) {
+void multiply_with_kernels(Precision precision, const MatrixProduct& product) {
+  const bool rounds = precision == Precision::bfloat16;
+  const auto multiply = rounds ? multiply_in_bfloat16 : kernels().multiply_matrices;
   const auto threads = static_cast<std::size_t>(thread_count());
   const std::size_t row_parts = row_parts_for(product, threads);
   const std::size_t column_parts = threads / row_parts;
@@ -52,19 +55,19 @@ void multiply_with_kernels(const MatrixProduct& product) {
     const std::size_t column = thread % column_parts;
     if (top(row) == top(row + 1)) return;
     thread_local Buffer scratch;
-    kernels().multiply_matrices(
-        product.part(top(row), top(row + 1) - top(row), left(column), left(column + 1) - left(column)),
-        scratch.resize(1, product_scratch_size).data);
+    multiply(product.part(top(row), top(row + 1) - top(row), left(column), left(column + 1) - left(column)),
+             scratch.resize(1, rounds ? bfloat_scratch_size : product_scratch_size).data);
   });
 }
 
-void multiply_into(Matrix out, Write write, const Operand& left, const Operand& right) {
-  if (products() == Products::libtorch) {
+void multiply_into(Precision precision, Matrix out, Write write, const Operand& left, const Operand& right) {
+  if (precision == Precision::float32 && products() == Products::libtorch) {
     Operand{out}.tensor().addmm_(left.tensor(), right.tensor(), /*beta=*/write == Write::add ? 1 : 0);
     return;
   }
   const auto columns = static_cast<std::size_t>(out.columns);
   multiply_with_kernels(
+      precision,
       {.out = out.data,
        .out_stride = columns,
        .left = left.factor(),
@@ -89,16 +92,16 @@ Products& products() {
   return chosen;
 }
 
-void multiply_forward(Matrix output, Matrix input, Matrix weight) {
-  multiply_into(output, Write::replace, {input}, {weight, true});
+void Multiplier::forward(Matrix output, Matrix input, Matrix weight) const {
+  multiply_into(precision, output, Write::replace, {input}, {weight, true});
 }
 
-void multiply_backward(Matrix input_gradient, Write write, Matrix output_gradient, Matrix weight) {
-  multiply_into(input_gradient, write, {output_gradient}, {weight});
+void Multiplier::backward(Matrix input_gradient, Write write, Matrix output_gradient, Matrix weight) const {
+  multiply_into(precision, input_gradient, write, {output_gradient}, {weight});
 }
 
-void add_weight_gradient(Matrix weight_gradient, Matrix output_gradient, Matrix input) {
-  multiply_into(weight_gradient, Write::add, {output_gradient, true}, {input});
+void Multiplier::add_weight_gradient(Matrix weight_gradient, Matrix output_gradient, Matrix input) const {
+  multiply_into(precision, weight_gradient, Write::add, {output_gradient, true}, {input});
 }
 
 }  // namespace verto::cpu

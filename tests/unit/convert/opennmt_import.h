@@ -9,11 +9,11 @@
 
 namespace verto::testing {
 
-inline const std::string py_corpus = "data: {one: {path_src: a.en, path_tgt: a.de}}\n";
-inline const std::string py_transformer =
+inline constexpr const char* py_corpus = "data: {one: {path_src: a.en, path_tgt: a.de}}\n";
+inline constexpr const char* py_transformer =
     "encoder_type: transformer\ndecoder_type: transformer\nhidden_size: 512\nposition_encoding: true\n"
     "optim: adam\ndecay_method: noam\nnormalization: tokens\n";
-inline const std::string tf_corpus = "data: {train_features_file: a.en, train_labels_file: a.de}\n";
+inline constexpr const char* tf_corpus = "data: {train_features_file: a.en, train_labels_file: a.de}\n";
 
 // OpenNMT's files, converted, and the result loaded as a Verto config.
 struct ImportedConfig {

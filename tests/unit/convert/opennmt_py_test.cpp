@@ -47,7 +47,7 @@ TEST(OpenNmtPy, AbsentKeysHaveItsDefaults) {
 }
 
 TEST(OpenNmtPy, AnRnnUnderSgdGivesNeitherItsShapeNorItsRate) {
-  const ImportedConfig imported({py_corpus + "hidden_size: 500\n"});
+  const ImportedConfig imported({std::string(py_corpus) + "hidden_size: 500\n"});
   EXPECT_TRUE(
       imported.sets({{"model.width", ""}, {"train.learning_rate", ""}, {"data.train[0].source", "a.en"}}));
   EXPECT_TRUE(mentions(imported.warnings,
@@ -100,7 +100,7 @@ TEST(OpenNmtPy, TheLengthLimitNeedsItsTransform) {
 }
 
 TEST(OpenNmtPy, ReadsVersionTwo) {
-  const ImportedConfig imported({py_corpus +
+  const ImportedConfig imported({std::string(py_corpus) +
                                  "encoder_type: transformer\ndecoder_type: transformer\nrnn_size: 256\n"
                                  "layers: 4\nenc_layers: 9\noptim: adam\ndecay_method: noam\nwarmup_steps: "
                                  "10000\ntransforms: [filtertoolong]\n"});

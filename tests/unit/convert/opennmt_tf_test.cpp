@@ -6,8 +6,8 @@ namespace verto::testing {
 namespace {
 
 TEST(OpenNmtTf, AutoConfigIsWrittenOutWhetherAKeyOrAFlag) {
-  for (const auto& imported :
-       {import_tf(""), ImportedConfig({tf_corpus + "auto_config: true\n"}, {.model_type = "Transformer"})}) {
+  for (const auto& imported : {import_tf(""), ImportedConfig({std::string(tf_corpus) + "auto_config: true\n"},
+                                                             {.model_type = "Transformer"})}) {
     EXPECT_TRUE(imported.sets({{"model.encoder_layers", "6"},
                                {"model.width", "512"},
                                {"model.tie_embeddings", "none"},
@@ -33,8 +33,9 @@ TEST(OpenNmtTf, MissingFlagsAreAssumedAloud) {
 }
 
 TEST(OpenNmtTf, WithoutAutoConfigOnlyItsPlainDefaultsHold) {
-  const ImportedConfig imported({tf_corpus + "params: {optimizer: Adam, learning_rate: 2e-4}\ntrain: "
-                                             "{batch_size: 48, effective_batch_size: 100}\n"});
+  const ImportedConfig imported({std::string(tf_corpus) +
+                                 "params: {optimizer: Adam, learning_rate: 2e-4}\ntrain: "
+                                 "{batch_size: 48, effective_batch_size: 100}\n"});
   EXPECT_TRUE(imported.sets({{"train.learning_rate", "0.0002"},
                              {"train.batch_sentences", "144"},
                              {"train.label_smoothing", "0"},
@@ -63,7 +64,7 @@ TEST(OpenNmtTf, TheModelTypeGivesTheShapeAndTheRate) {
 
 TEST(OpenNmtTf, LaterFilesWinKeyByKey) {
   const ImportedConfig imported(
-      {tf_corpus + "auto_config: true\ntrain: {max_step: 10, batch_size: 1000}\n",
+      {std::string(tf_corpus) + "auto_config: true\ntrain: {max_step: 10, batch_size: 1000}\n",
        "train: {max_step: 20, effective_batch_size: null}\nparams: {optimizer_params: {beta_1: 0.8}}\n"});
   EXPECT_TRUE(imported.sets({{"train.max_steps", "20"},
                              {"train.update_tokens", "1000"},

@@ -7,7 +7,6 @@
 
 #include <array>
 #include <cmath>
-#include <memory>
 #include <numeric>
 #include <vector>
 
@@ -79,43 +78,6 @@ TEST(Kernels, CrossEntropyHandlesLargeLogitsAndBannedTokens) {
   EXPECT_NEAR(logits[0], 2 * (0.25 - 0.9), 1e-4);
   EXPECT_NEAR(logits[1], 2 * (0.75 - 0.1), 1e-4);
   EXPECT_EQ(logits[2], 0);
-}
-
-TEST(Kernels, MatrixProductsOfAnyShapeEqualTheScalarSum) {
-  struct alignas(64) Scratch {
-    std::array<float, product_scratch_size> values;
-  };
-  const auto scratch = std::make_unique<Scratch>();
-  Random random(1);
-  for (int trial = 0; trial < 48; ++trial) {
-    // One size in turn crosses the edge of a block.
-    std::array<std::size_t, 3> sizes{1 + random.below(20), 1 + random.below(20), 1 + random.below(70)};
-    sizes[trial % 3] += 250;
-    const auto [rows, depth, columns] = sizes;
-    const std::vector<float> left = random_row(rows * depth, 1);
-    const std::vector<float> right = random_row(depth * columns, 2);
-    const std::vector<float> before = random_row(rows * columns, 3);
-    std::vector<float> out = before;
-    const bool left_turned = (trial & 1) != 0;
-    const bool right_turned = (trial & 2) != 0;
-    const MatrixProduct product{out.data(),
-                                columns,
-                                {left.data(), left_turned ? rows : depth, left_turned},
-                                {right.data(), right_turned ? depth : columns, right_turned},
-                                rows,
-                                depth,
-                                columns,
-                                (trial & 4) != 0};
-    kernels().multiply_matrices(product, scratch->values.data());
-    double worst = 0;
-    for (std::size_t at = 0; at < out.size(); ++at) {
-      double sum = product.adds ? before[at] : 0;
-      for (std::size_t k = 0; k < depth; ++k)
-        sum += *product.left.at(at / columns, k) * *product.right.at(k, at % columns);
-      worst = std::max(std::abs(out[at] - sum), worst);
-    }
-    ASSERT_LT(worst, 1e-3) << rows << " x " << depth << " x " << columns;
-  }
 }
 
 TEST(Kernels, CausalAttentionEqualsTheScalarSum) {

@@ -260,7 +260,7 @@ TEST(GpuStep, PrecisionFollowsTheDevice) {
   EXPECT_EQ(training_type(std::nullopt, true), at::kBFloat16);
   EXPECT_EQ(training_type(std::nullopt, false), at::kFloat);
   EXPECT_EQ(training_type(Precision::float32, true), at::kFloat);
-  EXPECT_THROW(open_on({Device::cpu, Precision::bfloat16}, odd_architecture(), {}), Error);
+  EXPECT_THROW(training_type(Precision::bfloat16, false), Error);
 }
 
 #ifdef VERTO_WITH_CUDA

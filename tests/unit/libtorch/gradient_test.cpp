@@ -79,11 +79,12 @@ PassResult automatic(const Architecture& architecture, const Update& update, dou
 }
 
 PassResult hand_written(const Architecture& architecture, const Update& update, int threads,
-                        std::int64_t step = some_step, double consistency = 0) {
+                        std::int64_t step = some_step, double consistency = 0,
+                        Precision precision = Precision::float32) {
   at::set_num_threads(threads);
   std::vector<float> weights = random_weights(architecture);
   PassResult result{.gradient = std::vector<float>(weights.size())};
-  cpu::Pass pass(architecture, with_consistency(consistency), weights, result.gradient);
+  cpu::Pass pass(architecture, with_consistency(consistency), weights, result.gradient, precision);
   for (const Batch& batch : update.batches) {
     result.loss += pass.accumulate(batch, 1 / static_cast<double>(update.target_tokens), step);
   }
@@ -144,6 +145,23 @@ TEST(Gradient, IsTheSameWithEitherMatrixProduct) {
                      expected);
   }
   cpu::products() = usual;
+}
+
+TEST(Gradient, InBfloat16IsCloseToFloat32AndRepeatsExactly) {
+  const Update update = random_update(40, 40);
+  for (const Architecture& architecture : varied_architectures()) {
+    const auto rounded = [&] {
+      return hand_written(architecture, update, 2, some_step, 0, Precision::bfloat16);
+    };
+    const PassResult found = rounded();
+    const PassResult expected = hand_written(architecture, update, 2);
+    EXPECT_NEAR(found.loss, expected.loss, expected.loss * 1e-2);
+    const float size = largest_difference(expected.gradient, std::vector<float>(expected.gradient.size()));
+    const float distance = largest_difference(found.gradient, expected.gradient);
+    EXPECT_GT(distance, size * 1e-4) << "the factors were not rounded";
+    EXPECT_LT(distance, size * 0.1);
+    EXPECT_EQ(found.gradient, rounded().gradient);
+  }
 }
 
 TEST(Gradient, IsTheSameHoweverAnUpdateIsCutIntoBatches) {

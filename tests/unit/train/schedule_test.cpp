@@ -31,10 +31,12 @@ TEST(Schedule, TheCosineFitsALimitOnMinutesWhateverThePace) {
   for (const double later_pace : {0.1, 0.5, 2.0}) {
     TrainingState state;
     double rate = 0;
-    for (double done = 0; done < 1; done = run_progress(options, state, 1000)->fraction) {
+    double done = 0;
+    while (done < 1) {
       const double previous = std::exchange(rate, learning_rate_at(options, ++state.step, done));
       ASSERT_TRUE(state.step <= 101 || rate < previous) << state.step;
       state.seconds += state.seconds < 300 ? 0.5 : later_pace;
+      done = run_progress(options, state, 1000)->fraction;
     }
     EXPECT_LT(rate, 1e-7);
   }
