@@ -22,9 +22,12 @@ bool needs_pegasus(const ModelInfo& info) {
   return info.architecture.norm == NormPlacement::pre;
 }
 
-// Transformers has one limit for all sentences, where Verto's follows each source.
+// Transformers has one limit for all sentences, where Verto's follows each source. It is kept near what
+// training saw, because a looping hypothesis holds up its whole batch until then, even if it loses.
 std::int64_t longest_output(const ModelInfo& info) {
-  return std::clamp<std::int64_t>(2 * info.text.max_length, 512, 16384);
+  if (info.text.longest_source == 0) return 512;
+  const double expected = static_cast<double>(info.text.longest_source) * std::max(info.text.length_ratio, 1.0);
+  return static_cast<std::int64_t>(std::clamp(3 * expected, 200.0, 16384.0));
 }
 
 std::int64_t positions_of(const ModelInfo& info) {
