@@ -2,6 +2,7 @@
 
 import json
 import struct
+from pathlib import Path
 
 import ctranslate2
 import pytest
@@ -76,6 +77,22 @@ def test_a_banned_piece_is_never_written(verto, trained_model, edited_model, cor
     model = edited_model("pre_relu_tied", banned_ids=[free.target.piece_to_id(favourite)])
     banned = Export(verto, model, tmp_path / "banned")
     assert not any(favourite in pieces for pieces in banned.greedy(sources, suppress_sequences=None))
+
+
+def test_a_tag_is_a_piece_before_the_source(verto, corpus, tmp_path):
+    model = Path(__file__).parents[1] / "formats/v2/run/model"
+    (tag,) = json.loads((model / "model.json").read_bytes())["tags"]
+    export = Export(verto, model, tmp_path / "export")
+    assert f'pieces = [">>{tag}<<"] + source' in export.said
+
+    sources, targets = corpus / "test.en", corpus / "test.de"
+    files = ("--source", sources, "--target", targets)
+    ours = verto("score", "--model", model, "--tag", tag, *files, *FLOAT32).stdout.split()
+    theirs = export.translator.score_batch(
+        [[f">>{tag}<<", *pieces] for pieces in export.source.encode(lines_of(sources), out_type=str)],
+        export.target.encode(lines_of(targets), out_type=str),
+    )
+    assert [sum(each.log_probs) for each in theirs] == pytest.approx(list(map(float, ours)), abs=1e-3)
 
 
 def test_the_printed_python_translates(verto, trained_model, tmp_path, capsys):

@@ -86,7 +86,7 @@ std::string ctranslate2_usage(const std::filesystem::path& folder, const ModelDe
   for (const auto& [name, id] : model.info.tags) {
     tags.push_back(ct2_python_string(model.tokenizers.source.piece(id)));
   }
-  const std::string first_tag = tags.empty() ? "" : "[" + tags.front() + "] + ";
+  const std::string needed_tag = model.info.needs_tag && !tags.empty() ? "[" + tags.front() + "] + " : "";
   std::string usage = fmt::format(
       R"(To translate with it in Python:
   import json, ctranslate2, sentencepiece
@@ -99,9 +99,9 @@ std::string ctranslate2_usage(const std::filesystem::path& folder, const ModelDe
   print(target.decode(results[0].hypotheses[0])))",
       ct2_python_string(folder.string()), ct2_python_string((folder / files.source).string()),
       ct2_python_string((folder / files.target).string()),
-      ct2_python_string((folder / ct2_options_name).string()), first_tag);
+      ct2_python_string((folder / ct2_options_name).string()), needed_tag);
   if (!tags.empty()) {
-    usage += fmt::format("\nA tag goes before a source's pieces. The model has {}", fmt::join(tags, ", "));
+    usage += fmt::format("\nTo use a tag, put it before a source's pieces: {}", fmt::join(tags, ", "));
   }
   return usage;
 }

@@ -153,6 +153,8 @@ TEST_F(Ct2Export, TagsAreListedAndNeverWritten) {
   EXPECT_EQ(dump_json(stored("translate_options.json")),
             R"({"beam_size":6,"length_penalty":0.5,"suppress_sequences":)"
             R"([["<unk>"],["<s>"],["<0x0A>"],["<0x0D>"],[">>de<<"]]})");
+  EXPECT_TRUE(mentions(ctranslate2_usage("out", description_), {"pieces = source", "tag", "\">>de<<\""}));
+  description_.info.needs_tag = true;
   EXPECT_TRUE(mentions(ctranslate2_usage("out", description_), {R"(pieces = [">>de<<"] + source)"}));
 }
 
