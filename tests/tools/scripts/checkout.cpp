@@ -12,12 +12,13 @@ Checkout::Checkout(const std::string& name) : root(folder / name), server(folder
     fs::copy(source_root() / part, root / part, fs::copy_options::recursive);
   }
   fs::create_directories(folder / "bin");
-  for (const char* tool : {"bash", "cat", "chmod", "curl", "cut", "dirname", "flock", "mkdir", "mv", "nproc",
-                           "realpath", "rm", "sed", "sha256sum", "touch", "wc", "wget"}) {
+  for (const char* tool : {"bash", "cat", "chmod", "curl", "cut", "dirname", "flock", "gzip", "mkdir", "mv",
+                           "nproc", "realpath", "rm", "sed", "sha256sum", "tee", "touch", "wc", "wget"}) {
     link_system_tool(tool);
   }
   variables = {"PATH=" + (folder / "bin").string(), "HOME=" + (folder / "home").string(),
-               "VERTO_MICROMAMBA_URL=" + server.url(), "VERTO_MULTI30K_URL=" + server.url()};
+               "VERTO_MICROMAMBA_URL=" + server.url(), "VERTO_MULTI30K_URL=" + server.url(),
+               "VERTO_NTREX_URL=" + server.url()};
 }
 
 Outcome Checkout::run(const std::string& script, const std::vector<std::string>& arguments) {

@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include "support/assertions.h"
@@ -83,6 +84,79 @@ TEST_F(Multi30kRecipe, RefusesAFolderThatLacksAFile) {
   const Outcome outcome = run({"served"});
   EXPECT_EQ(outcome.status, 2);
   EXPECT_TRUE(mentions(outcome.err, {"neither val.de.gz nor val.de"}));
+}
+
+TEST_F(Multi30kRecipe, In30MinutesTrainsWhatInitPrintedAndAsksItOnce) {
+  const Outcome outcome = checkout_.run("recipes/multi30k-30-minutes/run", {"served"});
+  EXPECT_TRUE(outcome.succeeded());
+  const std::string config = "my project/runs/multi30k-30-minutes/init.yaml";
+  EXPECT_TRUE(mentions(checkout_.folder.read(config), {"[init]", "[--max-minutes][30]", "/val.de.gz]"}));
+  EXPECT_TRUE(mentions(outcome.out, {"[train]", config + "]", "[evaluate]"}));
+
+  checkout_.folder.write(config, "kept");
+  EXPECT_TRUE(checkout_.run("recipes/multi30k-30-minutes/run", {"served"}).succeeded());
+  EXPECT_EQ(checkout_.folder.read(config), "kept");
+}
+
+TEST_F(Multi30kRecipe, TokenizedFindsTheMakersNamesAndScoresWithoutTokenizing) {
+  for (const char* part : {"train", "val", "test_2016_flickr"}) {
+    for (const char* language : {"en", "de"})
+      checkout_.folder.write(fmt::format("served/{}.lc.norm.tok.{}", part, language), "text");
+  }
+  const Outcome outcome = checkout_.run("recipes/multi30k-tokenized/run", {"served"});
+  EXPECT_TRUE(outcome.succeeded());
+  EXPECT_TRUE(mentions(outcome.out,
+                       {"/train.lc.norm.tok.en]", "/test_2016_flickr.lc.norm.tok.de][--tokenize][none]"}));
+}
+
+class OtherRecipes : public ::testing::Test {
+ protected:
+  OtherRecipes() {
+    checkout_.write_program("built/verto", R"(printf '[%s]' "$@"; echo)");
+    checkout_.variables.emplace_back("VERTO_BUILD_DIR=built");
+  }
+
+  Checkout checkout_{"my project"};
+};
+
+TEST_F(OtherRecipes, TahitianHoldsOutTheLast400LinesAndTrainsTwice) {
+  std::vector<std::string> lines;
+  for (int line = 1; line <= 1997; ++line) lines.push_back(std::to_string(line));
+  checkout_.folder.write_lines("text/ntrex.tah", lines);
+  checkout_.folder.write_lines("text/ntrex.eng", lines);
+  const Outcome outcome = checkout_.run("recipes/tahitian/run", {"text", "--set", "run_dir=ty"});
+  EXPECT_TRUE(outcome.succeeded());
+  const auto part = [&](const std::string& name) {
+    return split_lines(checkout_.folder.read("ty/text/" + name));
+  };
+  EXPECT_EQ(part("train.tah"), std::vector(lines.begin(), lines.end() - 400));
+  EXPECT_EQ(part("valid.eng"), std::vector(lines.end() - 400, lines.end() - 200));
+  EXPECT_EQ(part("test.eng"), std::vector(lines.end() - 200, lines.end()));
+  EXPECT_TRUE(mentions(outcome.out, {"/ty/joint]", "[tokenizer.vocab_size=2000]", "/ty/separate]"}));
+
+  checkout_.folder.write("text/ntrex.eng", "one\n");
+  const Outcome refusal = checkout_.run("recipes/tahitian/run", {"text"});
+  EXPECT_EQ(refusal.status, 2);
+  EXPECT_TRUE(mentions(refusal.err, {"ntrex.eng", "1997"}));
+}
+
+TEST_F(OtherRecipes, WmtLooksForItsTestSetBeforeTraining) {
+  const auto add = [&](const std::string& name) {
+    for (const char* ending : {".en", ".de.gz"}) checkout_.folder.write("wmt/" + name + ending, "text");
+  };
+  for (const char* name :
+       {"europarl-v7.de-en", "commoncrawl.de-en", "news-commentary-v9.de-en", "newstest2013"})
+    add(name);
+  const Outcome refusal = checkout_.run("recipes/wmt-base/run", {"wmt"});
+  EXPECT_EQ(refusal.status, 2);
+  EXPECT_EQ(refusal.out, "");
+  EXPECT_TRUE(mentions(refusal.err, {"newstest2014.en"}));
+
+  add("newstest2014");
+  const Outcome outcome = checkout_.run("recipes/wmt-base/run", {"wmt"});
+  EXPECT_TRUE(outcome.succeeded());
+  EXPECT_TRUE(
+      mentions(outcome.out, {"[data.train[2].target=", "news-commentary-v9.de-en.de.gz]", "[evaluate]"}));
 }
 
 }  // namespace
