@@ -99,15 +99,34 @@ HWY_INLINE RowMask mask_of_query(const HeadAttention& head, std::size_t query) {
 // Fills scratch.weights with the softmax of the scores, before dropout. Hidden keys get zero.
 inline void attention_weights(const HeadAttention& head, const AttentionScratch& scratch) {
   all_dot_products(scratch.weights, head.query, head.key, head, scratch, score_scale(head));
-  for (std::size_t query = 0; query < head.queries; ++query) {
-    float* row = scratch.weights.first + (query * scratch.columns);
-    std::fill(row + (head.causal ? query + 1 : head.keys), row + scratch.columns, minus_infinity);
+  // A row is often one vector, and each step waits for the last. Step by step over all rows, the waits
+  // overlap.
+  const auto for_rows = [&](const auto& body) HWY_ATTR {
+    for (std::size_t query = 0; query < head.queries; ++query) {
+      body(scratch.weights.first + (query * scratch.columns), head.causal ? query + 1 : head.keys);
+    }
+  };
+  for_rows([&](float* row, std::size_t seen) HWY_ATTR {
+    const auto scores = [&](auto part) HWY_ATTR {
+      const auto is_seen = hn::FirstN(Floats(), seen - std::min(seen, part.column));
+      return hn::IfThenElse(is_seen, part.load(row), splat(minus_infinity));
+    };
     Vector largest = splat(minus_infinity);
-    for_vectors(scratch.columns, [&](auto part) HWY_ATTR { largest = hn::Max(largest, part.load(row)); });
-    const Vector share = splat(1 / exponentiate(row, hn::ReduceMax(Floats(), largest), scratch.columns));
+    for_vectors(scratch.columns, [&](auto part) HWY_ATTR { largest = hn::Max(largest, scores(part)); });
+    largest = hn::MaxOfLanes(Floats(), largest);
+    for_vectors(scratch.columns,
+                [&](auto part) HWY_ATTR { part.store(hn::Sub(scores(part), largest), row); });
+  });
+  for_vectors(head.queries * scratch.columns, [&](auto part) HWY_ATTR {
+    part.store(exp_of_negative(part.load(scratch.weights.first)), scratch.weights.first);
+  });
+  for_rows([&](float* row, std::size_t /*seen*/) HWY_ATTR {
+    Vector sum = splat(0);
+    for_vectors(scratch.columns, [&](auto part) HWY_ATTR { sum = hn::Add(sum, part.load(row)); });
+    const Vector share = splat(1 / sum_of(sum));
     for_vectors(scratch.columns,
                 [&](auto part) HWY_ATTR { part.store(hn::Mul(part.load(row), share), row); });
-  }
+  });
 }
 
 inline void attend(const HeadAttention& head, HeadRows out, float* space) {
