@@ -1,3 +1,6 @@
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <csignal>
 #include <exception>
 
@@ -7,6 +10,14 @@
 #include "cli/failure.h"
 
 namespace {
+
+// Otherwise the first file to be opened would take a closed stream's place, and get the messages. Input and
+// output are opened the wrong way round, so that using them still fails.
+void occupy_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (::fcntl(stream, F_GETFD) < 0) ::open("/dev/null", stream == STDOUT_FILENO ? O_RDONLY : O_WRONLY);
+  }
+}
 
 int run_program(int count, const char* const* arguments) {
   verto::Console console;
@@ -24,6 +35,7 @@ int run_program(int count, const char* const* arguments) {
 int main(int count, char** arguments) {
   // A write past a file-size limit then fails like one to a full disk, instead of killing the process.
   std::signal(SIGXFSZ, SIG_IGN);
+  occupy_closed_streams();
   try {
     return run_program(count, arguments);
   } catch (...) {

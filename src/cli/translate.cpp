@@ -54,7 +54,7 @@ class TranslateCommand : public ModelCommand {
                 "Write no run of this many pieces twice");
     options.add("min_length", options_.min_length, min_length_range, "The fewest pieces in a translation");
     options.add("max_length", options_.max_length, output_length_range,
-                "The most pieces in a translation; auto follows the source's length");
+                "The most pieces to write, counting the end marker; auto follows the source's length");
   }
 
   int run(Reporter& console) override {

@@ -16,6 +16,8 @@ std::string text_of(const Hypothesis& hypothesis, const Prefix& prefix, const To
     const std::string spelled = target.decode(prefix.ids);
     if (text.starts_with(spelled)) text.replace(0, spelled.size(), prefix.text);
   }
+  // Bytes can spell control characters, several of which end a line for some readers.
+  std::ranges::replace_if(text, [](unsigned char byte) { return byte < ' ' && byte != '\t'; }, ' ');
   return as_valid_utf8(trim_sentence(text));
 }
 

@@ -26,6 +26,8 @@ std::vector<std::string> InputScreen::admit(std::span<const std::string> window)
   admitted.reserve(window.size());
   for (std::size_t index = 0; index < window.size(); ++index) {
     std::string& line = admitted.emplace_back(mend_bytes(window[index], index));
+    // Files that were joined keep a byte-order mark at the start of each.
+    if (constexpr std::string_view mark = "\ufeff"; line.starts_with(mark)) line.erase(0, mark.size());
     join_own_pieces(line, index);
     foreign_pieces_.add(line, ++lines_);
     if (most_pieces_) require_short(line, index, *most_pieces_);

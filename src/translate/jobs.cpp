@@ -55,7 +55,22 @@ void TranslationJob::check_familiarity(std::span<const std::string> lines) {
   found_unfamiliar_ = warning.has_value();
 }
 
+// Other toolkits take a tag from the text.
+void TranslationJob::check_written_tag(const std::string& line, std::size_t index) {
+  if (!line.starts_with(">>")) return;
+  const std::string name = line.substr(2, line.find("<<") - 2);
+  if (!translator_.info().tags.contains(name)) return;
+  reports_.add(Diagnostic::warning("tag-in-text", "a line starts with a tag, which is translated as text")
+                   .at(screen_.origin(index), quote(line))
+                   .fixed_by("take it out of the text, and give --tag " + name));
+}
+
 void TranslationJob::report(const std::string& line, const Translation& translation, std::size_t index) {
+  if (!std::isfinite(translation.score) && options_.block_ngrams && options_.min_length) {
+    throw Error(Diagnostic::error("bad-argument", "no translation is that long without a repeat")
+                    .at(screen_.origin(index), quote(line))
+                    .fixed_by("lower --min-length, or raise --block-ngrams"));
+  }
   if (!std::isfinite(translation.score)) {
     throw Error(
         Diagnostic::error("model-overflow", "the model gives no finite probability to any translation")
@@ -63,6 +78,7 @@ void TranslationJob::report(const std::string& line, const Translation& translat
             .fixed_by("its weights have diverged: use an earlier checkpoint, or train again with a lower "
                       "train.learning_rate"));
   }
+  check_written_tag(line, index);
   if (translation.parts > 1 && options_.split == Split::automatic) {
     const std::int64_t pieces = std::ssize(translator_.tokenizers().source.encode(trim_sentence(line)));
     reports_.add(

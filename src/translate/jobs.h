@@ -29,6 +29,7 @@ class TranslationJob {
 
  private:
   void check_familiarity(std::span<const std::string> lines);
+  void check_written_tag(const std::string& line, std::size_t index);
   void report(const std::string& line, const Translation& translation, std::size_t index);
 
   const TextTranslator& translator_;

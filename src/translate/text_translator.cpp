@@ -76,7 +76,7 @@ std::vector<Translation> TextTranslator::translate(std::span<const std::string> 
 }
 
 Prefix TextTranslator::prefix_of(std::string text) const {
-  if (is_blank(text)) return {};
+  if (!has_visible_text(text)) return {};
   make_one_line(text);
   return {text, tokenizers_.target.encode(text)};
 }
@@ -121,7 +121,8 @@ std::vector<Ranking> TextTranslator::search(std::vector<SearchInput> parts, Sear
   }
   for (Ranking& ranking : found) {
     std::ranges::stable_sort(ranking, std::ranges::greater(), [&](const Hypothesis& hypothesis) {
-      return normalized_score(hypothesis.log_probability, hypothesis.length, plan.length_penalty);
+      return std::pair(!hypothesis.reached_limit && !hypothesis.tokens.empty(),
+                       normalized_score(hypothesis.log_probability, hypothesis.length, plan.length_penalty));
     });
   }
   return found;

@@ -91,6 +91,26 @@ TEST_F(TranslateSearch, BlocksRepeatsAndKeepsToLengthsOnEveryBackend) {
   EXPECT_TRUE(mentions(cut.err, {"length-cap", "--max-length"}));
 }
 
+TEST_F(TranslateSearch, RanksASampleThatEndedAboveOneThatWasCut) {
+  write_talkative_model();
+  const Json record = parse_json(
+      translate("dog\n", {"--top-k", "3", "--n-best", "100", "--max-length", "4", "--format", "jsonl"}).out);
+  EXPECT_FALSE(record.at("reached_limit").get<bool>());
+}
+
+TEST_F(TranslateSearch, WritesNoControlCharacterAndTakesAnInvisiblePrefixAsNone) {
+  write_terse_model();
+  folder_.write("prefixes", "Katze\rKatze\fKatze\n\u200b\n");
+  EXPECT_EQ(translate("dog\ndog\n", {"--prefix", "prefixes", "--beam", "1"}).out,
+            "Katze Katze Katze\nHund\n");
+}
+
+TEST_F(TranslateSearch, SaysWhenNoTextCanMeetTheRules) {
+  write_terse_model();
+  EXPECT_TRUE(translate("dog\n", {"--beam", "1", "--block-ngrams", "1", "--min-length", "2000"})
+                  .refused("bad-argument", {"--min-length"}));
+}
+
 TEST_F(TranslateSearch, RefusesOptionsThatContradictEachOther) {
   write_terse_model();
   EXPECT_TRUE(translate("", {"--top-k", "5", "--beam", "4"}).refused("bad-argument", {"sampling", "--beam"}));

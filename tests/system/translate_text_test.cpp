@@ -95,6 +95,20 @@ TEST_F(TranslateText, ReadsItsOwnPiecesAndOtherSavedFormsAsTheRawText) {
             raw);
 }
 
+TEST_F(TranslateText, IgnoresTheByteOrderMarksOfJoinedFiles) {
+  write_random_model(folder_ / "model");
+  EXPECT_EQ(translate("\ufeffdog\n\ufeffcat\n\ufeff\n", {"--format", "jsonl"}).out,
+            translate("dog\ncat\n\n", {"--format", "jsonl"}).out);
+}
+
+TEST_F(TranslateText, MessagesStayOutOfTheOutputWhenStandardErrorIsClosed) {
+  write_terse_model();
+  Launch closed = launch("translate", {"-o", "out"}, "dog\n");
+  closed.command.insert(closed.command.begin(), {"sh", "-c", R"(exec "$@" 2>&-)", "sh"});
+  EXPECT_EQ(Process(closed).wait().status, 0);
+  EXPECT_EQ(folder_.read("out"), "Hund\n");
+}
+
 TEST_F(TranslateText, RefusesOtherPiecesButNotTheOddMark) {
   write_terse_model();
   EXPECT_TRUE(translate("▁He llo ▁wor ld\n▁Good bye\n").refused("pretokenized", {"standard input:1", "sed"}));
