@@ -31,7 +31,7 @@ if(VERTO_WITH_CUDA)
   target_compile_definitions(verto_diagnose PUBLIC VERTO_WITH_CUDA)
 endif()
 
-verto_folder(advise USES diagnose)
+verto_folder(advise USES diagnose kernels)
 verto_folder(report USES diagnose)
 
 verto_folder(run USES report translate metrics)

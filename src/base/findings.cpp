@@ -20,6 +20,7 @@ std::span<const std::string_view> guessing_codes() {
       "pretokenized",
       "same-text",
       "unfamiliar-input",
+      "unlike-base-model",
       "valid-in-train",
       "valid-swapped",
       "warmup-too-long",

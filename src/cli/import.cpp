@@ -84,11 +84,12 @@ class ImportCommand : public Command {
   }
 
   void import_config(Reporter& console) const {
-    if (!output_.empty()) require_new_file(output_);
+    const bool prints = output_.empty() || output_ == "-";
+    if (!prints) require_new_file(output_);
     Findings findings;
     const std::string yaml = import_opennmt_config(opennmt_, findings);
     for (const Diagnostic& found : findings.all()) console.report(found);
-    if (output_.empty()) {
+    if (prints) {
       print_result(yaml);
       return;
     }

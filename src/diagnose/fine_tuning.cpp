@@ -1,8 +1,13 @@
 #include "diagnose/fine_tuning.h"
 
-#include <algorithm>
+#include <fmt/ranges.h>
 
-#include "config/inheritance.h"
+#include <algorithm>
+#include <ranges>
+
+#include "base/text.h"
+#include "bundle/tags.h"
+#include "config/keys.h"
 #include "train/freezing.h"
 
 namespace verto {
@@ -39,7 +44,47 @@ void check_frozen_are_trained(const Review& review, const TensorTable& table, Fi
   }
 }
 
+void check_direction(const Config& config, const ModelDescription& base, Findings& findings) {
+  const auto is = [](const std::string& given, const std::string& known) {
+    return !known.empty() && given == known;
+  };
+  const ModelInfo& info = base.info;
+  if (info.source_language == info.target_language) return;
+  if (!is(config.data.source_language, info.target_language) &&
+      !is(config.data.target_language, info.source_language))
+    return;
+  findings.add(Diagnostic::warning("unlike-base-model", "the corpus goes the other way than the model")
+                   .at(base.folder.string(),
+                       fmt::format("translates {} to {}", info.source_language, info.target_language))
+                   .at(config.origins.of("data.source_language"), "is " + quote(config.data.source_language))
+                   .at(config.origins.of("data.target_language"), "is " + quote(config.data.target_language))
+                   .fixed_by("start from a model of this direction, or swap the corpus's sides"));
+}
+
+void check_tags(const Config& config, const ModelDescription& base, Findings& findings) {
+  if (!base.info.needs_tag) return;
+  const auto keys = std::views::keys(base.info.tags);
+  const std::vector<std::string> names(keys.begin(), keys.end());
+  for (std::size_t index = 0; index < config.data.train.size(); ++index) {
+    const std::string tag = tag_name(config.data.train[index].tag);
+    if (base.info.tags.contains(tag)) continue;
+    const std::optional<std::string> near = tag.empty() ? std::nullopt : nearest(tag, names);
+    findings.add(
+        Diagnostic::warning("unlike-base-model", "a corpus has none of the tags that the model knows")
+            .at(base.folder.string(), fmt::format("takes one of the tags {}", fmt::join(names, ", ")))
+            .at(config.origins.of(corpus_section(index) + ".tag"),
+                tag.empty() ? "is not set" : "is " + quote(tag))
+            .fixed_by(near ? fmt::format("did you mean {}?", *near)
+                           : "set it to one of them; a tag written in the text is only text"));
+  }
+}
+
 }  // namespace
+
+void compare_with_ancestor(const Config& config, const Ancestor& ancestor, Findings& findings) {
+  check_direction(config, ancestor.model, findings);
+  check_tags(config, ancestor.model, findings);
+}
 
 void settle_freezing(Review& review, Findings& findings) {
   const Config& config = review.config;

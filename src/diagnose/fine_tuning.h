@@ -1,8 +1,12 @@
 #pragma once
 
+#include "config/inheritance.h"
 #include "diagnose/review.h"
 
 namespace verto {
+
+// Warns of a direction or tags that the model of train.init_from was not trained on.
+void compare_with_ancestor(const Config& config, const Ancestor& ancestor, Findings& findings);
 
 // Checks train.freeze against the review's architecture, and fills Review::frozen.
 void settle_freezing(Review& review, Findings& findings);

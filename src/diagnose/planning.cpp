@@ -167,7 +167,7 @@ void plan_run(Review& review, const Host& host, Findings& findings) {
   if (plan.memory.model > most_countable_bytes) return;
   const TensorTable table(review.architecture);
   plan.parameters = table.parameters;
-  plan.frozen_parts = train.freeze;
+  if (!review.frozen.empty()) plan.frozen_parts = train.freeze;
   for (const TensorSlot slot : review.frozen) plan.frozen_parameters += table.tensors[slot].shape.count();
 
   const BatchLimits limits{*train.batch_tokens, train.batch_sentences, train.update_tokens};

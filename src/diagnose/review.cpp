@@ -104,6 +104,7 @@ void settle_architecture(Review& review, Findings& findings) {
                              config, review.data);
   findings.attempt([&] { take_markers(review.data, ancestor, architecture); });
   reserve_tags(review, ancestor, findings);
+  if (ancestor) compare_with_ancestor(config, *ancestor, findings);
 }
 
 // Reading a large corpus takes minutes, which a run that can never fit is spared.

@@ -9,6 +9,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "bundle/model_json.h"
 #include "config/keys.h"
 #include "diagnose/report_files.h"
 
@@ -136,6 +137,13 @@ void check_fresh_start(const Config& config, Findings& findings) {
   if (is_taken(run.model()) && !(is_folder(run.model()) && fs::is_empty(run.model(), ignored))) {
     refuse(run.model(), "is there, but the run has no checkpoint to resume",
            "set run_dir to a new folder, with train.init_from to go on from this model; or move it away");
+  }
+  if (is_file(run.root / model_json_name)) {
+    findings.add(
+        about_run_dir(Diagnostic::error("would-overwrite", "the run folder is a model folder"), config)
+            .at((run.root / model_json_name).string(), "would hide the model that the run trains")
+            .fixed_by("set run_dir to a new folder, with train.init_from to go on from this model",
+                      {fresh_run_setting(config)}));
   }
   if (is_file(run.metrics()) && !fs::is_empty(run.metrics(), ignored) && !is_file(run.config())) {
     refuse(run.metrics(), "is not from a run of Verto's",

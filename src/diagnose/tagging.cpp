@@ -33,6 +33,13 @@ bool has_one_tagging(const DataOptions& data) {
   });
 }
 
+// If it names none, validation has the tag that all of training has.
+const std::string& validation_tag(const DataOptions& data) {
+  const bool follows =
+      !data.train.empty() && has_one_tagging(data) && (!data.valid || data.valid->tag.empty());
+  return follows ? data.train.front().tag : data.valid->tag;
+}
+
 }  // namespace
 
 void reserve_tags(Review& review, const std::optional<Ancestor>& ancestor, Findings& findings) {
@@ -83,7 +90,8 @@ void check_validation_tags(const Review& review, Findings& findings) {
   if (config.data.valid) {
     ModelInfo info;
     describe_tags(review, info);
-    findings.attempt([&] { choose_tag(info, config.data.valid->tag, config.origins.of("data.valid.tag")); });
+    findings.attempt(
+        [&] { choose_tag(info, validation_tag(config.data), config.origins.of("data.valid.tag")); });
     return;
   }
   const std::optional<DataFigures>& figures = review.data.figures;
@@ -102,7 +110,7 @@ void describe_tags(const Review& review, ModelInfo& info) {
 std::vector<std::string> validation_tags(const DataOptions& data, const DataFigures& figures) {
   std::vector<std::string> tags;
   if (data.valid || has_one_tagging(data)) {
-    tags.assign(figures.valid_pairs, data.valid ? data.valid->tag : data.train.front().tag);
+    tags.assign(figures.valid_pairs, validation_tag(data));
     return tags;
   }
   for (std::size_t index = 0; index < data.train.size(); ++index) {

@@ -88,6 +88,8 @@ def save_marian(pieces, folder, *, separate=False, zero_start=True, tags=(), wil
             spread = 0.05 if tensor.dim() == 1 else 0.6 if "encoder_attn" in name else 0.3
             tensor.normal_(float(name.endswith("norm.weight")), spread)
     model.final_logits_bias.normal_(0, 0.3)
+    for tag in tags:  # no target in training holds one
+        model.final_logits_bias[0, tables[1].index(tag)] = -20
     model.model.decoder.embed_tokens.weight[pad] *= not zero_start
     model.generation_config.update(
         bad_words_ids=[[pad]], renormalize_logits=True, num_beams=3, max_length=512
@@ -138,7 +140,9 @@ def assert_same(verto, corpus, tmp_path):
         # A random model seldom ends, so both searches stop after 16 pieces.
         search = ("--beam", 1, "--split", "never", "--max-length", 16)
         output = verto("translate", "--model", ours, "-i", files[0], *search, *flags, *FLOAT32).stdout
-        greedy = their_translations(tokenizer, model, sources, num_beams=1, max_length=17, forced_eos_token_id=None)
+        greedy = their_translations(
+            tokenizer, model, sources, num_beams=1, max_length=17, forced_eos_token_id=None
+        )
         assert output.splitlines() == greedy
         assert len(set(greedy)) > 1
 
@@ -322,7 +326,12 @@ def test_pegasus_takes_two_vocabularies(verto, corpus, exported, assert_same, tm
 
 def test_import_fine_tune_and_export(verto, pieces, corpus, imported, exported, assert_same, tmp_path):
     before = save_marian(pieces, tmp_path / "marian", wild=False, d_model=32, init_std=0.1)
-    tuning = {"init_from": str(imported(tmp_path / "marian")), "freeze": ["encoder"], "max_steps": 150, "valid_metric": "loss"}
+    tuning = {
+        "init_from": str(imported(tmp_path / "marian")),
+        "freeze": ["encoder"],
+        "max_steps": 150,
+        "valid_metric": "loss",
+    }
     tuned = train(verto, corpus, tmp_path / "run", train=tuning)
     folder = exported(tuned)
     assert_same(tuned, folder)

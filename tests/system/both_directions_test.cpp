@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "support/corpora.h"
 #include "system/checking.h"
 #include "system/methods_fixture.h"

@@ -51,6 +51,36 @@ TEST_F(FineTuning, KeepsAMarianModelsTokenizersMarkersAndLanguages) {
       std::ranges::count(std::span(tuned.weights).subspan(architecture.banned_ids.front() * 8, 8), 0.0F), 8);
 }
 
+TEST_F(FineTuning, InTheModelsOwnFolderIsRefused) {
+  EXPECT_TRUE(train({"run_dir=base"}).refused("would-overwrite", {"model folder", "init_from"}));
+}
+
+TEST_F(FineTuning, WarnsOfTheOtherDirection) {
+  const Outcome swapped =
+      run_on_config(folder_, "check", {"data.source_language=de", "data.target_language=en"});
+  EXPECT_TRUE(swapped.warned("unlike-base-model", {"en to de"}));
+  const Outcome same =
+      run_on_config(folder_, "check", {"data.source_language=en", "data.target_language=de"});
+  EXPECT_EQ(same.err.find("unlike-base-model"), std::string::npos);
+}
+
+TEST_F(FineTuning, AMultilingualModelWantsOneOfItsTagsOutsideTheText) {
+  Model model = marian_model({">>deu<<", ">>fra<<"});
+  ModelInfo& info = model.description.info;
+  const auto pad = info.architecture.banned_ids.front();
+  info.tags = {{"deu", pad - 2}, {"fra", pad - 1}};
+  info.needs_tag = true;
+  write_whole_model(folder_ / "base", model);
+  EXPECT_TRUE(run_on_config(folder_, "check").warned("unlike-base-model", {"deu, fra", "is not set"}));
+  EXPECT_TRUE(run_on_config(folder_, "check", {"data.train.tag=de"}).warned("unlike-base-model", {"deu"}));
+
+  const Outcome tagged = train({"data.train.tag=fra"});  // validation takes the same
+  EXPECT_TRUE(tagged.succeeded());
+  EXPECT_EQ(tagged.err.find("unlike-base-model"), std::string::npos);
+  EXPECT_TRUE(run_verto(folder_, {"translate", "--model", "run", "--tag", "fra"}, ">>fra<< dog\n")
+                  .warned("tag-in-text", {"--tag fra"}));
+}
+
 TEST_F(FineTuning, TokenizeUsesTheIdTableBeforeThereIsAModel) {
   ASSERT_TRUE(run_on_config(folder_, "prepare").succeeded());
   const auto ids = [&](const std::string& model) {
@@ -165,6 +195,7 @@ TEST_F(FineTuning, TheRecipeImportsTunesExportsAndResumes) {
   EXPECT_EQ(other.status, 2);
   EXPECT_TRUE(mentions(other.err, {"began from another model"}));
   EXPECT_EQ(recipe({"opus"}, "6").status, 2);
+  EXPECT_TRUE(mentions(recipe({"my run/huggingface", "train.en", "train.de"}, "6").err, {"would replace"}));
 }
 
 }  // namespace

@@ -75,6 +75,14 @@ TEST(ImportOpenNmt, AVertoConfigWithAStrayKeyIsStillVertos) {
       run_verto(folder, {"import", "--from", "opennmt-config", "run.yaml"}).refused("not-opennmt-config"));
 }
 
+TEST(ImportOpenNmt, AConfigOfEoleIsRefusedByName) {
+  Scratch folder;
+  folder.write("eole.yaml",
+               "data: {one: {path_src: a.en, path_tgt: a.de}}\nmodel: {architecture: transformer}\n");
+  EXPECT_TRUE(run_verto(folder, {"import", "--from", "opennmt-config", "eole.yaml"})
+                  .refused("not-opennmt-config", {"Eole"}));
+}
+
 TEST(ImportOpenNmt, NothingIsReplaced) {
   Scratch folder;
   folder.write("onmt.yaml", opennmt_py_config);

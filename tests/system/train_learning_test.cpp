@@ -57,8 +57,10 @@ TEST_F(Learning, SplittingAnUpdateIntoSmallerBatchesChangesNothing) {
   ASSERT_EQ(whole.size(), 4);
   for (std::size_t step = 0; step < whole.size(); ++step) {
     EXPECT_EQ(split.at(step).at("pairs_seen"), whole[step].at("pairs_seen"));
+    // Once the weights differ by rounding, an input of a ReLU may fall on the other side of zero.
+    const double tolerance = step == 0 ? 1e-5 : 1e-3;
     for (const char* key : {"loss", "gradient_norm"}) {
-      EXPECT_NEAR(split.at(step).at(key).get<double>(), whole[step].at(key).get<double>(), 1e-4) << key;
+      EXPECT_NEAR(split.at(step).at(key).get<double>(), whole[step].at(key).get<double>(), tolerance) << key;
     }
   }
 }

@@ -26,7 +26,8 @@ bool needs_pegasus(const ModelInfo& info) {
 // training saw, because a looping hypothesis holds up its whole batch until then, even if it loses.
 std::int64_t longest_output(const ModelInfo& info) {
   if (info.text.longest_source == 0) return 512;
-  const double expected = static_cast<double>(info.text.longest_source) * std::max(info.text.length_ratio, 1.0);
+  const double expected =
+      static_cast<double>(info.text.longest_source) * std::max(info.text.length_ratio, 1.0);
   return static_cast<std::int64_t>(std::clamp(3 * expected, 200.0, 16384.0));
 }
 
@@ -170,7 +171,8 @@ std::string usage_in_python(const ModelInfo& info, const EmbeddingLayout& layout
       is_pegasus ? "Pegasus" : "Marian",
       is_pegasus && !layout.shares_embeddings ? " with untied embeddings, which needs Transformers 5" : "",
       dump_json(destination.string()),
-      dump_json((info.tags.empty() ? "" : ">>" + info.tags.begin()->first + "<< ") + "A sentence."));
+      dump_json((info.tags.empty() || !info.needs_tag ? "" : ">>" + info.tags.begin()->first + "<< ") +
+                "A sentence."));
 }
 
 }  // namespace

@@ -31,6 +31,13 @@ Toolkit toolkit_of(const OpenNmtImport& request, const YamlDocuments& documents)
                         "Verto's already"));
     }
     if (toolkit != Toolkit::opennmt_py) continue;
+    if (has_eole_sections(*documents[index])) {
+      throw Error(
+          Diagnostic::error("not-opennmt-config", "this is a config of Eole, which cannot be converted")
+              .at(request.files[index], "has a section named model or training")
+              .fixed_by("move those sections' keys to the top level, as OpenNMT-py has them; or start "
+                        "from verto init"));
+    }
     if (documents.size() == 1 && request.model_type.empty() && !request.auto_config) break;
     throw Error(
         Diagnostic::error("bad-argument", "several files, --model-type and --auto-config are for OpenNMT-tf")

@@ -58,6 +58,6 @@ std::span<const KeyGroup> tf_key_groups();
 std::string tf_tokenizer_options(Conversion& conversion, const std::string& side);
 
 // The flag, as a default under this key, so that settings can name it as their source.
-inline const std::string tf_model_key = "--model-type";
+inline constexpr const char* tf_model_key = "--model-type";
 
 }  // namespace verto

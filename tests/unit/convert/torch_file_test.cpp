@@ -67,7 +67,9 @@ TEST(TorchFile, OtherContentsAreNamed) {
 TEST(TorchFile, ACutAtAnyLengthIsRefused) {
   for (const char* name : {"zip.bin", "legacy.bin"}) {
     const std::string bytes = saved_by_torch(name);
-    for (std::size_t size = 0; size + 2 < bytes.size(); size += 3)
+    // A zip's last 22 bytes only repeat what its zip64 record says.
+    const std::size_t spare = bytes.starts_with("PK") ? 22 : 0;
+    for (std::size_t size = 0; size + spare < bytes.size(); size += 3)
       ASSERT_NE(torch_refusal(bytes.substr(0, size)), "accepted") << size;
   }
 }
