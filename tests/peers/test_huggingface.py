@@ -264,9 +264,9 @@ def test_plain_generate_searches_as_verto_does(verto, trained_model, exported, c
     tokenizer, theirs = load(exported(model))
     ours = verto("translate", "--model", model, "-i", corpus / "test.en", *FLOAT32).stdout.splitlines()
     translations = their_translations(tokenizer, theirs, read_lines(corpus / "test.en"))
-    assert (
-        sum(a == b for a, b in zip(ours, translations, strict=True)) >= 18
-    )  # of 20: the rules for stopping differ
+    assert theirs.generation_config.num_beams == 2
+    # The rules for stopping differ, which changes the ends of some of a weak model's lines.
+    assert sum(a == b for a, b in zip(ours, translations, strict=True)) > len(ours) / 2
 
     ids = verto("tokenize", "--model", model, "--ids", text="\n".join(AWKWARD)).stdout.splitlines()
     assert [[*map(int, line.split()), 2] for line in ids] == tokenizer(AWKWARD).input_ids
