@@ -31,10 +31,16 @@ Advice preset_advice(const Situation& situation, const Budget& budget) {
           fmt::format("{:.1f} million parameters; {}", static_cast<double>(budget.parameters) / 1e6, why)};
 }
 
-Advice dropout_advice(const Budget& budget) {
-  const char* dropout = budget.epochs < 20 ? "0.1" : budget.epochs < 50 ? "0.2" : "0.3";
-  return {"model.dropout", dropout,
-          fmt::format("for {}: the more often a pair is seen, the more it takes", passes_of(budget))};
+Advice dropout_advice(const Situation& situation, const Budget& budget) {
+  const double seen = exposure(budget, situation);
+  const char* dropout = seen < 12                                        ? "0"
+                        : seen < 25                                      ? "0.05"
+                        : seen < 60                                      ? "0.1"
+                        : seen < high_exposure || budget.has_consistency ? "0.2"
+                                                                         : "0.3";
+  return {
+      "model.dropout", dropout,
+      fmt::format("for {}: it slows learning, and pays only where pairs are seen often", passes_of(budget))};
 }
 
 // Larger updates waste less on noise, but a run needs some thousands of them.
@@ -51,8 +57,9 @@ double add_batches(const Situation& situation, const Budget& budget, std::vector
   const std::int64_t update = update_tokens_for(situation, budget);
   const std::int64_t usual =
       std::max(on_gpu ? usual_gpu_batch_tokens : usual_batch_tokens, situation.longest_sentence);
-  const std::int64_t batch = roomy_batch_tokens({}, budget.architecture, std::min(update, usual),
-                                                situation.longest_sentence, situation.host, on_gpu);
+  const std::int64_t batch =
+      roomy_batch_tokens({.consistency = budget.has_consistency ? 1.0 : 0.0}, budget.architecture,
+                         std::min(update, usual), situation.longest_sentence, situation.host, on_gpu);
   const double steps = budget.epochs * static_cast<double>(situation.tokens) / static_cast<double>(update);
   const std::string for_steps =
       fmt::format("leaves about {} to learn in", format_count(std::llround(to_two_digits(steps)), "step"));
@@ -60,6 +67,33 @@ double add_batches(const Situation& situation, const Budget& budget, std::vector
                     batch < update ? "fills the machine, within its memory" : for_steps});
   if (batch < update) advice.push_back({"train.update_tokens", std::to_string(update), for_steps});
   return steps;
+}
+
+void add_optimizer(const Situation& situation, const Budget& budget, double steps,
+                   std::vector<Advice>& advice) {
+  const std::int64_t width = budget.architecture.width;
+  const auto update = static_cast<double>(update_tokens_for(situation, budget));
+  const double rate =
+      to_two_digits(0.003 * std::pow(128 / static_cast<double>(width), 0.85) * std::pow(update / 1024, 0.25));
+  advice.push_back({"train.learning_rate", fmt::format("{}", rate),
+                    fmt::format("the peak, for a width of {} and steps of this size", width)});
+  advice.push_back({"train.warmup_steps",
+                    std::to_string(std::llround(to_two_digits(std::clamp(steps / 6, 1.0, 4000.0)))),
+                    "a sixth of the run, and 4,000 at most; the rate then falls slowly"});
+  // Weights forget in about 1 / (rate * decay) steps, which is kept to a share of the run.
+  const double most_decay = exposure(budget, situation) < 60 ? 0.1 : 0.5;
+  advice.push_back({"train.weight_decay",
+                    fmt::format("{}", to_two_digits(std::min(4 / (rate * steps), most_decay))),
+                    "forgets what few pairs support; a longer run needs less"});
+  advice.push_back({"train.average_decay", steps > 20'000 ? "0.9998" : "0.999",
+                    "the model is an average over recent steps, so it is good whenever the run stops"});
+  if (budget.has_consistency) {
+    advice.push_back(
+        {"train.consistency", "1.5", "spends the spare time on a second pass, which resists overfitting"});
+  }
+  if (!situation.host.trains_on_gpu({}) && situation.speed.bfloat16 > situation.speed.float32)
+    advice.push_back(
+        {"train.precision", "bfloat16", "this processor is faster in it; remove it for one that lacks it"});
 }
 
 void add_stopping(const Situation& situation, const Budget& budget, std::vector<Advice>& advice) {
@@ -92,13 +126,9 @@ std::vector<Advice> advise(const Situation& situation) {
       {"tokenizer.vocab_size", std::to_string(situation.vocabulary),
        "for both languages; it grows with the text, so that most pieces are seen often"},
       preset_advice(situation, budget),
-      dropout_advice(budget)};
+      dropout_advice(situation, budget)};
   const double steps = add_batches(situation, budget, advice);
-  advice.push_back({"train.learning_rate", fmt::format("{}", usual_learning_rate(budget.architecture.width)),
-                    fmt::format("the peak, for a width of {}; the warm-up is fitted to the run's length",
-                                budget.architecture.width)});
-  advice.push_back(
-      {"train.schedule", "cosine", "the rate reaches zero as the run ends, whichever limit ends it"});
+  add_optimizer(situation, budget, steps, advice);
   add_stopping(situation, budget, advice);
   advice.push_back({"train.valid_every",
                     std::to_string(std::llround(to_two_digits(std::clamp(steps / 8, 100.0, 5000.0)))),

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "advise/processor_speed.h"
 #include "bundle/options.h"
 #include "diagnose/workload.h"
 
@@ -17,6 +18,7 @@ struct Situation {
   std::int64_t longest_sentence = 0;  // in tokens
   std::int64_t vocabulary = 0;
   Host host;
+  ProcessorSpeed speed;
   std::optional<Preset> preset;  // both as the user asked
   std::optional<double> max_minutes;
 };

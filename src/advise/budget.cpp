@@ -19,16 +19,26 @@ struct Appetite {
 };
 
 constexpr std::array appetites{Appetite{Preset::big, 500e6, 3e9}, Appetite{Preset::base, 15e6, 300e6},
-                               Appetite{Preset::small, 200e3, 3e6}};
+                               Appetite{Preset::small, 200e3, 4e6}};
 
 // Without a limit from the user, a run may always take the first of these, and never more than the second.
 constexpr double short_wait_minutes = 30;
 constexpr double long_wait_minutes = 12 * 60;
 
-double operations_per_minute(const Host& host) {
-  constexpr double core_second = 55e9;  // as measured with `small` on AVX2
-  constexpr double gpu_second = 30e12;  // a cautious guess
-  return 60 * (host.trains_on_gpu({}) ? gpu_second : core_second * std::pow(host.cores, 0.9));
+// A step with the consistency loss, in plain steps.
+constexpr double consistency_cost = 1.9;
+
+double seconds_per_token(const Budget& budget, const Situation& situation) {
+  // A multiplication and an addition for each parameter going forward, and twice that back.
+  const double products = 6 * static_cast<double>(budget.parameters);
+  constexpr double gpu_speed = 30e12;  // a cautious guess
+  if (situation.host.trains_on_gpu({})) return products / gpu_speed;
+  // Attention, norms and dropout, as the products that would take as long; fitted to tiny and small.
+  const Architecture& model = budget.architecture;
+  const double rest = 8000 * static_cast<double>(model.width * (model.encoder_layers + model.decoder_layers));
+  const ProcessorSpeed& speed = situation.speed;
+  return ((products / std::max(speed.float32, speed.bfloat16)) + (rest / speed.float32)) /
+         std::pow(situation.host.cores, 0.9);
 }
 
 Architecture architecture_of(Preset preset, std::int64_t vocabulary) {
@@ -41,16 +51,21 @@ Budget budget_for(Preset preset, const Situation& situation) {
   Budget budget{preset, architecture_of(preset, situation.vocabulary)};
   budget.parameters = TensorTable(budget.architecture).parameters;
   const auto tokens = static_cast<double>(situation.tokens);
-  // A token costs a multiplication and an addition for each parameter going forward, and twice that back.
-  budget.minutes_per_epoch =
-      6 * static_cast<double>(budget.parameters) * tokens / operations_per_minute(situation.host);
-  budget.useful_epochs = std::round(std::clamp(80 * std::pow(400e3 / tokens, 0.4), 2.0, 150.0));
+  budget.minutes_per_epoch = tokens * seconds_per_token(budget, situation) / 60;
+  budget.useful_epochs = std::round(std::clamp(60 * std::pow(400e3 / tokens, 0.3), 2.0, 100.0));
 
   constexpr double fair_epochs = 10;
   const double fair_minutes = std::min(fair_epochs, budget.useful_epochs) * budget.minutes_per_epoch;
   const double minutes =
       situation.max_minutes.value_or(std::clamp(fair_minutes, short_wait_minutes, long_wait_minutes));
   budget.epochs = std::min(budget.useful_epochs, minutes / budget.minutes_per_epoch);
+  // It wins epoch for epoch, but only spare time can pay for it.
+  const double consistent_epochs = minutes / (consistency_cost * budget.minutes_per_epoch);
+  if (consistent_epochs >= 0.7 * budget.useful_epochs && exposure(budget, situation) >= high_exposure) {
+    budget.has_consistency = true;
+    budget.minutes_per_epoch *= consistency_cost;
+    budget.epochs = std::min(budget.useful_epochs, consistent_epochs);
+  }
   if (situation.max_minutes || fair_minutes > long_wait_minutes) {
     budget.minutes = minutes;
   } else {
@@ -69,6 +84,11 @@ bool fits_memory(const Budget& budget, const Situation& situation) {
 }
 
 }  // namespace
+
+double exposure(const Budget& budget, const Situation& situation) {
+  return budget.epochs *
+         std::sqrt(static_cast<double>(budget.parameters) / static_cast<double>(situation.tokens));
+}
 
 Budget choose_budget(const Situation& situation) {
   if (situation.preset) return budget_for(*situation.preset, situation);

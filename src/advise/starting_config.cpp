@@ -126,6 +126,7 @@ std::optional<std::string> starting_config(const InitRequest& request, const Hos
                             .longest_sentence = config.data.max_length + 1,
                             .vocabulary = reachable_vocabulary(config, data),
                             .host = host,
+                            .speed = ProcessorSpeed::measured(host.cpu_favours_bfloat16),
                             .preset = request.preset,
                             .max_minutes = request.max_minutes};
   std::vector<Advice> settings = given_settings(config, *data.figures);

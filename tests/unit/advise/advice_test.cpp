@@ -65,8 +65,30 @@ TEST(Advice, SaysWhenARunWillSeeOnlyPartOfTheCorpus) {
   const auto advice = advice_by_key(situation_of(100'000'000, laptop));
   EXPECT_TRUE(
       mentions(advice.at("train.max_minutes").reason, {"% of the corpus", "2 cores", "--max-minutes"}));
-  EXPECT_EQ(advice.at("model.dropout").value, "0.1");
-  EXPECT_EQ(advice_by_key(situation_of(2000, laptop)).at("model.dropout").value, "0.3");
+}
+
+TEST(Advice, RegularizesAsFarAsTheCorpusCouldBeLearntByHeart) {
+  const auto once = advice_by_key(situation_of(100'000'000, laptop));
+  EXPECT_EQ(once.at("model.dropout").value, "0");
+  EXPECT_FALSE(once.contains("train.consistency"));
+
+  const auto short_of_time = advice_by_key(situation_of(2000, laptop, 8));
+  EXPECT_EQ(short_of_time.at("model.dropout").value, "0.3");
+  EXPECT_FALSE(short_of_time.contains("train.consistency"));
+
+  const auto at_leisure = advice_by_key(situation_of(2000, laptop, 120));
+  EXPECT_EQ(at_leisure.at("model.dropout").value, "0.2");
+  EXPECT_TRUE(at_leisure.contains("train.consistency"));
+}
+
+TEST(Advice, AFasterProcessorGetsMoreEpochsAndBfloat16OnlyWhereThatIsFaster) {
+  Situation situation = situation_of(30'000, laptop, 30);
+  const double epochs = choose_budget(situation).epochs;
+  situation.speed = {.float32 = 160e9, .bfloat16 = 150e9};
+  EXPECT_NEAR(choose_budget(situation).epochs, 2 * epochs, 1e-6);
+  EXPECT_FALSE(advice_by_key(situation).contains("train.precision"));
+  situation.speed.bfloat16 = 300e9;
+  EXPECT_EQ(advice_by_key(situation).at("train.precision").value, "bfloat16");
 }
 
 }  // namespace
