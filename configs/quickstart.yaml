@@ -1,5 +1,5 @@
 # What `tools/quickstart SOURCE TARGET` trains: as much as a CPU can learn in two minutes.
-# The script sets run_dir and the corpus. For a model to use, start from recipes/multi30k/config.yaml.
+# The script sets run_dir and the corpus. For a model to use, start from `verto init`.
 run_dir: runs/quickstart
 data:
   train: {source: train.source, target: train.target}   # with no valid, some pairs are held out

@@ -132,9 +132,7 @@ def test_samples_are_rendered_as_the_text_they_are(verto, run, as_markdown):
     Path("valid.en").write_text("\n".join(MARKUP), encoding="utf-8")
     Path("valid.de").write_text("\n".join(line + " \x1b." for line in MARKUP), encoding="utf-8")
     verto(*train_arguments(max_steps=301))
-    outputs = verto(
-        "translate", "--model=run/checkpoints/step-00000301", "--input=valid.en", "--precision=float32"
-    )
+    outputs = verto("translate", "--model=run/checkpoints/step-00000301", "--input=valid.en")
 
     reader = new_reader(run).Reload()
     assert list(reader.PluginTagToContent("text")) == ["valid/samples"]
