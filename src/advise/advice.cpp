@@ -87,6 +87,11 @@ void add_optimizer(const Situation& situation, const Budget& budget, double step
                     "forgets what few pairs support; a longer run needs less"});
   advice.push_back({"train.average_decay", steps > 20'000 ? "0.9998" : "0.999",
                     "the model is an average over recent steps, so it is good whenever the run stops"});
+  // It gained at an exposure of 500, and not at 250.
+  if (exposure(budget, situation) >= 400) {
+    advice.push_back({"train.both_directions", fmt::format("{}", std::floor(budget.epochs / 2)),
+                      "epochs in which half the pairs are reversed, to learn more from so few"});
+  }
   if (budget.has_consistency) {
     advice.push_back(
         {"train.consistency", "1.5", "spends the spare time on a second pass, which resists overfitting"});

@@ -61,10 +61,9 @@ Budget budget_for(Preset preset, const Situation& situation) {
   budget.epochs = std::min(budget.useful_epochs, minutes / budget.minutes_per_epoch);
   // It wins epoch for epoch, but only spare time can pay for it.
   const double consistent_epochs = minutes / (consistency_cost * budget.minutes_per_epoch);
-  if (consistent_epochs >= 0.7 * budget.useful_epochs && exposure(budget, situation) >= high_exposure) {
+  if (consistent_epochs >= budget.useful_epochs && exposure(budget, situation) >= high_exposure) {
     budget.has_consistency = true;
     budget.minutes_per_epoch *= consistency_cost;
-    budget.epochs = std::min(budget.useful_epochs, consistent_epochs);
   }
   if (situation.max_minutes || fair_minutes > long_wait_minutes) {
     budget.minutes = minutes;

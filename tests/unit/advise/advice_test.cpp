@@ -75,10 +75,12 @@ TEST(Advice, RegularizesAsFarAsTheCorpusCouldBeLearntByHeart) {
   const auto short_of_time = advice_by_key(situation_of(2000, laptop, 8));
   EXPECT_EQ(short_of_time.at("model.dropout").value, "0.3");
   EXPECT_FALSE(short_of_time.contains("train.consistency"));
+  EXPECT_FALSE(advice_by_key(situation_of(2000, laptop, 3)).contains("train.both_directions"));
 
   const auto at_leisure = advice_by_key(situation_of(2000, laptop, 120));
   EXPECT_EQ(at_leisure.at("model.dropout").value, "0.2");
   EXPECT_TRUE(at_leisure.contains("train.consistency"));
+  EXPECT_EQ(at_leisure.at("train.both_directions").value, "50");
 }
 
 TEST(Advice, AFasterProcessorGetsMoreEpochsAndBfloat16OnlyWhereThatIsFaster) {
