@@ -10,20 +10,16 @@ tokenizer:
   type: bpe
   vocab_size: 8000
 model:
-  preset: tiny
-  dropout: 0.2
-  attention_dropout: 0
-  activation_dropout: 0
+  preset: small
+  dropout: 0.3
 train:
-  batch_tokens: 1024
-  update_tokens: 4096
-  epochs: 70
-  learning_rate: 0.005
-  warmup_steps: 1200
-  weight_decay: 0.08
-  consistency: 1.5
+  batch_tokens: 2048
+  epochs: 48
+  learning_rate: 0.002
+  warmup_steps: 1500
+  weight_decay: 0.22
   average_decay: 0.999
-  valid_every: 500
+  valid_every: 1000
   valid_metric: bleu
 translate:
   beam: 5
