@@ -62,9 +62,9 @@ Json whole_bytes(double bytes) {
 
 std::string describe_coverage(const RunLength& length) {
   std::string epoch = "one epoch takes " + format_count(length.steps_per_epoch, "step");
-  if (!length.epochs) return epoch;
-  if (*length.epochs < 1) {
-    const std::string share = format_share(*length.epochs);
+  if (!length.share_seen) return epoch;
+  if (*length.share_seen < 1) {
+    const std::string share = format_share(*length.share_seen);
     const bool is_rough = share.starts_with("under") || share.starts_with("over");
     return fmt::format("this run sees {}{} of the corpus; {}", is_rough ? "" : "about ", share, epoch);
   }
@@ -155,7 +155,7 @@ Json plan_to_json(const Plan& plan) {
           {"steps_per_epoch", length.steps_per_epoch},
           {"steps", or_null(length.steps)},
           {"epochs", or_null(length.epochs)},
-          {"share_seen", length.epochs ? Json(std::min(1.0, *length.epochs)) : Json()},
+          {"share_seen", or_null(length.share_seen)},
           {"both_directions", plan.both_directions},
           {"learning_rate", plan.learning_rate},
           {"warmup_steps", plan.warmup_steps},

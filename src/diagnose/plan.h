@@ -26,6 +26,7 @@ struct RunLength {
   std::int64_t steps_per_epoch = 0;
   std::optional<std::int64_t> steps;  // unset when only time or patience ends the run
   std::optional<double> epochs;       // the same length in epochs
+  std::optional<double> share_seen;  // of all corpora's pairs, at least once; set in a plan that has `epochs`
 };
 
 // "this run sees about 16% of the corpus; one epoch takes 625,000 steps"

@@ -3,11 +3,13 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/text.h"
 #include "bundle/tags.h"
 #include "bundle/tensor_table.h"
 #include "config/keys.h"
+#include "diagnose/coverage.h"
 #include "diagnose/memory_check.h"
 #include "diagnose/method_checks.h"
 #include "diagnose/resolve.h"
@@ -56,22 +58,51 @@ void check_batch_size(const Config& config, const Workload& workload, Findings& 
   }
 }
 
-void check_run_length(const Config& config, const RunLength& length, Findings& findings) {
+double share_of_corpora_seen(double epochs, const DataFigures& figures, const Workload& workload) {
+  double unseen = 0;
+  for (std::size_t index = 0; index < figures.corpora.size(); ++index) {
+    const auto pairs = static_cast<double>(figures.corpora[index].pairs);
+    const auto places = static_cast<double>(workload.places[index]);
+    if (epochs < 1 || epochs * places < pairs)
+      unseen += pairs * (1 - share_seen(epochs, places / std::max(pairs, 1.0)));
+  }
+  return 1 - (unseen / static_cast<double>(figures.kept().pairs));
+}
+
+// Says what keeps pairs from being seen: the run's limit, and each repeat that is too low for it.
+Diagnostic partial_epoch(const Review& review, const Workload& workload, const RunLength& length,
+                         const Evidence& limit) {
+  const Config& config = review.config;
+  Diagnostic warning =
+      Diagnostic::warning("partial-epoch", describe_coverage(length)).at(limit.origin, limit.fact);
+  double enough = 1;
+  for (std::size_t index = 0; index < workload.places.size(); ++index) {
+    const auto pairs = static_cast<double>(review.data.figures->corpora[index].pairs);
+    if (workload.places[index] == 0) continue;
+    const double needed = std::ceil(pairs / static_cast<double>(workload.places[index]));
+    enough = std::max(enough, needed);
+    if (needed <= std::max(1.0, *length.epochs)) continue;
+    warning = warning.at(
+        config.origins.of(corpus_section(index) + ".repeat"),
+        fmt::format("is {}, so that corpus takes {} epochs", config.data.train[index].repeat, needed));
+  }
+  return warning.fixed_by(
+      fmt::format("to see every pair, set train.epochs to {} or more and leave train.max_steps out", enough),
+      {fmt::format("train.epochs={}", std::max(enough, config.train.epochs.value_or(1))),
+       "train.max_steps=auto"});
+}
+
+void check_run_length(const Review& review, const Workload& workload, const RunLength& length,
+                      Findings& findings) {
   if (!length.steps) return;
+  const Config& config = review.config;
   const TrainOptions& train = config.train;
   const bool steps_end_it = train.max_steps && *train.max_steps <= *length.steps;
   const Evidence limit =
       steps_end_it
           ? Evidence{config.origins.of("train.max_steps"), fmt::format("is {}", *train.max_steps)}
           : Evidence{config.origins.of("train.epochs"), fmt::format("is {}", train.epochs.value_or(0))};
-  if (*length.epochs < 1) {
-    findings.add(
-        Diagnostic::warning("partial-epoch", describe_coverage(length))
-            .at(limit.origin, limit.fact)
-            .fixed_by("to see every pair, set train.epochs to 1 or more and leave train.max_steps out",
-                      {fmt::format("train.epochs={}", std::max(1.0, train.epochs.value_or(1))),
-                       "train.max_steps=auto"}));
-  }
+  if (*length.share_seen < 1) findings.add(partial_epoch(review, workload, length, limit));
   if (*train.warmup_steps > *length.steps) {
     const std::int64_t fitting = std::max<std::int64_t>(1, *length.steps / 6);
     findings.add(
@@ -184,7 +215,9 @@ void plan_run(Review& review, const Host& host, Findings& findings) {
       measure_run(train, workload.epoch.pairs, batches.steps_per_epoch,
                   review.checkpoint ? review.checkpoint->state : TrainingState(), mixed.steps_per_epoch);
   resolve_intervals(config, plan.length, plan.parameters, host);
-  check_run_length(config, plan.length, findings);
+  if (const auto epochs = plan.length.epochs)
+    plan.length.share_seen = share_of_corpora_seen(*epochs, *review.data.figures, workload);
+  check_run_length(review, workload, plan.length, findings);
   check_first_phase(config, plan.length, findings);
 
   describe_data(review, workload, plan);

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "diagnose/coverage.h"
 #include "report/charts.h"
-#include "report/coverage.h"
 #include "report/markup.h"
 #include "report/page.h"
 #include "train/schedule.h"

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "diagnose/config_checks.h"
+#include "diagnose/coverage.h"
 #include "diagnose/resolve.h"
 #include "support/assertions.h"
 #include "support/scratch.h"
@@ -78,6 +79,29 @@ TEST(Planning, WeighsCorporaByTheirRepeats) {
   EXPECT_EQ(planned.plan().length.pairs_per_epoch, 4000);
   EXPECT_TRUE(mentions(to_string(planned.plan()), {"a.tsv: 1,000 pairs, 25%", "1,000 pairs times 3, 75%"}));
   EXPECT_TRUE(mentions(Planned({"data.train.repeat=0.001"}, {.pairs = 100}).report, {"leaves no pair"}));
+}
+
+TEST(Coverage, GoesByEpochsAndRepeats) {
+  EXPECT_DOUBLE_EQ(share_seen(0, 3), 0);
+  EXPECT_DOUBLE_EQ(share_seen(0.25, 1), 0.25);
+  EXPECT_DOUBLE_EQ(share_seen(0.5, 2), 0.75);
+  EXPECT_DOUBLE_EQ(share_seen(0.5, 0.25), 0.125);
+  EXPECT_DOUBLE_EQ(share_seen(3, 0.25), 0.75);
+  EXPECT_DOUBLE_EQ(share_seen(3, 2), 1);
+}
+
+TEST(Planning, CountsThePairsThatALowRepeatLeavesUnseen) {
+  const std::string corpora = "data.train=[a.tsv, {path: b.tsv, repeat: 0.1}]";
+  const Planned planned({corpora, "train.epochs=2"}, {.pairs = 1000});
+  EXPECT_DOUBLE_EQ(plan_to_json(planned.plan())["share_seen"].get<double>(), 0.6);
+  EXPECT_TRUE(mentions(planned.report, {"warning[partial-epoch]", "sees about 60% of the corpus",
+                                        "data.train[1].repeat", "takes 10 epochs"}));
+  EXPECT_EQ(planned.fix(), (Strings{"train.epochs=10", "train.max_steps=auto"}));
+
+  const Planned mended({corpora, "train.epochs=10"}, {.pairs = 1000});
+  EXPECT_EQ(mended.report, "");
+  EXPECT_EQ(mended.plan().length.share_seen, 1);
+  EXPECT_EQ(Planned({"data.train.repeat=2", "train.epochs=0.5"}).plan().length.share_seen, 0.75);
 }
 
 TEST(Planning, EndsAtTheFirstLimitCountingFromWhereTheRunStands) {

@@ -1,7 +1,6 @@
 #include <gtest/gtest.h>
 
 #include "report/charts.h"
-#include "report/coverage.h"
 #include "report/length_counts.h"
 #include "support/assertions.h"
 #include "verto/diagnostic.h"
@@ -53,15 +52,6 @@ TEST(Histogram, LongSentencesShareTheLastBar) {
   const std::string html = histogram_html("Lengths", "", counts, 3, "blue");
   EXPECT_TRUE(mentions(html, {"length 1: 75%", "length 3 to 9: 25%"}));
   EXPECT_EQ(html.find("length 2"), std::string::npos);
-}
-
-TEST(Coverage, GoesByEpochsAndRepeats) {
-  EXPECT_DOUBLE_EQ(share_seen(0, 3), 0);
-  EXPECT_DOUBLE_EQ(share_seen(0.25, 1), 0.25);
-  EXPECT_DOUBLE_EQ(share_seen(0.5, 2), 0.75);
-  EXPECT_DOUBLE_EQ(share_seen(0.5, 0.25), 0.125);
-  EXPECT_DOUBLE_EQ(share_seen(3, 0.25), 0.75);
-  EXPECT_DOUBLE_EQ(share_seen(3, 2), 1);
 }
 
 }  // namespace
