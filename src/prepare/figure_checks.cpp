@@ -50,11 +50,16 @@ void check_given_validation(const Config& config, const CorpusNames& names, cons
 void check_held_out(const Config& config, const DataFigures& figures, Findings& findings) {
   const std::string origin = config.origins.of("data.valid");
   if (figures.valid_pairs > 0) {
+    const bool is_mixed = config.data.train.size() > 1;
     findings.add(
         Diagnostic::note("valid-held-out", fmt::format("holding out {} of the training text for validation",
                                                        format_count(figures.held_out, "pair")))
-            .at(origin, "is unset")
-            .fixed_by("to train on those too, give data.valid pairs of its own"));
+            .at(origin, is_mixed
+                            ? "is unset, so each corpus gives pairs by its size, whatever its repeat or tag"
+                            : "is unset")
+            .fixed_by(is_mixed
+                          ? "the best model is chosen by them: give data.valid pairs of the kind that matters"
+                          : "to train on those too, give data.valid pairs of its own"));
   } else if (figures.kept().pairs > 0) {
     findings.add(Diagnostic::error("no-validation-pairs", "no pairs can be held out for validation")
                      .at(origin, figures.held_out == 0

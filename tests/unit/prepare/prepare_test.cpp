@@ -90,6 +90,13 @@ TEST_F(Preparing, HeldOutPairsShareNoSourceWithTraining) {
   EXPECT_TRUE(mentions(transcript_.text, {"note[valid-held-out]", "20 pairs"}));
 }
 
+TEST_F(Preparing, SaysThatPairsAreHeldOutOfEveryCorpusAlike) {
+  config_.data.train = {corpus("real", toy_corpus(200)), corpus("synthetic", toy_corpus(200, 5))};
+  config_.data.valid.reset();
+  prepare();
+  EXPECT_TRUE(mentions(transcript_.text, {"note[valid-held-out]", "whatever its repeat or tag"}));
+}
+
 TEST_F(Preparing, ValidationPairsAreDroppedOnlyAtAbsurdLengths) {
   ParallelText valid = toy_corpus(40, 5);
   for (int word = 0; word < 300; ++word) valid.source[0] += " dog";
