@@ -123,6 +123,15 @@ void add_stopping(const Situation& situation, const Budget& budget, std::vector<
                         : covers + "; this corpus deserves a faster machine or a larger --max-minutes"});
 }
 
+// Validating a pair takes about as long as training on one, and is kept to a twentieth of the time.
+Advice validation_advice(const Situation& situation, const Budget& budget, double steps) {
+  const double pairs_per_step = budget.epochs * static_cast<double>(situation.pairs) / steps;
+  const double affordable = 20 * static_cast<double>(situation.valid_pairs) / pairs_per_step;
+  const double interval = std::max(std::clamp(steps / 8, 100.0, 5000.0), affordable);
+  return {"train.valid_every", std::to_string(std::llround(to_two_digits(interval))),
+          "steps between validations, which also save a checkpoint"};
+}
+
 }  // namespace
 
 std::vector<Advice> advise(const Situation& situation) {
@@ -135,9 +144,7 @@ std::vector<Advice> advise(const Situation& situation) {
   const double steps = add_batches(situation, budget, advice);
   add_optimizer(situation, budget, steps, advice);
   add_stopping(situation, budget, advice);
-  advice.push_back({"train.valid_every",
-                    std::to_string(std::llround(to_two_digits(std::clamp(steps / 8, 100.0, 5000.0)))),
-                    "steps between validations, which also save a checkpoint"});
+  advice.push_back(validation_advice(situation, budget, steps));
   return advice;
 }
 

@@ -16,6 +16,7 @@ struct Situation {
   std::int64_t pairs = 0;
   std::int64_t tokens = 0;            // of one epoch, on the longer side, with end markers
   std::int64_t longest_sentence = 0;  // in tokens
+  std::int64_t valid_pairs = 0;
   std::int64_t vocabulary = 0;
   Host host;
   ProcessorSpeed speed;

@@ -19,6 +19,8 @@ struct InitRequest {
   std::string source_language;
   std::string target_language;
   std::string encoding;
+  std::optional<std::int64_t> max_length;
+  std::optional<double> max_length_ratio;
   std::string run_dir;
   std::optional<Preset> preset;
   std::optional<double> max_minutes;
@@ -26,6 +28,9 @@ struct InitRequest {
 
   void declare(OptionSet& options);
 };
+
+// With a fix that names init's flags in place of the keys that they set.
+Diagnostic with_init_flags(Diagnostic diagnostic);
 
 // A commented config. It reads the corpus once and checks it as `verto check` would; if that adds an error to
 // `findings`, there is no config.

@@ -19,7 +19,7 @@ class InitCommand : public Command {
     const std::optional<std::string> config =
         starting_config(request_, Host::this_machine(), findings, console);
     console.end_progress();
-    for (const Diagnostic& diagnostic : findings.all()) console.report(diagnostic);
+    for (const Diagnostic& diagnostic : findings.all()) console.report(with_init_flags(diagnostic));
     if (config) print_result(*config);
     return config ? 0 : 2;
   }

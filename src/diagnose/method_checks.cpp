@@ -2,11 +2,26 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "diagnose/resolve.h"
 #include "prepare/groundwork.h"
 
 namespace verto {
 namespace {
+
+// OpenNMT-py's key of this name weighs the new value, and is usually 1e-4.
+void check_average(const Config& config, Findings& findings) {
+  const double decay = config.train.average_decay;
+  if (decay == 0 || decay >= 0.1) return;
+  const double meant = std::min(1 - decay, 0.99999);
+  findings.add(
+      Diagnostic::warning("average-too-short", "the moving average would follow the last step alone")
+          .at(config.origins.of("train.average_decay"), fmt::format("is {}", decay))
+          .fixed_by(
+              fmt::format("it weighs the old average, unlike OpenNMT-py's key: set it to {:.6g}", meant),
+              {fmt::format("train.average_decay={:.6g}", meant)}));
+}
 
 void check_consistency(const Config& config, Findings& findings) {
   const ModelOptions& model = config.model;
@@ -57,6 +72,7 @@ void check_sampling(const Review& review, Findings& findings) {
 }  // namespace
 
 void check_methods(const Review& review, Findings& findings) {
+  check_average(review.config, findings);
   check_consistency(review.config, findings);
   check_both_directions(review, findings);
   check_sampling(review, findings);

@@ -5,7 +5,8 @@
 
 namespace verto {
 
-// Refuses a training method that the model or its tokenizers cannot serve. The dropouts are resolved.
+// Refuses a training method that the model or its tokenizers cannot serve, and warns of one that is set to no
+// effect. The dropouts are resolved.
 void check_methods(const Review& review, Findings& findings);
 
 // Warns of a run that ends while it still trains on both directions.

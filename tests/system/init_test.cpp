@@ -38,8 +38,11 @@ TEST_F(Init, PrintsAConfigThatTrainsWithinItsTime) {
       run_verto(folder_, {"train", "config.yaml", "--set", "train.threads=1", "--set", "translate.beam=1"});
   EXPECT_TRUE(trained.succeeded());
   EXPECT_TRUE(mentions(trained.err, {"train.max_minutes = 0.02 is reached"}));
+  EXPECT_TRUE(mentions(init({"--source-language", "no", "--target-language", "de"}).out,
+                       {"run_dir: runs/no-de-2", "a new folder"}));
   EXPECT_TRUE(
-      mentions(init({"--source-language", "no", "--target-language", "de"}).out, {"run_dir: runs/no-de-2"}));
+      init({"--run-dir", "runs/no-de"}).refused("run-has-begun", {"verto train runs/no-de/config.yaml"}));
+  EXPECT_TRUE(init({"--run-dir", "config.yaml"}).refused("write-failed", {"config.yaml"}));
 }
 
 TEST_F(Init, KeepsWhatWasAskedFor) {
@@ -52,6 +55,15 @@ TEST_F(Init, KeepsWhatWasAskedFor) {
   const Outcome plan = run_verto(folder_, {"check", "config.yaml"});
   EXPECT_TRUE(plan.succeeded());
   EXPECT_TRUE(mentions(plan.out, {"width 256", "20 pairs from valid.en"}));
+}
+
+TEST_F(Init, NamesItsOwnFlagsInAFix) {
+  EXPECT_TRUE(init({"--max-length", "2"}).refused("many-dropped", {"raise --max-length to"}));
+  EXPECT_TRUE(mentions(init({"--max-length", "900", "--max-length-ratio", "4.5"}).out,
+                       {"  max_length: 900\n", "  max_length_ratio: 4.5\n"}));
+
+  folder_.write("latin.de", join_lines(std::vector<std::string>(400, "Der Hund l\xe4uft.")));
+  EXPECT_TRUE(init({"--target", "latin.de"}).refused("wrong-encoding", {"set --encoding to"}));
 }
 
 TEST_F(Init, ExplainsACorpusThatCannotBeTrainedOnAndPrintsNothing) {

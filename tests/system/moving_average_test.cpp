@@ -49,6 +49,12 @@ TEST_F(MovingAverage, CanBeTurnedOnAndOffWithoutDisturbingTraining) {
   expect_same_tensors("plain", 6);
 }
 
+TEST_F(MovingAverage, WarnsOfADecayGivenAsOpenNmtPyMeansIt) {
+  EXPECT_TRUE(train({"run_dir=warned", "train.max_steps=1", "train.average_decay=1e-4"})
+                  .warned("average-too-short", {"set it to 0.9999"}));
+  EXPECT_TRUE(suggested_fix_works(folder_, "average-too-short", {"train.average_decay=1e-4"}));
+}
+
 TEST_F(MovingAverage, CountsInThePlansMemory) {
   const Json plain = check_as_json(folder_).at("plan");
   const Json averaged = check_as_json(folder_, {"train.average_decay=0.9"}).at("plan");

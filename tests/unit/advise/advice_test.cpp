@@ -83,6 +83,18 @@ TEST(Advice, RegularizesAsFarAsTheCorpusCouldBeLearntByHeart) {
   EXPECT_EQ(at_leisure.at("train.both_directions").value, "50");
 }
 
+TEST(Advice, ValidatesSeldomWhereThatWouldTakeMuchOfTheTime) {
+  Situation situation = situation_of(30'000, laptop, 2);
+  const auto pairs_between_validations = [&](std::int64_t valid_pairs) {
+    situation.valid_pairs = valid_pairs;
+    const auto advice = advice_by_key(situation);
+    return std::stod(advice.at("train.valid_every").value) *
+           std::stod(advice.at("train.batch_tokens").value) / 20;
+  };
+  EXPECT_EQ(pairs_between_validations(20), pairs_between_validations(0));
+  EXPECT_NEAR(pairs_between_validations(2000), 20 * 2000, 2000);
+}
+
 TEST(Advice, AFasterProcessorGetsMoreEpochsAndBfloat16OnlyWhereThatIsFaster) {
   Situation situation = situation_of(30'000, laptop, 30);
   const double epochs = choose_budget(situation).epochs;
