@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "translate/piece_kinds.h"
+#include "translate/source_ids.h"
 
 namespace verto {
 namespace {
@@ -70,7 +71,7 @@ void record_typical_pieces(TextProfile& profile, const TokenizerPair& tokenizers
 
 void Familiarity::add(std::string_view line) {
   counts_.bytes += std::ssize(line);
-  for (const TokenId id : tokenizer_.encode(line)) {
+  for (const TokenId id : encode_source(tokenizer_, line)) {
     ++counts_.pieces;
     if (id == tokenizer_.unknown_id() || is_byte_piece(tokenizer_.piece(id))) ++counts_.unknown;
     if (std::ranges::binary_search(info_.text.typical_source_ids, id)) ++counts_.typical_of_source;

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "corpus/sentence.h"
 #include "translate/line_text.h"
+#include "translate/source_ids.h"
 
 namespace verto {
 
@@ -83,7 +84,7 @@ void InputScreen::join_own_pieces(std::string& line, std::size_t index) {
 }
 
 void InputScreen::require_short(const std::string& line, std::size_t index, std::int64_t most_pieces) const {
-  const std::int64_t pieces = std::ssize(tokenizer_.encode(trim_sentence(line)));
+  const std::int64_t pieces = std::ssize(encode_source(tokenizer_, line));
   if (pieces <= most_pieces) return;
   throw Error(
       Diagnostic::error("line-too-long", "a line is too long for the model to take whole")

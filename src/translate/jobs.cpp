@@ -5,9 +5,9 @@
 #include <cmath>
 
 #include "base/text.h"
-#include "corpus/sentence.h"
 #include "translate/option_ranges.h"
 #include "translate/search_plan.h"
+#include "translate/source_ids.h"
 
 namespace verto {
 
@@ -80,7 +80,7 @@ void TranslationJob::report(const std::string& line, const Translation& translat
   }
   check_written_tag(line, index);
   if (translation.parts > 1 && options_.split == Split::automatic) {
-    const std::int64_t pieces = std::ssize(translator_.tokenizers().source.encode(trim_sentence(line)));
+    const std::int64_t pieces = std::ssize(encode_source(translator_.tokenizers().source, line));
     reports_.add(
         Diagnostic::note("line-split", "a long line was translated in parts, which were joined again")
             .at(screen_.origin(index), fmt::format("{} in {}", format_count(pieces, "piece"),

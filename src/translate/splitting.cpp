@@ -9,9 +9,9 @@
 #include <stdexcept>
 
 #include "base/text.h"
-#include "corpus/sentence.h"
 #include "translate/line_text.h"
 #include "translate/piece_kinds.h"
+#include "translate/source_ids.h"
 
 namespace verto {
 namespace {
@@ -81,14 +81,14 @@ LineSplitter::~LineSplitter() = default;
 
 std::vector<TokenIds> LineSplitter::parts_of(std::string_view line) {
   if (is_blank(line)) return {};
-  TokenIds whole = tokenizer_.encode(trim_sentence(line));
+  TokenIds whole = encode_source(tokenizer_, line);
   const bool fits = std::ssize(whole) <= limits_.trained();
   if (split_ == Split::never || (split_ == Split::automatic && fits)) return {std::move(whole)};
 
   if (!sentences_) sentences_ = std::make_unique<Sentences>(language_);
   std::vector<TokenIds> parts;
   for (const std::string_view sentence : sentences_->of(line)) {
-    add_sentence(tokenizer_.encode(trim_sentence(sentence)), parts);
+    add_sentence(encode_source(tokenizer_, sentence), parts);
   }
   std::erase_if(parts, [&](const TokenIds& part) { return !has_visible_text(tokenizer_.decode(part)); });
   if (parts.empty()) {

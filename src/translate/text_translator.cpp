@@ -12,6 +12,7 @@
 #include "translate/length_batches.h"
 #include "translate/line_text.h"
 #include "translate/search_plan.h"
+#include "translate/source_ids.h"
 #include "translate/splitting.h"
 
 namespace verto {
@@ -135,7 +136,7 @@ std::vector<PairScore> TextTranslator::score(std::span<const std::string> source
   std::vector<TokenIds> target_ids;
   std::vector<std::int64_t> lengths;
   for (std::size_t pair = 0; pair < sources.size(); ++pair) {
-    source_ids.push_back(with_markers(tokenizers_.source.encode(trim_sentence(sources[pair])), options.tag));
+    source_ids.push_back(with_markers(encode_source(tokenizers_.source, sources[pair]), options.tag));
     target_ids.push_back(tokenizers_.target.encode(trim_sentence(targets[pair])));
     target_ids.back().push_back(info_.architecture.target_end);
     lengths.push_back(std::max(std::ssize(source_ids.back()), std::ssize(target_ids.back())));

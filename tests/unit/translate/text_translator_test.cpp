@@ -44,6 +44,15 @@ TEST_F(TextTranslation, AcceptsATranslationSpelledOnlyInBytes) {
   EXPECT_EQ(texts_of(translator_.translate(lines, {.beam = 1})), lines);
 }
 
+TEST_F(TextTranslation, ReadsNoBreakSpacesAsTheSpacesThatTheModelKnows) {
+  const Lines typed{"dog\u00a0and\u202fcat"};
+  const Lines plain{"dog and cat"};
+  EXPECT_EQ(texts_of(translator_.translate(typed, {.beam = 1})), plain);
+  EXPECT_EQ(texts_of(translator_.translate(typed, {.beam = 1, .split = Split::always})), plain);
+  EXPECT_EQ(translator_.score(typed, plain)[0].log_probability,
+            translator_.score(plain, plain)[0].log_probability);
+}
+
 TEST_F(TextTranslation, GivesTheScoreThatScoringGives) {
   const Lines lines{"dog and cat", "red house"};
   const std::vector<PairScore> forced = translator_.score(lines, lines);
