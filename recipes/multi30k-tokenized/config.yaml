@@ -1,4 +1,5 @@
-# English to German on the text that papers score. The `run` script beside this file fetches it and scores the model.
+# English to German on the text that papers score: the first phase. The `run` script beside this file fetches the
+# text, adds the second phase and scores the model.
 run_dir: runs/multi30k-tokenized
 seed: 1
 data:
@@ -8,16 +9,19 @@ data:
   valid: {source: runs/corpora/multi30k/val.tok.en, target: runs/corpora/multi30k/val.tok.de}
 tokenizer:
   type: bpe
-  vocab_size: 8000
+  vocab_size: 6000
 model:
   preset: small
-  dropout: 0.3
+  encoder_layers: 4
+  width: 192
+  feed_forward: 384
+  dropout: 0.25
 train:
   batch_tokens: 2048
-  epochs: 48
-  learning_rate: 0.002
-  warmup_steps: 1500
-  weight_decay: 0.22
+  epochs: 35
+  learning_rate: 0.003
+  warmup_steps: 1000
+  weight_decay: 0.15
   average_decay: 0.999
   valid_every: 1000
   valid_metric: bleu

@@ -98,15 +98,18 @@ TEST_F(Multi30kRecipe, In30MinutesTrainsWhatInitPrintedAndAsksItOnce) {
   EXPECT_EQ(checkout_.folder.read(config), "kept");
 }
 
-TEST_F(Multi30kRecipe, TokenizedFindsTheMakersNamesAndScoresWithoutTokenizing) {
+TEST_F(Multi30kRecipe, TokenizedTrainsInTwoPhasesAndScoresWithoutTokenizing) {
   for (const char* part : {"train", "val", "test_2016_flickr"}) {
     for (const char* language : {"en", "de"})
       checkout_.folder.write(fmt::format("served/{}.lc.norm.tok.{}", part, language), "text");
   }
-  const Outcome outcome = checkout_.run("recipes/multi30k-tokenized/run", {"served"});
+  const Outcome outcome = checkout_.run("recipes/multi30k-tokenized/run", {"served", "--set", "seed=2"});
   EXPECT_TRUE(outcome.succeeded());
-  EXPECT_TRUE(mentions(outcome.out,
-                       {"/train.lc.norm.tok.en]", "/test_2016_flickr.lc.norm.tok.de][--tokenize][none]"}));
+  const std::vector<std::string> commands = split_lines(outcome.out);
+  ASSERT_EQ(commands.size(), 4U);
+  EXPECT_TRUE(mentions(commands[0], {"/train.lc.norm.tok.en]", "/val.lc.norm.tok.de][--set][seed=2]"}));
+  EXPECT_TRUE(mentions(commands[1], {"[train.consistency=1.5]", "[model.dropout=0.2][--set][seed=2]"}));
+  EXPECT_TRUE(mentions(commands[3], {"/test_2016_flickr.lc.norm.tok.de][--tokenize][none]"}));
 }
 
 class OtherRecipes : public ::testing::Test {
