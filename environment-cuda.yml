@@ -35,8 +35,11 @@ dependencies:
   - fmt=12.1.0
   - icu=78.3
   - indicators=2.3
+  # The other build links LZO, which is under the GPL.
+  - libarchive=3.8.7=lgpl*
   - libhwy=1.4.0
   - libsentencepiece=0.2.1
+  - libxml2-devel=2.15.4
   - nlohmann_json=3.12.0
   - pugixml=1.15
   - xxhash=0.8.3
