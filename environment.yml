@@ -29,7 +29,6 @@ dependencies:
   - libsentencepiece=0.2.1
   - libxml2-devel=2.15.4
   - nlohmann_json=3.12.0
-  - pugixml=1.15
   - xxhash=0.8.3
   - yaml-cpp=0.8.0
   - zlib=1.3.2

@@ -16,6 +16,7 @@ data:
   valid:                            # leave it out, and some training pairs are held out instead
     source: val.en
     target: val.de
+  test: 500                         # pairs held out and scored at the end; or a corpus
   max_length: 256                   # in pieces; longer pairs are dropped and counted
 
 tokenizer:
@@ -27,14 +28,14 @@ tokenizer:
 
 model:
   preset: small                     # tiny, small, base or big; the keys below override it
-  dropout: 0.3                      # small corpora want more than the default 0.1
+  dropout: 0.3                      # auto goes by how often each pair will be seen
   # width: 512
   # heads: 8
 
 train:
   batch_tokens: 2048                # any number; auto picks one that fits
   # update_tokens: 8192             # a larger step, gathered from several batches
-  epochs: 10                        # and/or max_steps, max_minutes, patience; with none, patience is 5
+  epochs: 10                        # and/or max_steps, max_minutes, patience; auto fits the corpus
   learning_rate: 1e-3               # the peak itself, not a multiplier
   warmup_steps: 500
   valid_every: 500

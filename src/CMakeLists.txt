@@ -4,7 +4,7 @@ verto_folder(base LINKS fmt::fmt nlohmann_json::nlohmann_json PkgConfig::xxhash 
                         ICU::uc Threads::Threads ${CMAKE_DL_LIBS})
 set_property(SOURCE base/version.cpp PROPERTY COMPILE_DEFINITIONS VERTO_VERSION="${PROJECT_VERSION}")
 
-verto_folder(corpus USES base LINKS ZLIB::ZLIB pugixml::pugixml)
+verto_folder(corpus USES base LINKS ZLIB::ZLIB LibArchive::LibArchive LibXml2::LibXml2)
 verto_folder(shards USES base)
 verto_folder(metrics USES base)
 verto_folder(search USES base)
@@ -26,12 +26,12 @@ verto_folder(config USES corpus tokenizer bundle train LINKS yaml-cpp::yaml-cpp)
 verto_folder(prepare USES config corpus tokenizer shards)
 verto_folder(convert USES config bundle)
 
-verto_folder(diagnose USES prepare train)
+verto_folder(diagnose USES prepare train kernels)
 if(VERTO_WITH_CUDA)
   target_compile_definitions(verto_diagnose PUBLIC VERTO_WITH_CUDA)
 endif()
 
-verto_folder(advise USES diagnose kernels)
+verto_folder(advise USES diagnose)
 verto_folder(report USES diagnose)
 
 verto_folder(run USES report translate metrics)

@@ -29,8 +29,8 @@ struct LoadOptions {
 
 // Which lines are translated sentence by sentence.
 enum class Split {
-  automatic,  // those longer than the model was trained on
-  never,      // none; a very long line is refused
+  automatic,  // the model's own choice, which is normally every line
+  never,      // none; a very long line is skipped
   always,
 };
 
@@ -40,7 +40,7 @@ struct TranslateOptions {
   std::optional<std::int64_t> batch_tokens;  // source pieces in a batch; unset: fitted to the beam
   Split split = Split::automatic;
   std::vector<std::string> allow;  // codes of guessing checks to silence
-  DiagnosticSink on_diagnostic;    // receives warnings and notes, on the calling thread
+  DiagnosticSink on_diagnostic;    // receives all that concerns single lines, on the calling thread
 
   std::optional<std::int64_t> n_best;  // translations of each line: the best, and its alternatives
 
@@ -70,10 +70,12 @@ struct Translation {
   std::string text;  // one line of valid UTF-8, which is empty only for a blank input
   // The log-probability divided by the length to the power of the length penalty. The end marker counts.
   double score = 0;
-  std::int64_t parts = 0;                 // above 1 if the line was split, and 0 if it was blank
+  std::int64_t parts = 0;                 // above 1 if the line was split, and 0 if nothing was translated
   bool reached_limit = false;             // the model was still writing at the limit on length
   std::int64_t piece_count = 0;           // that the model wrote, without end markers
   std::vector<Alternative> alternatives;  // the next best, in order: up to n_best - 1
+  bool skipped =
+      false;  // the line could not be translated, which a diagnostic explains, and `text` is a copy
 };
 
 struct ScoreOptions {
@@ -85,7 +87,7 @@ struct ScoreOptions {
 
 struct PairScore {
   double log_probability = 0;  // natural logarithm, summed over the target's pieces and its end marker
-  std::int64_t tokens = 0;     // how many terms that sum has
+  std::int64_t tokens = 0;     // how many terms that sum has; 0, with a sum of NaN, if the pair was skipped
 };
 
 // A loaded model. Copies share it, and any number of threads may use it at once. Failures throw Error.

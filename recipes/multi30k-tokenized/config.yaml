@@ -23,6 +23,7 @@ train:
   warmup_steps: 1000
   weight_decay: 0.15
   average_decay: 0.999
+  recase: 0             # the text is in small letters already
   valid_every: 1000
   valid_metric: bleu
 translate:

@@ -12,11 +12,16 @@ tokenizer:
   joint: true
 model:
   preset: small
+  dropout: 0.1
 train:
   batch_tokens: 1800
   epochs: 10
   learning_rate: 0.0014
   warmup_steps: 500
+  weight_decay: 0       # plain training, as the other toolkits of the benchmarks do it
+  average_decay: 0
+  recase: 0
   device: cpu
+  precision: float32
 translate:
   beam: 5

@@ -4,18 +4,23 @@
 #include <string>
 #include <vector>
 
-#include "advise/advice.h"
 #include "base/findings.h"
 #include "base/reporter.h"
+#include "diagnose/advice.h"
 
 namespace verto {
 
 // What `verto init` is told.
 struct InitRequest {
-  std::string source;
-  std::string target;
+  std::vector<std::string> sources;
+  std::vector<std::string> targets;
+  std::vector<std::string> corpora;
   std::string valid_source;
   std::string valid_target;
+  std::string valid_corpus;
+  std::optional<std::int64_t> test_pairs;
+  std::string source_column;
+  std::string target_column;
   std::string source_language;
   std::string target_language;
   std::string encoding;
@@ -23,7 +28,9 @@ struct InitRequest {
   std::optional<double> max_length_ratio;
   std::string run_dir;
   std::optional<Preset> preset;
+  std::string from;
   std::optional<double> max_minutes;
+  std::optional<std::int64_t> threads;
   std::vector<std::string> allow;
 
   void declare(OptionSet& options);
@@ -32,8 +39,8 @@ struct InitRequest {
 // With a fix that names init's flags in place of the keys that they set.
 Diagnostic with_init_flags(Diagnostic diagnostic);
 
-// A commented config. It reads the corpus once and checks it as `verto check` would; if that adds an error to
-// `findings`, there is no config.
+// A config that states what `auto` would choose, with the reasons. It is checked as by `verto check`; if that
+// adds an error to `findings`, there is no config.
 std::optional<std::string> starting_config(const InitRequest& request, const Host& host, Findings& findings,
                                            Reporter& reporter);
 

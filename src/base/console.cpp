@@ -8,6 +8,8 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "base/text.h"
+
 namespace verto {
 namespace {
 
@@ -48,7 +50,7 @@ Console::~Console() {
 
 void Console::say(std::string_view lines) {
   const std::scoped_lock lock(mutex_);
-  show(fmt::format("{}\n", lines), bar_is_drawn_);
+  show(printable_lines(lines) + '\n', bar_is_drawn_);
   quiet_since_ = Clock::now();
 }
 

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -112,6 +113,16 @@ MappedFile& MappedFile::operator=(MappedFile&& other) noexcept {
 
 MappedFile::~MappedFile() {
   if (!bytes_.empty()) ::munmap(const_cast<char*>(bytes_.data()), bytes_.size());
+}
+
+bool MappedFile::copy(std::size_t offset, std::span<char> buffer) const {
+  const std::string_view part = bytes_.substr(offset, buffer.size());
+  const iovec from{const_cast<char*>(part.data()), part.size()};
+  const iovec to{buffer.data(), buffer.size()};
+  // The kernel does the copying, and reports a missing page as an error. Some sandboxes forbid the call.
+  const ssize_t count = ::process_vm_readv(::getpid(), &to, 1, &from, 1, 0);
+  if (count >= 0 || errno == EFAULT) return std::cmp_equal(count, buffer.size());
+  return part.copy(buffer.data(), buffer.size()) == buffer.size();
 }
 
 bool is_file(const std::filesystem::path& path) {

@@ -58,6 +58,10 @@ class MappedFile {
 
   [[nodiscard]] std::string_view bytes() const { return bytes_; }
 
+  // Fills `buffer` from `offset` on. False if the file has been cut short since it was mapped, where reading
+  // bytes() would raise SIGBUS.
+  [[nodiscard]] bool copy(std::size_t offset, std::span<char> buffer) const;
+
  private:
   std::string_view bytes_;
 };

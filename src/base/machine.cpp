@@ -18,18 +18,24 @@
 namespace verto {
 namespace {
 
-// The files called `name` of this process's control group (version 2) and of those above it.
-std::vector<std::filesystem::path> control_group_files(const std::string& name) {
-  const std::filesystem::path root = "/sys/fs/cgroup";
-  std::vector<std::filesystem::path> files{root / name};
-  std::ifstream groups("/proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    if (!line.starts_with("0::/")) continue;
-    for (std::filesystem::path group = line.substr(4); !group.empty(); group = group.parent_path()) {
-      files.push_back(root / group / name);
-    }
+// The folders of this process's control group and of those above it, for a controller of version 1 or, if
+// that is empty, in version 2.
+std::vector<std::filesystem::path> control_groups(const std::string& controller) {
+  const std::filesystem::path root = std::filesystem::path("/sys/fs/cgroup") / controller;
+  std::vector<std::filesystem::path> folders{root};
+  std::ifstream memberships("/proc/self/cgroup");
+  // Each line is such as "4:cpu,cpuacct:/slurm/job_7".
+  for (std::string number, controllers, group; std::getline(memberships, number, ':') &&
+                                               std::getline(memberships, controllers, ':') &&
+                                               std::getline(memberships, group);) {
+    if (("," + controllers + ",").find("," + controller + ",") == std::string::npos) continue;
+    // A container mounts only the part of the tree below its own group.
+    while (group.size() > 1 && !is_folder(root / group.substr(1))) group.erase(0, group.find('/', 1));
+    for (auto below = std::filesystem::path(group).relative_path(); !below.empty();
+         below = below.parent_path())
+      folders.push_back(root / below);
   }
-  return files;
+  return folders;
 }
 
 }  // namespace
@@ -43,22 +49,29 @@ int available_cores() {
   int cores = ::sched_getaffinity(0, sizeof allowed, &allowed) == 0
                   ? CPU_COUNT(&allowed)
                   : static_cast<int>(std::thread::hardware_concurrency());
-  for (const auto& file : control_group_files("cpu.max")) {
-    double quota = 0;  // the word "max" does not parse, and means no limit
-    double period = 0;
-    if (std::ifstream(file) >> quota >> period)
-      cores = std::min(cores, static_cast<int>(std::ceil(quota / period)));
+  // No limit is "max", which does not parse, or -1.
+  double quota = 0;
+  double period = 0;
+  const auto apply_quota = [&] {
+    if (quota > 0 && period > 0) cores = static_cast<int>(std::min<double>(cores, std::ceil(quota / period)));
+  };
+  for (const auto& group : control_groups("")) {
+    if (std::ifstream(group / "cpu.max") >> quota >> period) apply_quota();
+  }
+  for (const auto& group : control_groups("cpu")) {
+    if (std::ifstream(group / "cpu.cfs_quota_us") >> quota &&
+        std::ifstream(group / "cpu.cfs_period_us") >> period)
+      apply_quota();
   }
   return std::max(cores, 1);
 }
 
 std::int64_t available_memory() {
   std::int64_t bytes = ::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE);
-  auto files = control_group_files("memory.max");
-  files.emplace_back("/sys/fs/cgroup/memory/memory.limit_in_bytes");  // version 1
-  for (const auto& file : files) {
-    std::int64_t limit = 0;
-    if (std::ifstream(file) >> limit) bytes = std::min(bytes, limit);
+  for (const auto& [controller, file] : {std::pair("", "memory.max"), {"memory", "memory.limit_in_bytes"}}) {
+    for (const auto& group : control_groups(controller)) {
+      if (std::int64_t limit = 0; std::ifstream(group / file) >> limit) bytes = std::min(bytes, limit);
+    }
   }
   for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
     rlimit limit{};

@@ -5,6 +5,7 @@
 
 #include "base/files.h"
 #include "base/held_folder.h"
+#include "base/reporter.h"
 
 namespace verto {
 
@@ -18,6 +19,7 @@ struct RunFolder {
   [[nodiscard]] std::filesystem::path checkpoints() const { return root / "checkpoints"; }
   [[nodiscard]] std::filesystem::path model() const { return root / "model"; }
   [[nodiscard]] std::filesystem::path metrics() const { return root / "metrics.jsonl"; }
+  [[nodiscard]] std::filesystem::path test_scores() const { return root / "test_scores.json"; }
   [[nodiscard]] std::filesystem::path log() const { return root / "train.log"; }
   [[nodiscard]] std::filesystem::path tensorboard() const { return root / "tensorboard"; }
   [[nodiscard]] std::filesystem::path report() const { return root / "report.html"; }
@@ -25,10 +27,10 @@ struct RunFolder {
 };
 
 // Creates the run folder and makes this process its only writer, or refuses. The kernel holds the lock,
-// so a killed run leaves none behind.
+// so a killed run leaves none behind. On a file system without locks it warns, and goes on.
 class RunLock {
  public:
-  explicit RunLock(const RunFolder& run);
+  RunLock(const RunFolder& run, Reporter& reporter);
 
  private:
   std::optional<HeldFolder> folder_;

@@ -8,6 +8,8 @@
 #include <atomic>
 #include <cerrno>
 #include <cstdio>
+#include <mutex>
+#include <set>
 #include <vector>
 
 namespace verto {
@@ -23,6 +25,27 @@ fs::path temporary_beside(const fs::path& path) {
   // The final name is shortened so that the temporary one stays within the file system's limit.
   return path.parent_path() / fmt::format("{}{}-{}-{}", temporary_prefix, ::getpid(), serial++,
                                           path.filename().string().substr(0, 100));
+}
+
+// The temporaries of every AtomicFile and StagedFolder that exists.
+struct Unfinished {
+  std::mutex mutex;
+  std::set<fs::path> paths;
+};
+
+Unfinished& unfinished() {
+  static auto* const all =
+      new Unfinished;  // never destroyed, since a signal may come while the process exits
+  return *all;
+}
+
+void mark_unfinished(const fs::path& temporary, bool is_unfinished) {
+  const std::scoped_lock lock(unfinished().mutex);
+  if (is_unfinished) {
+    unfinished().paths.insert(temporary);
+  } else {
+    unfinished().paths.erase(temporary);
+  }
 }
 
 // Makes a rename inside `folder` durable. Some file systems cannot sync folders, which is no failure.
@@ -48,6 +71,7 @@ void write_fully(int descriptor, std::string_view bytes, const fs::path& name) {
 
 AtomicFile::AtomicFile(fs::path path) : path_(std::move(path)), temporary_(temporary_beside(path_)) {
   if (is_folder(path_)) throw_write_error(path_, EISDIR);
+  mark_unfinished(temporary_, true);
   const int descriptor = ::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
   if (descriptor < 0) throw_write_error(path_, errno);
   descriptor_ = Descriptor(descriptor);
@@ -57,6 +81,7 @@ AtomicFile::AtomicFile(fs::path path) : path_(std::move(path)), temporary_(tempo
 
 AtomicFile::~AtomicFile() {
   if (!temporary_.empty()) ::unlink(temporary_.c_str());
+  mark_unfinished(temporary_, false);
 }
 
 void AtomicFile::write(std::string_view bytes) {
@@ -78,7 +103,7 @@ void AtomicFile::commit() {
   if (::fsync(descriptor_.get()) != 0 || ::rename(temporary_.c_str(), path_.c_str()) != 0) {
     throw_write_error(path_, errno);
   }
-  temporary_.clear();
+  mark_unfinished(std::exchange(temporary_, {}), false);
   sync_folder(path_.parent_path());
 }
 
@@ -92,11 +117,13 @@ StagedFolder::StagedFolder(fs::path destination)
     : destination_(destination.has_filename() ? std::move(destination) : destination.parent_path()),
       temporary_(temporary_beside(destination_)) {
   remove_quietly(temporary_);
+  mark_unfinished(temporary_, true);
   create_folder(temporary_);
 }
 
 StagedFolder::~StagedFolder() {
   remove_quietly(temporary_);  // the unfinished folder or, after an exchange, the old one
+  mark_unfinished(temporary_, false);
 }
 
 void StagedFolder::commit() {
@@ -156,6 +183,11 @@ void remove_leftovers(const fs::path& folder) {
     if (entry.path().filename().string().starts_with(temporary_prefix)) leftovers.push_back(entry.path());
   }
   for (const fs::path& leftover : leftovers) remove_quietly(leftover);
+}
+
+void abandon_unfinished_writes() {
+  unfinished().mutex.lock();
+  for (const fs::path& temporary : unfinished().paths) remove_quietly(temporary);
 }
 
 }  // namespace verto

@@ -73,4 +73,8 @@ void discard(const std::filesystem::path& path);
 // Removes the temporaries that killed writers left in `folder`. The caller must be its only writer.
 void remove_leftovers(const std::filesystem::path& folder);
 
+// For a process that is about to end without unwinding: removes its unfinished files and folders. From then
+// on, any thread that would begin or end one waits for ever.
+void abandon_unfinished_writes();
+
 }  // namespace verto

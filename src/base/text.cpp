@@ -64,6 +64,19 @@ bool is_valid_utf8(std::string_view text) {
   return true;
 }
 
+bool is_text(std::string_view bytes) {
+  return bytes.find('\0') == std::string_view::npos && is_valid_utf8(bytes);
+}
+
+std::string as_text(std::string_view bytes) {
+  std::string text;
+  for (std::size_t position = 0; position < bytes.size();) {
+    const std::size_t start = position;
+    text += next_code_point(bytes, position) <= 0 ? "\ufffd" : bytes.substr(start, position - start);
+  }
+  return text;
+}
+
 bool is_blank(std::string_view text) {
   for (std::size_t position = 0; position < text.size();) {
     const std::int32_t code_point = next_code_point(text, position);
@@ -85,6 +98,13 @@ std::string printable(std::string_view text) {
     }
   }
   return shown;
+}
+
+std::string printable_lines(std::string_view lines) {
+  std::string shown;
+  for (std::size_t end = 0; (end = lines.find('\n')) != std::string_view::npos; lines.remove_prefix(end + 1))
+    shown += printable(lines.substr(0, end)) + '\n';
+  return shown + printable(lines);
 }
 
 std::string quote(std::string_view text) {

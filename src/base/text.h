@@ -14,11 +14,18 @@ std::int32_t next_code_point(std::string_view text, std::size_t& position);
 bool is_ascii(std::string_view text);
 bool is_valid_utf8(std::string_view text);
 
+// Valid UTF-8 without NUL, which no text file holds.
+bool is_text(std::string_view bytes);
+
+// The same bytes, with U+FFFD for those that are not text.
+std::string as_text(std::string_view bytes);
+
 // True when the text holds nothing but Unicode white space.
 bool is_blank(std::string_view text);
 
 // Safe to show on a terminal: control characters and invalid bytes become escapes such as \x1b.
 std::string printable(std::string_view text);
+std::string printable_lines(std::string_view lines);  // keeps the line feeds
 
 // The user's text in quotation marks for a message, shortened if long.
 std::string quote(std::string_view text);

@@ -3,11 +3,12 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <ranges>
 
-#include "base/findings.h"
 #include "bundle/disagreement.h"
+#include "bundle/tensor_table.h"
 
 namespace verto {
 namespace {
@@ -55,14 +56,43 @@ std::vector<ModelDescription> describe_alike(std::span<const std::filesystem::pa
   return models;
 }
 
+// The cosine between the layers' feed-forward weights, which is about 0 for models with different first
+// weights.
+double kinship(const Architecture& architecture, std::span<const double> sums,
+               std::span<const float> weights) {
+  const TensorTable table(architecture);
+  double product = 0;
+  double sums_square = 0;
+  double weights_square = 0;
+  for (const StackSlots* stack : {&table.encoder, &table.decoder}) {
+    for (const LayerSlots& layer : stack->layers) {
+      const std::int64_t start = table.tensors[layer.feed_forward.inner.weight].offset;
+      for (std::int64_t at = start; at < start + (architecture.width * architecture.feed_forward); ++at) {
+        product += sums[at] * weights[at];
+        sums_square += sums[at] * sums[at];
+        weights_square += double{weights[at]} * weights[at];
+      }
+    }
+  }
+  return product == 0 ? 1 : product / std::sqrt(sums_square * weights_square);
+}
+
 }  // namespace
 
-Model average_models(std::span<const std::filesystem::path> paths) {
+Model average_models(std::span<const std::filesystem::path> paths, Findings& findings) {
   const std::vector<ModelDescription> models = describe_alike(paths);
   std::vector<double> sums;
   for (const ModelDescription& model : models) {
     const std::vector<float> weights = load_model(model.folder).weights;
     sums.resize(weights.size());
+    if (const double cosine = kinship(model.info.architecture, sums, weights); cosine < 0.1) {
+      findings.add(
+          Diagnostic::error("unrelated-models", "the models share no history, so their mean would be noise")
+              .at(model.folder.string(),
+                  fmt::format("its weights have a cosine of {:.2f} to those of the models before it", cosine))
+              .fixed_by("average checkpoints of one run, or models that were tuned from one model"));
+    }
+
     std::ranges::transform(sums, weights, sums.begin(), std::plus());
   }
   Model mean{std::ranges::max(models, {}, [](const auto& model) { return model.info.trained_steps; }),

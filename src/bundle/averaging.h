@@ -3,12 +3,14 @@
 #include <filesystem>
 #include <span>
 
+#include "base/findings.h"
 #include "bundle/model_folder.h"
 
 namespace verto {
 
 // The mean of one or more models, given as for `--model`, with the description of the one that was trained
-// longest. Refuses with every cause by which they differ, before any weights are read.
-Model average_models(std::span<const std::filesystem::path> paths);
+// longest. Refuses with every cause by which they differ, before any weights are read. Models that share no
+// history are added to `findings`.
+Model average_models(std::span<const std::filesystem::path> paths, Findings& findings);
 
 }  // namespace verto

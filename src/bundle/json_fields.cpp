@@ -21,7 +21,7 @@ bool is_id(const Json& value) {
   return is_whole_in(value, {0, max_vocab - 1});
 }
 
-bool is_text(const Json& value) {
+bool is_string(const Json& value) {
   return value.is_string();
 }
 
@@ -84,12 +84,12 @@ bool JsonFields::flag(const std::string& key) {
 }
 
 std::string JsonFields::text(const std::string& key) {
-  const Json* found = find(key, "text", is_text);
+  const Json* found = find(key, "text", is_string);
   return found == nullptr ? "" : found->get<std::string>();
 }
 
 std::vector<std::string> JsonFields::texts(const std::string& key) {
-  const Json* found = find(key, "a list of texts", is_list_of<is_text>);
+  const Json* found = find(key, "a list of texts", is_list_of<is_string>);
   return found == nullptr ? std::vector<std::string>() : found->get<std::vector<std::string>>();
 }
 
@@ -116,6 +116,14 @@ std::size_t JsonFields::one_of(const std::string& key, const std::vector<std::st
     return value.is_string() && place(value) != names.end();
   });
   return found == nullptr ? 0 : place(*found) - names.begin();
+}
+
+void JsonFields::allow_only(const Json& known) {
+  for (const std::string& key : keys()) {
+    if (!known.contains(key))
+      problems_->push_back(
+          {prefix_ + key, "is not a key that this release knows, and may change what the model computes"});
+  }
 }
 
 void JsonFields::option(Option& option) {

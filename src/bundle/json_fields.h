@@ -32,7 +32,8 @@ class JsonFields {
   std::optional<TokenId> id_or_null(const std::string& key);
   TokenIds ids(const std::string& key);
   std::size_t one_of(const std::string& key, const std::vector<std::string>& names);  // the index
-  void option(Option& option);  // keeps its default if absent
+  void allow_only(const Json& known);  // notes each key that this other object lacks
+  void option(Option& option);         // keeps its default if absent
 
   template <typename Enum>
   Enum choice(const std::string& key, const Choices<Enum>& choices) {

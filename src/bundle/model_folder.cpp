@@ -17,12 +17,13 @@ ModelParts open_parts(const std::filesystem::path& folder) {
   const TokenizerFileNames files = tokenizer_file_names(parts.json.is_joint);
   Findings findings;
   findings.attempt([&] { parts.weights.emplace(folder / weights_name, model_remedy); });
+  const auto load = [&](const std::string& file, const ListedTokenizer& listed) {
+    const Tokenizer tokenizer = Tokenizer::load(folder / file, listed.id_table);
+    return tokenizer.with_normalization(listed.normalization.value_or(tokenizer.normalization()));
+  };
+  findings.attempt([&] { parts.source = load(files.source, parts.json.source); });
   findings.attempt(
-      [&] { parts.source = Tokenizer::load(folder / files.source, parts.json.source.id_table); });
-  findings.attempt([&] {
-    parts.target = parts.json.is_joint ? parts.source
-                                       : Tokenizer::load(folder / files.target, parts.json.target.id_table);
-  });
+      [&] { parts.target = parts.json.is_joint ? parts.source : load(files.target, parts.json.target); });
   if (parts.source && parts.target) {
     const TokenizerPair tagged = with_tag_ids({*parts.source, *parts.target}, parts.json.info);
     parts.source = tagged.source;
@@ -63,7 +64,8 @@ ModelParts open_steadily(const std::filesystem::path& folder) {
 }
 
 ListedTokenizer listing_of(const Tokenizer& tokenizer) {
-  return {tokenizer.identity(), hash_bytes(tokenizer.model_bytes()), tokenizer.id_table()};
+  return {tokenizer.identity(), hash_bytes(tokenizer.model_bytes()), tokenizer.id_table(),
+          tokenizer.normalization()};
 }
 
 }  // namespace
@@ -101,8 +103,7 @@ void write_model(const std::filesystem::path& folder, const ModelInfo& info, con
   const std::string checksum =
       write_safetensors(folder / weights_name, TensorTable(info.architecture), weights);
   write_model_json(folder / model_json_name, {info, std::string(version()), checksum, tokenizers.is_joint(),
-                                              listing_of(tokenizers.source), listing_of(tokenizers.target),
-                                              !tokenizers.source.reserved().empty()});
+                                              listing_of(tokenizers.source), listing_of(tokenizers.target)});
 }
 
 }  // namespace verto

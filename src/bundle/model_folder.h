@@ -16,6 +16,9 @@ namespace verto {
 
 struct ModelParts;
 
+// In pieces, for a model that does not say.
+inline constexpr std::int64_t assumed_longest_source = 200;
+
 // What the training text was like. Zero means not known, as for an imported model.
 struct TextProfile {
   std::int64_t max_length = 0;        // the limit on pieces a side in training
@@ -27,6 +30,9 @@ struct TextProfile {
   TokenIds typical_source_ids;
   TokenIds typical_target_ids;
   double typical_source_ids_per_byte = 0;  // how often the first kind occurs in source text
+
+  double multi_sentence_share = 0;         // of the sources, those that held several sentences
+  std::vector<std::string> abbreviations;  // of the source language, without their full stop, in order
 };
 
 // What model.json says, apart from the files that it lists.
@@ -38,8 +44,9 @@ struct ModelInfo {
   SearchOptions search;
   TextProfile text;
   std::int64_t trained_steps = 0;
-  std::string data_identity;  // of the shards that it was trained on
-  bool needs_tag = false;     // every source that it was trained on had a tag
+  std::string data_identity;     // of the shards that it was trained on
+  bool needs_tag = false;        // every source that it was trained on had a tag
+  std::int64_t preparation = 1;  // as in the manifest of those shards
 };
 
 // A model without its weights: quick to open.

@@ -12,7 +12,7 @@
 namespace verto {
 namespace {
 
-constexpr DocumentFormat model_format{"verto-model", 2, /*checksummed=*/false, model_remedy};
+constexpr DocumentFormat model_format{"verto-model", 3, /*checksummed=*/false, model_remedy};
 
 Json id_or_null(std::optional<TokenId> id) {
   return id ? Json(*id) : Json(nullptr);
@@ -40,6 +40,7 @@ Json architecture_to_json(const Architecture& architecture) {
 }
 
 Architecture read_architecture(JsonFields fields) {
+  fields.allow_only(architecture_to_json({}));
   return {.encoder_layers = fields.whole("encoder_layers", {1, max_layers}),
           .decoder_layers = fields.whole("decoder_layers", {1, max_layers}),
           .width = fields.whole("width", {1, max_width}),
@@ -103,6 +104,11 @@ ModelInfo read_info(JsonFields& top) {
     std::ranges::sort(info.text.typical_source_ids);
     std::ranges::sort(info.text.typical_target_ids);
   }
+  if (training.has("preparation")) info.preparation = training.whole("preparation", {.least = 1});
+  if (training.has("multi_sentence_share"))
+    info.text.multi_sentence_share = training.number("multi_sentence_share", {0, 1});
+  if (training.has("abbreviations")) info.text.abbreviations = training.texts("abbreviations");
+  std::ranges::sort(info.text.abbreviations);
   return info;
 }
 
@@ -110,6 +116,7 @@ Json tokenizer_to_json(const ListedTokenizer& tokenizer, const std::string& file
   return {{"file", file},
           {"identity", tokenizer.identity},
           {"checksum", tokenizer.checksum},
+          {"normalization", name_of(tokenizer.normalization.value(), normalization_choices())},
           {"id_table", tokenizer.id_table.empty() ? Json(nullptr) : Json(tokenizer.id_table)}};
 }
 
@@ -117,7 +124,9 @@ Json tokenizer_to_json(const ListedTokenizer& tokenizer, const std::string& file
 ListedTokenizer read_tokenizer(JsonFields fields, const std::string& file) {
   fields.one_of("file", {file});
   return {fields.text("identity"), fields.text("checksum"),
-          fields.has("id_table") ? fields.texts("id_table") : std::vector<std::string>()};
+          fields.has("id_table") ? fields.texts("id_table") : std::vector<std::string>(),
+          fields.has("normalization") ? std::optional(fields.choice("normalization", normalization_choices()))
+                                      : std::nullopt};
 }
 
 ModelJson read_whole_model(JsonFields top) {
@@ -148,23 +157,25 @@ Architecture architecture_from_text(std::string_view text) {
 }
 
 Json model_info_to_json(const ModelInfo& info) {
-  Json stored = {{"source_language", info.source_language},
-                 {"target_language", info.target_language},
-                 {"architecture", architecture_to_json(info.architecture)},
-                 {"tags", info.tags},
-                 {"translate", search_to_json(info.search)},
-                 {"training",
-                  {{"steps", info.trained_steps},
-                   {"data_identity", info.data_identity},
-                   {"max_length", info.text.max_length},
-                   {"longest_source", info.text.longest_source},
-                   {"length_ratio", info.text.length_ratio},
-                   {"source_pieces_per_byte", info.text.source_pieces_per_byte},
-                   {"typical_source_ids", info.text.typical_source_ids},
-                   {"typical_target_ids", info.text.typical_target_ids},
-                   {"typical_source_ids_per_byte", info.text.typical_source_ids_per_byte}}}};
-  if (info.needs_tag) stored["needs_tag"] = true;
-  return stored;
+  return {{"source_language", info.source_language},
+          {"target_language", info.target_language},
+          {"architecture", architecture_to_json(info.architecture)},
+          {"tags", info.tags},
+          {"needs_tag", info.needs_tag},
+          {"translate", search_to_json(info.search)},
+          {"training",
+           {{"steps", info.trained_steps},
+            {"data_identity", info.data_identity},
+            {"preparation", info.preparation},
+            {"max_length", info.text.max_length},
+            {"longest_source", info.text.longest_source},
+            {"length_ratio", info.text.length_ratio},
+            {"source_pieces_per_byte", info.text.source_pieces_per_byte},
+            {"typical_source_ids", info.text.typical_source_ids},
+            {"typical_target_ids", info.text.typical_target_ids},
+            {"typical_source_ids_per_byte", info.text.typical_source_ids_per_byte},
+            {"multi_sentence_share", info.text.multi_sentence_share},
+            {"abbreviations", info.text.abbreviations}}}};
 }
 
 ModelInfo read_model_info(JsonFields& fields) {
@@ -178,10 +189,7 @@ void write_model_json(const std::filesystem::path& path, const ModelJson& model)
   const TokenizerFileNames files = tokenizer_file_names(model.is_joint);
   body["tokenizers"][model.is_joint ? "joint" : "source"] = tokenizer_to_json(model.source, files.source);
   if (!model.is_joint) body["tokenizers"]["target"] = tokenizer_to_json(model.target, files.target);
-  // A reader of version 1 gives no tag, and expects an id for each piece only.
-  DocumentFormat format = model_format;
-  if (!model.info.needs_tag && !model.reserves_ids) format.version = 1;
-  write_document(path, format, body);
+  write_document(path, model_format, body);
 }
 
 ModelJson read_model_json(const std::filesystem::path& path) {

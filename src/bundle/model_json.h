@@ -21,6 +21,7 @@ struct ListedTokenizer {
   std::string identity;
   std::string checksum;
   std::vector<std::string> id_table;
+  std::optional<Normalization> normalization;  // stated from version 3 on
 };
 
 // All of model.json.
@@ -30,8 +31,7 @@ struct ModelJson {
   std::string weights_checksum;
   bool is_joint = false;
   ListedTokenizer source;
-  ListedTokenizer target;     // the same as the source, if joint
-  bool reserves_ids = false;  // past the tokenizer's pieces; only for writing
+  ListedTokenizer target;  // the same as the source, if joint
 };
 
 void write_model_json(const std::filesystem::path& path, const ModelJson& model);

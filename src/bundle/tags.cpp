@@ -5,13 +5,16 @@
 #include <ranges>
 
 #include "base/text.h"
+#include "corpus/sentence.h"
 #include "tokenizer/vocabulary.h"
 #include "verto/diagnostic.h"
 
 namespace verto {
 
 std::string tag_name(std::string_view given) {
-  return std::string(is_tag_piece(given) ? given.substr(2, given.size() - 4) : given);
+  if (is_tag_piece(given)) return std::string(given.substr(2, given.size() - 4));
+  return std::string(!given.empty() && leading_tag(given) == given ? given.substr(2, given.size() - 3)
+                                                                   : given);
 }
 
 TokenizerPair with_tag_ids(const TokenizerPair& tokenizers, const ModelInfo& info) {

@@ -8,7 +8,7 @@
 
 namespace verto {
 
-// "de", for that or for ">>de<<", as other toolkits write it.
+// "de", for that or for ">>de<<" or "<2de>", as other toolkits write it.
 std::string tag_name(std::string_view given);
 
 // Reserves an id for each of the model's tags that lies past the source tokenizer's own pieces. The target

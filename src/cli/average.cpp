@@ -21,11 +21,16 @@ class AverageCommand : public Command {
         .positional()
         .required();
     options.add("output", output_, "A new folder for the averaged model").also('o').required();
+    options.add("allow", allowed_, "Silence the guessing check with this code; may be repeated");
   }
 
   int run(Reporter& console) override {
     require_unused_folder(output_, "--output");
-    const Model mean = average_models(std::vector<std::filesystem::path>(inputs_.begin(), inputs_.end()));
+    require_guessing_codes(allowed_, "--allow");
+    Findings findings(allowed_);
+    const Model mean =
+        average_models(std::vector<std::filesystem::path>(inputs_.begin(), inputs_.end()), findings);
+    findings.throw_if_errors();
     if (inputs_.size() == 1) {
       console.report(Diagnostic::note("nothing-to-average", "one model was given, so the result is a copy")
                          .at("CHECKPOINT", "means " + mean.description.folder.string())
@@ -42,6 +47,7 @@ class AverageCommand : public Command {
  private:
   std::vector<std::string> inputs_;
   std::string output_;
+  std::vector<std::string> allowed_;
 };
 
 }  // namespace

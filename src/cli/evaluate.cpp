@@ -1,64 +1,20 @@
 #include <fmt/ranges.h>
 
+#include <map>
 #include <nlohmann/json.hpp>
+#include <ranges>
 
 #include "base/document.h"
 #include "base/findings.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "cli/scored_file.h"
 #include "metrics/bleu.h"
 #include "metrics/chrf.h"
-#include "metrics/unspaced_text.h"
 #include "translate/line_windows.h"
-#include "translate/piece_census.h"
 
 namespace verto {
 namespace {
-
-// What could make the scores of one file meaningless.
-class ScoredFile {
- public:
-  explicit ScoredFile(std::string name) : name_(std::move(name)) {}
-
-  void add(const std::string& line, std::int64_t number) {
-    pieces_.add(line, number);
-    script_.add(line);
-    if (!is_valid_utf8(line) && invalid_lines_++ == 0) {
-      first_invalid_ = {fmt::format("{}:{}", name_, number), quote(line)};
-    }
-  }
-
-  void check_text(Findings& findings) const {
-    if (const auto refusal =
-            pieces_.refusal(name_, "the text is still in pieces, which would be scored as words")) {
-      findings.add(*refusal);
-    }
-    if (invalid_lines_ == 0) return;
-    findings.add(Diagnostic::error("invalid-text", "some bytes are not text, so the scores would be wrong")
-                     .at(name_, "bad bytes in " + format_count(invalid_lines_, "line"))
-                     .at(first_invalid_.origin, first_invalid_.fact)
-                     .fixed_by("mend those lines or, if the files are in another encoding, name it, as in "
-                               "--encoding latin1"));
-  }
-
-  void check_tokenizer(BleuTokenizer used, Findings& findings) const {
-    const auto needed = script_.needed_tokenizer();
-    // `none` says that the user has split the words.
-    if (!needed || used == needed || used == BleuTokenizer::characters || used == BleuTokenizer::none) return;
-    findings.add(
-        Diagnostic::warning("bleu-tokenizer", "BLEU is counting whole phrases as words")
-            .at(name_, format_share(script_.share()) + " of the letters are in a script without spaces")
-            .at("--tokenize", "is " + name_of(used, bleu_tokenizer_choices()))
-            .fixed_by("use --tokenize " + name_of(*needed, bleu_tokenizer_choices())));
-  }
-
- private:
-  std::string name_;
-  PieceCensus pieces_;
-  UnspacedText script_;
-  std::int64_t invalid_lines_ = 0;
-  Evidence first_invalid_;
-};
 
 std::string scores_as_json(const Bleu& bleu, const Chrf& chrf, std::int64_t lines) {
   const BleuCounts& counts = bleu.counts();
@@ -93,8 +49,9 @@ class EvaluateCommand : public Command {
   void declare(OptionSet& options) override {
     options.add("hypothesis", hypothesis_path_, "The translations; - is standard input");
     options.add("reference", reference_paths_, "One or more files of reference translations").required();
-    options.add("tokenize", bleu_options_.tokenizer, bleu_tokenizer_choices(), "How BLEU finds the words");
-    options.add("lowercase", bleu_options_.lowercase, "Ignore letter case, in both scores");
+    options.add("tokenize", tokenizer_, bleu_tokenizer_choices(),
+                "How BLEU finds the words; auto is 13a, or zh or char for a script without spaces");
+    options.add("lowercase", lowercase_, "Ignore letter case, in both scores");
     options.add("json", json_, "Print one JSON object");
     options.add("encoding", encoding_, "Of files that have no byte-order mark");
     options.add("allow", allowed_, "Silence the guessing check with this code; may be repeated");
@@ -107,14 +64,22 @@ class EvaluateCommand : public Command {
     LineWindows input(paths, encoding_);
     std::vector<ScoredFile> files;
     files.reserve(paths.size());
-    for (std::size_t file = 0; file < paths.size(); ++file) files.emplace_back(input.name(file));
+    for (std::size_t file = 0; file < paths.size(); ++file) files.emplace_back(paths[file], input.name(file));
 
-    Bleu bleu(bleu_options_);
-    Chrf chrf(bleu_options_.lowercase);
+    // The reference's script is known only at its end.
+    using enum BleuTokenizer;
+    Bleus bleus;
+    for (const BleuTokenizer tokenizer :
+         tokenizer_ ? std::vector{*tokenizer_} : std::vector{mteval_13a, chinese, characters})
+      bleus.try_emplace(tokenizer, BleuOptions{tokenizer, lowercase_});
+    Chrf chrf(lowercase_);
     Findings findings(allowed_);
-    findings.attempt([&] { read_all(input, files, bleu, chrf); });
+    findings.attempt([&] { read_all(input, files, bleus, chrf); });
+    const BleuTokenizer tokenizer = tokenizer_.value_or(files[1].fitting_tokenizer());
+    const Bleu& bleu = bleus.at(tokenizer);
     for (const ScoredFile& file : files) file.check_text(findings);
-    files[1].check_tokenizer(bleu_options_.tokenizer, findings);
+    files[1].check_tokenizer(tokenizer, findings);
+    files[0].compare_with(files[1], tokenizer, lowercase_, findings);
     findings.throw_if_errors();
 
     for (const Diagnostic& warning : findings.all()) console.report(warning);
@@ -123,16 +88,16 @@ class EvaluateCommand : public Command {
   }
 
  private:
+  using Bleus = std::map<BleuTokenizer, Bleu>;
+
   // The hypothesis is the first of the files.
-  static void read_all(LineWindows& input, std::vector<ScoredFile>& files, Bleu& bleu, Chrf& chrf) {
+  static void read_all(LineWindows& input, std::vector<ScoredFile>& files, Bleus& bleus, Chrf& chrf) {
     std::vector<std::string> row(files.size());
     for (std::int64_t number = 1; input.advance();) {
       for (std::size_t line = 0; line < input.window(0).size(); ++line, ++number) {
-        for (std::size_t file = 0; file < files.size(); ++file) {
-          row[file] = input.window(file)[line];
-          files[file].add(row[file], number);
-        }
-        bleu.add(row.front(), std::span(row).subspan(1));
+        for (std::size_t file = 0; file < files.size(); ++file)
+          row[file] = files[file].add(input.window(file)[line], number);
+        for (Bleu& bleu : std::views::values(bleus)) bleu.add(row.front(), std::span(row).subspan(1));
         chrf.add(row.front(), std::span(row).subspan(1));
       }
     }
@@ -145,7 +110,8 @@ class EvaluateCommand : public Command {
 
   std::string hypothesis_path_ = "-";
   std::vector<std::string> reference_paths_;
-  BleuOptions bleu_options_;
+  std::optional<BleuTokenizer> tokenizer_;
+  bool lowercase_ = false;
   bool json_ = false;
   std::string encoding_ = "utf-8";
   std::vector<std::string> allowed_;

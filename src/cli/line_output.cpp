@@ -82,29 +82,37 @@ LineOutput::LineOutput(const std::string& path, const std::vector<std::string>& 
     // A rename would replace even a file that is protected against writing.
     if (::access(target.c_str(), W_OK) != 0 && errno != ENOENT) throw_write_error(name_, errno);
     file_.emplace(target);
-    return;
   }
-  if (!direct_) throw_write_error(name_, errno);
+  if (!file_ && !direct_) throw_write_error(name_, errno);
+  compressor_ = Compressor::for_file(path, [this](std::string_view bytes) { put(bytes); });
+}
+
+void LineOutput::put(std::string_view bytes) {
+  if (file_) {
+    file_->write(bytes);
+  } else {
+    write_fully(direct_.get(), bytes, name_);
+  }
 }
 
 void LineOutput::write_line(std::string_view line) {
-  if (file_) {
-    file_->write(line);
-    file_->write("\n");
-    return;
-  }
   constexpr std::size_t most_pending_bytes = 1 << 16;
   pending_.append(line).push_back('\n');
   if (pending_.size() > most_pending_bytes) flush();
 }
 
 void LineOutput::flush() {
-  write_fully(direct_.get(), pending_, name_);
+  if (compressor_) {
+    compressor_->write(pending_);
+  } else {
+    put(pending_);
+  }
   pending_.clear();
 }
 
 void LineOutput::commit() {
   flush();
+  if (compressor_) compressor_->finish();
   if (file_) file_->commit();
 }
 

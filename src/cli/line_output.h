@@ -8,11 +8,13 @@
 
 #include "base/files.h"
 #include "base/safe_write.h"
+#include "corpus/compression.h"
 
 namespace verto {
 
 // Where a command writes lines. A regular file appears under its name only on commit(), and a symbolic
-// link's target is what gets replaced. Standard output, a device or a pipe is written directly.
+// link's target is what gets replaced. Standard output, a device or a pipe is written directly. A name such
+// as out.gz asks for compression.
 class LineOutput {
  public:
   // An empty path or "-" means standard output, and among `inputs` standard input. Refuses a path that cannot
@@ -24,10 +26,13 @@ class LineOutput {
   void commit();
 
  private:
+  void put(std::string_view bytes);
+
   std::filesystem::path name_;
   std::optional<AtomicFile> file_;
   Descriptor direct_;
-  std::string pending_;  // not yet written to direct_
+  std::unique_ptr<Compressor> compressor_;
+  std::string pending_;
 };
 
 // `inputs`, and the files that `--model` may mean: itself, or those of a model or run folder.

@@ -8,6 +8,7 @@
 #include "cli/arguments.h"
 #include "cli/command.h"
 #include "cli/failure.h"
+#include "cli/signals.h"
 
 namespace {
 
@@ -20,11 +21,15 @@ void occupy_closed_streams() {
 }
 
 int run_program(int count, const char* const* arguments) {
-  verto::Console console;
+  static verto::Console& console =
+      *new verto::Console;  // never destroyed, since a signal may come at any time
   try {
+    verto::exit_on_signals(console);
     const auto commands = verto::all_commands();
     verto::Command* command = verto::parse_arguments(count, arguments, commands);
-    return command == nullptr ? 0 : command->run(console);
+    const int status = command == nullptr ? 0 : command->run(console);
+    console.end_progress();
+    return status;
   } catch (const std::exception&) {
     return verto::report_failure(console);
   }

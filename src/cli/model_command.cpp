@@ -37,28 +37,23 @@ void ModelCommand::declare(OptionSet& options) {
   options.add("allow", allowed_, "Silence the guessing check with this code; may be repeated");
 }
 
-void ModelCommand::look_ahead(const std::vector<std::string>& paths, bool takes_source_whole) const {
+void ModelCommand::look_ahead(const std::vector<std::string>& paths, const TokenizerPair& tokenizers) const {
   const auto can_be_read_twice = [](const std::string& path) { return path != "-" && is_file(path); };
   if (!std::ranges::all_of(paths, can_be_read_twice)) return;
 
-  const ModelDescription model = describe_model(find_model_folder(model_path_));
-  const std::int64_t most_pieces = LengthLimits(model.info.text).unsplit();
   LineReports silent({}, allowed_);
   std::vector<InputScreen> screens;
   screens.reserve(paths.size());
-  for (const std::string& path : paths) {
-    const bool is_source = screens.empty();
-    screens.emplace_back(path, is_source ? model.tokenizers.source : model.tokenizers.target,
-                         is_source && !takes_source_whole ? std::nullopt : std::optional(most_pieces),
-                         silent);
-  }
-  for (LineWindows input(paths, encoding_); input.advance();) {
-    for (std::size_t index = 0; index < screens.size(); ++index) screens[index].admit(input.window(index));
-    for (std::size_t line = 0; !takes_source_whole && line < input.window(0).size(); ++line) {
-      if (!is_blank(input.window(1)[line]))
-        screens[0].require_short(input.window(0)[line], line, most_pieces);
+  for (const std::string& path : paths)
+    screens.emplace_back(path, screens.empty() ? tokenizers.source : tokenizers.target, silent);
+  Findings findings(allowed_);
+  findings.attempt([&] {
+    for (LineWindows input(paths, encoding_); input.advance();) {
+      for (std::size_t index = 0; index < screens.size(); ++index) screens[index].admit(input.window(index));
     }
-  }
+  });
+  for (const InputScreen& screen : screens) screen.judge(encoding_, findings);
+  findings.throw_if_errors();
 }
 
 LoadedModel ModelCommand::load(Reporter& console, LoadOptions::Precision usual_on_cpu) const {

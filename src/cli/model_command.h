@@ -20,10 +20,9 @@ class ModelCommand : public Command {
  protected:
   enum class Format { text, jsonl };
 
-  // Reads the inputs once through, if they are files, for what would otherwise end the job half-way: counts
-  // that differ, or a line too long to take whole. The first is source text, and a second is target text.
-  // Unless `takes_source_whole`, the second holds prefixes, and only a source line with one is taken whole.
-  void look_ahead(const std::vector<std::string>& paths, bool takes_source_whole = true) const;
+  // Reads the inputs once through, if they are files, for what would otherwise show only at the end: counts
+  // that differ, another encoding, or foreign pieces. The first is source text, and a second is target text.
+  void look_ahead(const std::vector<std::string>& paths, const TokenizerPair& tokenizers) const;
 
   // Also says which device is used.
   [[nodiscard]] LoadedModel load(Reporter& console, LoadOptions::Precision usual_on_cpu) const;

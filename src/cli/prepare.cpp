@@ -32,6 +32,10 @@ std::string preparation_summary(const PreparedData& prepared, const RunFolder& r
   text += fmt::format(
       "  validation  {}{}{}\n", format_count(figures.valid_pairs, "pair"), manifest.valid ? "" : ", held out",
       figures.valid_dropped.empty() ? "" : "; dropped " + counts_by_reason(figures.valid_dropped));
+  if (manifest.test_text) {
+    text += fmt::format("  test        {}{}\n", format_count(figures.test_pairs, "pair"),
+                        manifest.test ? "" : ", held out");
+  }
   const std::string source_size = format_count(manifest.source_tokenizer.size);
   return text + (prepared.tokenizers.is_joint()
                      ? fmt::format("  tokenizer   {} joint pieces\n", source_size)
@@ -55,8 +59,8 @@ class PrepareCommand : public ConfigCommand {
     findings.throw_if_errors();
     for (const Diagnostic& found : findings.all()) console.report(found);
 
-    const RunLock lock(config.run_folder());
-    print_result(preparation_summary(prepare_data(config, console), config.run_folder()));
+    const RunLock lock(config.run_folder(), console);
+    print_result(printable_lines(preparation_summary(prepare_data(config, console), config.run_folder())));
     return 0;
   }
 };

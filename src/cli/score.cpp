@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "cli/failure.h"
 #include "cli/line_output.h"
 #include "cli/model_command.h"
 #include "translate/jobs.h"
@@ -26,8 +27,9 @@ class ScoreCommand : public ModelCommand {
     const std::vector paths{source_path_, target_path_};
     LineWindows input(paths, encoding_, batch_tokens_);
     LineOutput output(output_path_, with_model_files(paths, model_path_));
-    look_ahead(paths);
+
     const LoadedModel model = load(console, LoadOptions::Precision::float32);
+    look_ahead(paths, model.translator.tokenizers());
 
     ScoringJob job(
         model.translator,
@@ -37,8 +39,7 @@ class ScoreCommand : public ModelCommand {
       for (const PairScore& score : job.score(input.window(0), input.window(1)))
         output.write_line(line_for(score));
     });
-    job.finish();
-    return 0;
+    return job.finish(encoding_) ? 0 : input_at_fault;
   }
 
  private:

@@ -1,3 +1,4 @@
+#include "base/text.h"
 #include "cli/tokenizer_command.h"
 
 namespace verto {
@@ -11,7 +12,7 @@ class TokenizeCommand : public TokenizerCommand {
  private:
   [[nodiscard]] std::string convert(const Tokenizer& tokenizer, const Line& line) const override {
     std::string pieces;
-    for (const TokenId id : tokenizer.encode(line.text)) {
+    for (const TokenId id : tokenizer.encode(as_text(line.text), side_)) {
       if (!pieces.empty()) pieces += ' ';
       pieces += uses_ids_ ? std::to_string(id) : tokenizer.piece(id);
     }

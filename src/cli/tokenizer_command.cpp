@@ -24,7 +24,7 @@ TokenizerPair tokenizers_in(const std::filesystem::path& folder) {
 void TokenizerCommand::declare(OptionSet& options) {
   options.add("model", model_path_, "A model folder, a run folder, or a SentencePiece file").required();
   options.add("side", side_, {{"source", Side::source}, {"target", Side::target}},
-              "Whose tokenizer to use, if the model has two");
+              "Whose text it is; a target keeps its no-break spaces, and may have its own tokenizer");
   options.add("input", input_path_, "The file to read; - is standard input").also('i');
   options.add("output", output_path_, "The file to write; standard output if left out").also('o');
   options.add("ids", uses_ids_, "Ids in place of pieces");

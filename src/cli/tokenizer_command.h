@@ -20,15 +20,13 @@ class TokenizerCommand : public Command {
 
   [[nodiscard]] std::string origin_of(const Line& line) const;
 
+  Side side_ = Side::source;
   bool uses_ids_ = false;
   std::string model_path_;
 
  private:
-  enum class Side { source, target };
-
   [[nodiscard]] Tokenizer load_tokenizer() const;
 
-  Side side_ = Side::source;
   std::string input_path_;
   std::string output_path_;
   std::string encoding_ = "utf-8";

@@ -1,29 +1,14 @@
-#include <atomic>
 #include <csignal>
+#include <utility>
 
 #include "cli/command.h"
 #include "cli/failure.h"
+#include "cli/signals.h"
 #include "run/training_run.h"
 #include "run/worker.h"
 
 namespace verto {
 namespace {
-
-std::atomic<bool> stop_was_asked = false;
-
-void ask_to_stop(int number) {
-  // A closing terminal may send SIGHUP twice, and a scheduler SIGUSR1, which is not a user's impatience.
-  if (!stop_was_asked.exchange(true) || number == SIGHUP || number == SIGUSR1) return;
-  std::signal(number, SIG_DFL);
-  std::raise(number);
-}
-
-void stop_cleanly_on_signals() {
-  std::signal(SIGINT, ask_to_stop);
-  std::signal(SIGTERM, ask_to_stop);
-  std::signal(SIGUSR1, ask_to_stop);  // mpirun passes this one on, where it kills for the others
-  if (std::signal(SIGHUP, ask_to_stop) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);  // under nohup
-}
 
 class TrainCommand : public ConfigCommand {
  public:
@@ -32,18 +17,18 @@ class TrainCommand : public ConfigCommand {
 
   int run(Reporter& console) override {
     std::signal(SIGPIPE, SIG_IGN);  // a reader of the progress lines may leave; train.log has them too
-    bool is_training = false;
-    const auto should_stop = [&is_training] {
-      if (!std::exchange(is_training, true)) stop_cleanly_on_signals();
-      return stop_was_asked.load();
+    const auto should_stop = [is_training = false]() mutable {
+      if (!std::exchange(is_training, true)) defer_signals();
+      return requested_exit_status() != 0;
     };
+    int status = 0;
     if (const std::optional<GroupLaunch> launch = find_group_launch()) {
-      return run_worker(*launch, config_path_, overrides(), console, should_stop,
-                        [&console] { return report_failure(console); });
+      status = run_worker(*launch, config_path_, overrides(), console, should_stop,
+                          [&console] { return report_failure(console); });
+    } else if (Team alone; !run_training(config_path_, overrides(), console, should_stop, alone).finished) {
+      status = stopped_on_request;
     }
-    Team alone;
-    run_training(config_path_, overrides(), console, should_stop, alone);
-    return 0;
+    return status == stopped_on_request && requested_exit_status() != 0 ? requested_exit_status() : status;
   }
 };
 

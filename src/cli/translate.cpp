@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/document.h"
+#include "cli/failure.h"
 #include "cli/line_output.h"
 #include "cli/model_command.h"
 #include "translate/jobs.h"
@@ -16,6 +17,7 @@ std::string translation_record(const Translation& translation, bool lists_altern
               {"parts", translation.parts},
               {"reached_limit", translation.reached_limit},
               {"piece_count", translation.piece_count}};
+  if (translation.skipped) record["skipped"] = true;
   if (lists_alternatives) record["alternatives"] = Json::array();
   for (const Alternative& alternative : translation.alternatives)
     record["alternatives"].push_back({{"text", alternative.text}, {"score", alternative.score}});
@@ -36,10 +38,8 @@ class TranslateCommand : public ModelCommand {
                 "Hypotheses kept for each sentence; 1 is greedy search, and auto is the model's own");
     options.add("length_penalty", options_.length_penalty, length_penalty_range,
                 "A score is the log-probability over the length to this power; auto is the model's own");
-    options.add(
-        "split", options_.split,
-        {{"auto", Split::automatic}, {"never", Split::never}, {"always", Split::always}},
-        "When to translate a line sentence by sentence; auto is when it is longer than any in training");
+    options.add("split", options_.split, split_choices(),
+                "Whether a line is translated sentence by sentence; auto is the model's own choice");
     options.add("n_best", options_.n_best, beam_range,
                 "Write this many translations of each line, best first");
     options.add("top_k", options_.top_k, top_k_range, "Sample, among this many of the likeliest pieces");
@@ -69,8 +69,9 @@ class TranslateCommand : public ModelCommand {
     if (has_prefixes) paths.push_back(prefix_path_);
     LineWindows input(paths, encoding_, batch_tokens_);
     LineOutput output(output_path_, with_model_files(paths, model_path_));
-    if (options_.split == Split::never || has_prefixes) look_ahead(paths, options_.split == Split::never);
+
     const LoadedModel model = load(console, LoadOptions::Precision::int8);
+    look_ahead(paths, model.translator.tokenizers());
 
     TranslationJob job(model.translator, options_, input.name(0), input.name(paths.size() - 1));
     work_through(input, output, console, [&](const ShareDone& on_progress) {
@@ -78,8 +79,7 @@ class TranslateCommand : public ModelCommand {
       for (const Translation& translation : job.translate(input.window(0), prefixes, on_progress))
         write(translation, output);
     });
-    job.finish();
-    return 0;
+    return job.finish(encoding_) ? 0 : input_at_fault;
   }
 
  private:

@@ -45,15 +45,32 @@ void apply_group(const SettingGroup& group, Section& section, Origins& origins, 
   }
 }
 
+// `data.test` is a number of pairs where it is not a corpus.
+void take_test_size(Settings& settings, Config& config, Findings& findings) {
+  if (!settings.test || settings.test->settings.size() != 1 || !settings.test->settings.contains("path"))
+    return;
+  const std::string value = settings.test->settings.at("path").values.front();
+  if (value.find_first_not_of("0123456789,._%- ") != std::string::npos) return;
+  constexpr std::int64_t most_test_pairs = 100'000;
+  OptionSet options;
+  const Option& option = options.add("test", config.data.test_pairs, {1, most_test_pairs}, "");
+  if (!option.set(value)) findings.add(bad_value(option, "data.test", value, settings.test->place));
+  config.origins.record("data.test", settings.test->place.to_line());
+  settings.test.reset();
+}
+
 Config apply_settings(Settings& settings, Findings& findings) {
   Config config;
   config.data.train.resize(settings.train.size());
+  take_test_size(settings, config, findings);
   if (settings.valid) config.data.valid.emplace();
+  if (settings.test) config.data.test.emplace();
   std::size_t next_corpus = 0;
   for (Section& section : sections_of(config)) {
     const bool is_corpus = section.name.starts_with("data.");
     const SettingGroup& group = !is_corpus                     ? settings.sections[section.name]
                                 : section.name == "data.valid" ? *settings.valid
+                                : section.name == "data.test"  ? *settings.test
                                                                : settings.train[next_corpus++];
     if (is_corpus) config.origins.record(section.name, group.place.to_line());
     apply_group(group, section, config.origins, findings);
@@ -61,18 +78,20 @@ Config apply_settings(Settings& settings, Findings& findings) {
   return config;
 }
 
-// Fills the keys of the model that have no origin yet.
-void apply_preset(Config& config, Findings& findings) {
+// Returns whether it filled every size: a key that has an origin stays, unless `replaces`.
+bool apply_preset(Config& config, bool replaces, Findings& findings) {
   const std::string name = name_of(config.model.preset, preset_choices());
   const YamlSource source{.name = "preset " + name, .has_lines = false};
   SettingGroup preset = SettingsReader(source, findings)
                             .read(*parse_yaml(std::string(preset_yaml(name)), source))
                             .sections["model"];
-  std::erase_if(preset.settings,
-                [&](const auto& entry) { return config.origins.has("model." + entry.first); });
+  const std::size_t given = std::erase_if(preset.settings, [&](const auto& entry) {
+    return !replaces && config.origins.has("model." + entry.first);
+  });
   Section section{.name = "model"};
   config.model.declare(section.options);
   apply_group(preset, section, config.origins, findings);
+  return given == 0;
 }
 
 void require_keys(const Settings& settings, const std::filesystem::path& path, Findings& findings) {
@@ -109,18 +128,26 @@ void Config::declare(OptionSet& options) {
   options.add("allow", allow, "Codes of guessing checks to silence");
 }
 
-ModelOptions preset_options(Preset preset) {
-  Config config{.model = {.preset = preset}};
+void use_preset(Config& config, Preset preset) {
+  config.model.preset = preset;
   Findings none;
-  apply_preset(config, none);
-  return config.model;
+  apply_preset(config, /*replaces=*/true, none);
+}
+
+void complete_config(Config& config, bool has_tokenizer_keys, Findings& findings) {
+  const std::optional<Ancestor> ancestor = find_ancestor(config, findings);
+  const bool names_preset = config.origins.has("model.preset");
+  if (!ancestor || names_preset)
+    config.fits_preset = apply_preset(config, /*replaces=*/false, findings) && !names_preset;
+  if (ancestor) inherit_architecture(*ancestor, config, findings);
+  if (ancestor && !has_tokenizer_keys) inherit_tokenizers(*ancestor, config);
 }
 
 Config load_config(const std::filesystem::path& path, const std::vector<std::string>& overrides,
                    Findings& findings) {
   Settings settings;
   if (!findings.attempt([&] {
-        const auto root = read_yaml_file(path, findings);
+        const auto root = read_yaml_file(path);
         refuse_opennmt_config(*root, path);
         settings = SettingsReader({path.string()}, findings).read(*root);
       })) {
@@ -133,10 +160,7 @@ Config load_config(const std::filesystem::path& path, const std::vector<std::str
   check_own_run(config, path, findings);
   findings.attempt([&] { require_guessing_codes(config.allow, config.origins.of("allow")); });
 
-  const std::optional<Ancestor> ancestor = find_ancestor(config, findings);
-  if (!ancestor || config.origins.has("model.preset")) apply_preset(config, findings);
-  if (ancestor) inherit_architecture(*ancestor, config, findings);
-  if (ancestor && settings.sections["tokenizer"].settings.empty()) inherit_tokenizers(*ancestor, config);
+  complete_config(config, !settings.sections["tokenizer"].settings.empty(), findings);
 
   Findings allowing(config.allow);
   allowing.add(findings.all());

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -31,6 +32,9 @@ struct Config {
   Origins origins;  // of the keys that were given a value; also of each corpus, as "data.train[0]"
   // The tokenizer files are those of train.init_from, or of the run's checkpoint once it has one.
   bool inherits_tokenizers = false;
+  // No size of the model was given, so the preset is chosen once the corpus is known.
+  bool fits_preset = false;
+  std::set<std::string> automatic_keys;  // those that `auto` has filled
 
   void declare(OptionSet& options);  // the keys of the top level
   [[nodiscard]] RunFolder run_folder() const { return {run_dir}; }
@@ -42,8 +46,12 @@ struct Config {
 Config load_config(const std::filesystem::path& path, const std::vector<std::string>& overrides,
                    Findings& findings);
 
-// The `model` section of a config that names only this preset.
-ModelOptions preset_options(Preset preset);
+// The last step of loading: fills the model's sizes from its preset, and takes from train.init_from the
+// architecture and, unless the config `has_tokenizer_keys`, the tokenizers.
+void complete_config(Config& config, bool has_tokenizer_keys, Findings& findings);
+
+// Replaces the model's sizes with those of this preset.
+void use_preset(Config& config, Preset preset);
 
 inline constexpr std::string_view written_config_heading = "# Written by Verto: every setting of this run.\n";
 

@@ -39,8 +39,11 @@ std::string to_yaml(const Config& config) {
       yaml += fmt::format("{}\n", fmt::join(entries, "\n"));
     } else if (is_top_section(section.name)) {
       yaml += fmt::format("{}:\n  {}\n", section.name, fmt::join(entries, "\n  "));
-    } else if (section.name == "data.valid") {
-      yaml += fmt::format("  valid:\n    {}\n", fmt::join(entries, "\n    "));
+      if (section.name == "data" && config.data.test_pairs)
+        yaml += fmt::format("  test: {}\n", *config.data.test_pairs);
+    } else if (!section.name.starts_with("data.train")) {
+      yaml += fmt::format("  {}:\n    {}\n", section.name.substr(section.name.find('.') + 1),
+                          fmt::join(entries, "\n    "));
     } else {
       if (section.name == corpus_section(0)) yaml += "  train:\n";
       yaml += fmt::format("    - {}\n", fmt::join(entries, "\n      "));
@@ -60,6 +63,7 @@ std::map<std::string, std::string> settings_of(const Config& config) {
       settings[full_key(section.name, option.key)] = fmt::to_string(fmt::join(values, ", "));
     }
   }
+  if (config.data.test_pairs) settings["data.test"] = std::to_string(*config.data.test_pairs);
   return settings;
 }
 

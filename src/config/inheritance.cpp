@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <set>
+
 #include "base/text.h"
 #include "tokenizer/tokenizer_files.h"
 #include "train/checkpoint.h"
@@ -59,14 +62,23 @@ void inherit_architecture(const Ancestor& ancestor, Config& config, Findings& fi
   }
 }
 
-ModelInfo with_inherited_languages(ModelInfo info, const Config& config) {
-  // One language alone may mean another direction.
-  if (!info.source_language.empty() || !info.target_language.empty()) return info;
+ModelInfo with_inherited_knowledge(ModelInfo info, const Config& config) {
   Findings reported_on_loading;
-  if (const std::optional<Ancestor> ancestor = find_ancestor(config, reported_on_loading)) {
-    info.source_language = ancestor->model.info.source_language;
-    info.target_language = ancestor->model.info.target_language;
+  const std::optional<Ancestor> ancestor = find_ancestor(config, reported_on_loading);
+  if (!ancestor) return info;
+  const ModelInfo& old = ancestor->model.info;
+  // One language alone may mean another direction.
+  if (info.source_language.empty() && info.target_language.empty()) {
+    info.source_language = old.source_language;
+    info.target_language = old.target_language;
   }
+  // Fine-tuning on short sentences does not make the model forget long ones.
+  info.text.longest_source =
+      std::max(info.text.longest_source,
+               old.text.longest_source > 0 ? old.text.longest_source : assumed_longest_source);
+  std::set<std::string> abbreviations(info.text.abbreviations.begin(), info.text.abbreviations.end());
+  abbreviations.insert(old.text.abbreviations.begin(), old.text.abbreviations.end());
+  info.text.abbreviations.assign(abbreviations.begin(), abbreviations.end());
   return info;
 }
 

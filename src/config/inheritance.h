@@ -21,8 +21,8 @@ void inherit_architecture(const Ancestor& ancestor, Config& config, Findings& fi
 
 void inherit_tokenizers(const Ancestor& ancestor, Config& config);
 
-// Fills the languages that the config leaves unnamed from its ancestor, if it has one.
-ModelInfo with_inherited_languages(ModelInfo info, const Config& config);
+// Adds what the config's ancestor knows, if it has one: unnamed languages, and the text that it can take.
+ModelInfo with_inherited_knowledge(ModelInfo info, const Config& config);
 
 // The keys of the `model` section that decide the architecture, with the values that give this one.
 std::map<std::string, std::string> model_settings_of(const Architecture& architecture);

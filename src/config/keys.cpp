@@ -83,7 +83,7 @@ std::vector<std::string> names_in(std::string_view section) {
   for (const Section& other : declared_sections()) {
     if (section.empty() && is_top_section(other.name)) names.push_back(other.name);
   }
-  if (section == "data") names.insert(names.end(), {"train", "valid"});
+  if (section == "data") names.insert(names.end(), {"train", "valid", "test"});
   return names;
 }
 
@@ -141,6 +141,7 @@ std::deque<Section> sections_of(Config& config) {
     add(corpus_section(index), config.data.train[index]);
   }
   if (config.data.valid) add("data.valid", *config.data.valid);
+  if (config.data.test) add("data.test", *config.data.test);
   add("tokenizer", config.tokenizer);
   add("model", config.model);
   add("train", config.train);
@@ -162,7 +163,7 @@ bool is_top_section(std::string_view name) {
 }
 
 bool is_corpus_list(std::string_view section, std::string_view name) {
-  return section == "data" && (name == "train" || name == "valid");
+  return section == "data" && (name == "train" || name == "valid" || name == "test");
 }
 
 const Option* declaration_of(std::string_view section, std::string_view name) {

@@ -12,7 +12,7 @@ namespace verto {
 
 // The options of one part of a config. They refer to that config's fields.
 struct Section {
-  std::string name;  // "" for the top level, "model", "data.train[0]", "data.valid"
+  std::string name;  // "" for the top level, "model", "data.train[0]", "data.valid", "data.test"
   OptionSet options;
 };
 
@@ -23,7 +23,7 @@ std::string full_key(std::string_view section, std::string_view name);
 std::string corpus_section(std::size_t index);  // "data.train[0]"
 
 bool is_top_section(std::string_view name);
-bool is_corpus_list(std::string_view section, std::string_view name);  // data.train or data.valid
+bool is_corpus_list(std::string_view section, std::string_view name);  // data.train, valid or test
 
 // How a key is declared, or null. Its `get` gives the default.
 const Option* declaration_of(std::string_view section, std::string_view name);

@@ -53,11 +53,6 @@ std::optional<ToolkitSign> find_opennmt_sign(const YamlNode& root) {
   return key == nullptr ? std::nullopt : std::optional(ToolkitSign{Toolkit::opennmt_py, key});
 }
 
-bool has_eole_sections(const YamlNode& root) {
-  const YamlNode* section = entry_named(&root, {"training", "model"}).second;
-  return section != nullptr && section->kind == YamlNode::Kind::map;
-}
-
 void refuse_opennmt_config(const YamlNode& root, const std::filesystem::path& path) {
   const std::optional<ToolkitSign> sign = find_opennmt_sign(root);
   if (!sign) return;

@@ -20,9 +20,6 @@ struct ToolkitSign {
 // Whose config this is, if it is OpenNMT's. A Verto config with some of OpenNMT's keys in it is not.
 std::optional<ToolkitSign> find_opennmt_sign(const YamlNode& root);
 
-// Eole, the successor of OpenNMT-py, names its corpora alike but nests its other keys.
-bool has_eole_sections(const YamlNode& root);
-
 // Throws Error, with the command that converts it, if the file is OpenNMT's.
 void refuse_opennmt_config(const YamlNode& root, const std::filesystem::path& path);
 

@@ -36,8 +36,9 @@ class Override {
     const std::string name = rest.substr(0, rest.find_first_of(".["));
     if (!is_corpus_list(section, name)) {
       set_key(section, rest, settings_.sections[section]);
-    } else if (name == "valid") {
-      set_corpus("data.valid", rest.substr(name.size()), settings_.valid);
+    } else if (name != "train") {
+      set_corpus("data." + name, rest.substr(name.size()),
+                 name == "valid" ? settings_.valid : settings_.test);
     } else {
       set_training_corpora(rest.substr(name.size()));
     }

@@ -111,7 +111,7 @@ void SettingsReader::read_section(const YamlNode& node, const std::string& secti
     } else if (is_corpus_list(section, name) && name == "train") {
       settings.train = read_corpora(value);
     } else if (is_corpus_list(section, name)) {
-      settings.valid = read_one_corpus(value, "data.valid");
+      (name == "valid" ? settings.valid : settings.test) = read_one_corpus(value, "data." + name);
     } else if (auto setting = read_value(value, section, name)) {
       settings.sections[section].settings[name] = std::move(*setting);
     }

@@ -28,6 +28,7 @@ struct Settings {
   std::map<std::string, SettingGroup> sections;  // "" is the top level
   std::vector<SettingGroup> train;
   std::optional<SettingGroup> valid;
+  std::optional<SettingGroup> test;
 };
 
 // Takes settings from YAML, and reports keys that are unknown, repeated or of the wrong form.

@@ -142,18 +142,6 @@ class TreeBuilder : public YAML::EventHandler {
   NodePointer document_;
 };
 
-SyntaxFault fault_of(const std::string& message) {
-  namespace said = YAML::ErrorMsg;
-  const auto is = [&](auto... known) { return (message.starts_with(known) || ...); };
-  if (is(said::INVALID_ESCAPE, said::INVALID_HEX, said::INVALID_UNICODE)) return SyntaxFault::escape;
-  if (is(said::EOF_IN_SCALAR, said::DOC_IN_SCALAR)) return SyntaxFault::open_quote;
-  if (is(said::END_OF_MAP_FLOW, said::END_OF_SEQ_FLOW, said::FLOW_END)) return SyntaxFault::bracket;
-  if (is(said::UNKNOWN_ANCHOR, said::ALIAS_NOT_FOUND, said::CHAR_IN_ALIAS)) return SyntaxFault::alias;
-  if (is(said::MAP_VALUE)) return SyntaxFault::colon;
-  if (is(said::END_OF_MAP, said::END_OF_SEQ, said::BLOCK_ENTRY)) return SyntaxFault::indentation;
-  return SyntaxFault::other;
-}
-
 bool can_stand_bare(std::string_view text) {
   const auto is_safe = [](unsigned char byte) {
     return std::isalnum(byte) != 0 ||
@@ -207,7 +195,7 @@ std::vector<KeyAndValue> entries_of(const YamlNode& map) {
 std::shared_ptr<const YamlNode> parse_yaml(const std::string& text, const YamlSource& source) {
   require_few_open_brackets(text, source);
   // The parser notices a quote that is never closed only if the text does not end in a line break.
-  std::istringstream stream(text.substr(0, text.find_last_not_of(" \t\n") + 1));
+  std::istringstream stream(text.substr(0, text.find_last_not_of(" \t\r\n") + 1));
   TreeBuilder builder(source);
   NodePointer first;
   try {
@@ -216,16 +204,16 @@ std::shared_ptr<const YamlNode> parse_yaml(const std::string& text, const YamlSo
       const NodePointer next = builder.document();
       // The parser gives empty documents without end at a token that can start nothing.
       if (last && last->line == next->line && last->column == next->column && last->kind == next->kind) {
-        throw Error(explain_syntax(SyntaxFault::other, text, source, next->line, next->column));
+        throw Error(yaml_syntax_error("nothing can start here", text, source, next->line, next->column));
       }
       if (next->kind == YamlNode::Kind::null) continue;
       if (first)
-        throw Error(explain_syntax(SyntaxFault::second_document, text, source, next->line, next->column));
+        throw Error(
+            yaml_syntax_error("a second document starts here", text, source, next->line, next->column));
       first = next;
     }
   } catch (const YAML::Exception& fault) {
-    throw Error(
-        explain_syntax(fault_of(fault.msg), text, source, fault.mark.line + 1, fault.mark.column + 1));
+    throw Error(yaml_syntax_error(fault.msg, text, source, fault.mark.line + 1, fault.mark.column + 1));
   }
   return first ? first : std::make_shared<const YamlNode>();
 }

@@ -53,7 +53,7 @@ struct YamlSource {
   [[nodiscard]] Place place(const YamlNode& node) const { return place(node.line, node.column); }
 };
 
-// Parses one document of UTF-8 with line feeds. Throws Error.
+// Parses one document of UTF-8. Throws Error.
 std::shared_ptr<const YamlNode> parse_yaml(const std::string& text, const YamlSource& source);
 
 // The text as a scalar that parse_yaml reads back exactly, also within braces.

@@ -14,6 +14,10 @@ namespace {
 // reaches a weight of w by chance about once in e^(0.4 w) lines.
 constexpr int certain_weight = 40;
 constexpr int likely_weight = 12;
+
+// In a large corpus, tables and lists can fit a shift by chance for some hundreds of lines. A slip there must
+// have a point for each 200 pairs, or this many.
+constexpr int overwhelming_weight = 400;
 // Poor agreement alone may be a run of loose translations, so it must last longer.
 constexpr int unrelated_weight = 100;
 
@@ -48,7 +52,8 @@ void AlignmentCheck::Side::add(std::string_view text, int position) {
 }
 
 void AlignmentCheck::add(std::string_view source, std::string_view target, std::int64_t line) {
-  if (slip_) return;
+  ++pairs_;
+  if (slip_weight_ >= overwhelming_weight) return;
   source_.add(source, filled_);
   target_.add(target, filled_);
   lines_[filled_] = line;
@@ -72,12 +77,15 @@ AlignmentCheck::Votes AlignmentCheck::count_votes(int shift) const {
 void AlignmentCheck::judge_block() {
   const Votes straight = count_votes(0);
   weigh(0, 2 * straight.differ - straight.agree);
-  for (int shift = -widest_shift; shift <= widest_shift; ++shift) {
-    if (shift == 0) continue;
-    const Votes shifted = count_votes(shift);
-    weigh(shift, shifted.agree - 2 * shifted.differ - std::max(0, straight.agree - straight.differ));
+  // Sorting by total length makes the sides disagree, and then a shift either way agrees a little.
+  const auto margin = [](const Votes& votes) { return std::max(0, votes.agree - votes.differ); };
+  for (int shift = 1; shift <= widest_shift; ++shift) {
+    const Votes later = count_votes(shift);
+    const Votes earlier = count_votes(-shift);
+    weigh(shift, later.agree - (2 * later.differ) - std::max(margin(straight), margin(earlier)));
+    weigh(-shift, earlier.agree - (2 * earlier.differ) - std::max(margin(straight), margin(later)));
   }
-  slip_ = strongest(certain_weight);
+
   const auto slide = [](auto& values) {
     std::fill(std::shift_left(values.begin(), values.end(), block), values.end(), 0);
   };
@@ -90,7 +98,10 @@ void AlignmentCheck::judge_block() {
 void AlignmentCheck::weigh(int shift, int evidence) {
   Suspicion& suspicion = suspicions_[shift + widest_shift];
   if (suspicion.weight == 0 && evidence > 0) suspicion.since_line = onset(shift);
-  suspicion.weight = std::max(0, suspicion.weight + evidence);
+  suspicion.weight = std::clamp(suspicion.weight + evidence, 0, overwhelming_weight);
+  if (shift == 0 || suspicion.weight <= slip_weight_) return;
+  slip_ = Slip{suspicion.since_line, shift};
+  slip_weight_ = suspicion.weight;
 }
 
 // The line, in this block or the one before, from which the shift explains the most.
@@ -113,8 +124,10 @@ std::int64_t AlignmentCheck::onset(int shift) const {
   return line;
 }
 
-std::optional<Slip> AlignmentCheck::strongest(int least_weight) const {
+// Of the stretches that last to the end.
+std::optional<Slip> AlignmentCheck::strongest() const {
   std::optional<Slip> slip;
+  int least_weight = likely_weight;
   for (int shift = -widest_shift; shift <= widest_shift; ++shift) {
     const Suspicion& suspicion = suspicions_[shift + widest_shift];
     if (shift == 0 || suspicion.weight < least_weight) continue;
@@ -128,17 +141,19 @@ std::optional<Slip> AlignmentCheck::strongest(int least_weight) const {
 
 AlignmentCheck AlignmentCheck::finished() const {
   AlignmentCheck copy = *this;
-  while (!copy.slip_ && copy.filled_ > judged) copy.judge_block();
+  while (copy.filled_ > judged) copy.judge_block();
   return copy;
 }
 
 std::optional<Slip> AlignmentCheck::certain_slip() const {
-  return finished().slip_;
+  const AlignmentCheck whole = finished();
+  const auto enough = std::clamp<std::int64_t>(pairs_ / 200, certain_weight, overwhelming_weight);
+  return whole.slip_weight_ >= enough ? whole.slip_ : std::nullopt;
 }
 
 std::optional<Slip> AlignmentCheck::likely_slip() const {
-  const AlignmentCheck whole = finished();
-  return whole.slip_ ? whole.slip_ : whole.strongest(likely_weight);
+  const std::optional<Slip> certain = certain_slip();
+  return certain ? certain : finished().strongest();
 }
 
 }  // namespace verto

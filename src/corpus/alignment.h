@@ -18,14 +18,15 @@ struct Slip {
 std::string describe_slip(const Slip& slip);
 
 // From one line to the next, a text and its translation grow or shrink together, and turn into questions
-// together, whatever the languages. This looks for the first stretch in which those steps agree better
-// with the sides shifted, or do not agree at all.
+// together, whatever the languages. This looks for a stretch in which those steps agree only with one side
+// shifted.
 class AlignmentCheck {
  public:
   void add(std::string_view source, std::string_view target, std::int64_t line);
 
+  // Only where a shift restores the match, for a good part of the text.
   [[nodiscard]] std::optional<Slip> certain_slip() const;
-  // Takes less evidence: for sides that are known to differ in length.
+  // Takes less evidence, and also sides that merely stop agreeing: for sides that differ in length.
   [[nodiscard]] std::optional<Slip> likely_slip() const;
 
  private:
@@ -58,7 +59,7 @@ class AlignmentCheck {
   void weigh(int shift, int evidence);
   [[nodiscard]] Votes count_votes(int shift) const;
   [[nodiscard]] std::int64_t onset(int shift) const;
-  [[nodiscard]] std::optional<Slip> strongest(int least_weight) const;
+  [[nodiscard]] std::optional<Slip> strongest() const;
   [[nodiscard]] AlignmentCheck finished() const;
 
   Side source_;
@@ -66,7 +67,11 @@ class AlignmentCheck {
   std::array<std::int64_t, window> lines_{};
   int filled_ = judged;
   std::array<Suspicion, 2 * widest_shift + 1> suspicions_{};  // by shift; the middle one is "nothing fits"
+  std::int64_t pairs_ = 0;
+
+  // The stretch with the most weight so far.
   std::optional<Slip> slip_;
+  int slip_weight_ = 0;
 };
 
 }  // namespace verto

@@ -1,24 +1,15 @@
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
 #include <memory>
 #include <optional>
 #include <string>
 
-#include "base/files.h"
-
-struct z_stream_s;
+#include "corpus/decompression.h"
 
 namespace verto {
 
-// What came of asking a stream for more.
-enum class Supply { more, not_yet, ended };
-
-// Whether to wait for a terminal or pipe. Only without waiting can the answer be `not_yet`.
-enum class Wait { no, yes };
-
-// The bytes of a file or pipe, unpacked if they are gzip.
+// The bytes of a file or pipe, unpacked if they are compressed.
 class ByteStream {
  public:
   explicit ByteStream(const std::filesystem::path& path);
@@ -27,28 +18,16 @@ class ByteStream {
   // Appends a block of bounded size, which may be empty.
   Supply append_to(std::string& bytes, Wait wait);
 
-  [[nodiscard]] std::optional<double> fraction_read() const;
-  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] std::optional<double> fraction_read() const { return raw_->fraction_read(); }
+  [[nodiscard]] const std::string& name() const { return raw_->name(); }
 
  private:
-  ByteStream(std::optional<InputFile> file, std::string name);
+  explicit ByteStream(RawBytes raw) : raw_(std::make_unique<RawBytes>(std::move(raw))) {}
 
-  Supply read_block(std::string& bytes, Wait wait);
-  Supply recognize(Wait wait);
-  Supply inflate_block(std::string& bytes, Wait wait);
-  [[noreturn]] void refuse_gzip(const std::string& fact) const;
-
-  std::optional<InputFile> file_;  // unset for standard input
-  int descriptor_;
-  std::string name_;
-  std::int64_t size_ = 0;  // 0 unless a regular file
-  std::int64_t position_ = 0;
-  bool has_ended_ = false;
-  bool is_recognized_ = false;
-  bool is_inside_member_ = false;  // gzip files may be joined end to end
-  std::string held_;               // read, but not yet handed over or inflated
-  std::size_t held_used_ = 0;
-  std::shared_ptr<z_stream_s> gzip_;
+  std::unique_ptr<RawBytes> raw_;  // stays in place for the decompressor
+  std::string start_;
+  bool has_started_ = false;
+  std::unique_ptr<Decompressor> decompressor_;
 };
 
 }  // namespace verto

@@ -77,7 +77,10 @@ class ColumnChooser {
     }
     require_language(source_wish, *source);
     require_language(target_wish, *target);
-    return {*source, *target};
+    return {*source,
+            *target,
+            {fmt::format("{}s {} and {}", noun_of(columns_.kind), title_of(*source), title_of(*target)),
+             doubt_about(*source, *target)}};
   }
 
  private:
@@ -87,6 +90,34 @@ class ColumnChooser {
     std::string_view column;
     std::string_view language;
   };
+
+  [[nodiscard]] std::string title_of(std::size_t index) const {
+    const std::string& name = columns_.all[index].name;
+    return name.empty() ? std::to_string(index + 1) : quote(name);
+  }
+
+  // Sentences that are not read may be the better translation, unless they are in another language.
+  [[nodiscard]] std::optional<Diagnostic> doubt_about(std::size_t source, std::size_t target) const {
+    if (!request_.corpus.target_column.empty()) return std::nullopt;
+    for (const std::size_t index : text_columns(columns_)) {
+      const std::string language = label_at(index).language;
+      const bool is_foreign =
+          !language.empty() && language != label_at(source).language && language != label_at(target).language;
+      const Column& column = columns_.all[index];
+      if (index == source || index == target || is_foreign || 2 * column.bytes < columns_.all[target].bytes)
+        continue;
+      const std::string key = request_.key("target_column");
+      return Diagnostic::note("unused-column",
+                              fmt::format("in {}, {} {} holds text that is not read", request_.corpus.path,
+                                          noun_of(columns_.kind), title_of(index)))
+          .at(columns_.place, fmt::format("the target is {}, which starts with {}", title_of(target),
+                                          columns_.all[target].example))
+          .at(columns_.place, fmt::format("{} starts with {}", title_of(index), column.example))
+          .fixed_by(fmt::format("set {} to the one that you mean", key),
+                    {key + "=" + selector_of(columns_, index)});
+    }
+    return std::nullopt;
+  }
 
   [[nodiscard]] Label label_at(std::size_t index) const {
     const std::string_view name = columns_.all[index].name;
@@ -143,7 +174,7 @@ class ColumnChooser {
   }
 
   [[noreturn]] void refuse(const std::string& problem) const {
-    throw Error(unsettled_columns(columns_, request_, problem));
+    throw Error(unsettled_columns(columns_, request_, labels_, problem));
   }
 
   const Columns& columns_;
@@ -170,7 +201,7 @@ ChosenColumns choose_columns(const Columns& columns, const CorpusRequest& reques
   return ColumnChooser(columns, request, labels).choose();
 }
 
-Diagnostic unsettled_columns(const Columns& columns, const CorpusRequest& request,
+Diagnostic unsettled_columns(const Columns& columns, const CorpusRequest& request, const LabelReader& labels,
                              const std::string& problem) {
   Diagnostic found =
       Diagnostic::error("ambiguous-columns", fmt::format("in {}, {}", request.corpus.path, problem))
@@ -192,8 +223,22 @@ Diagnostic unsettled_columns(const Columns& columns, const CorpusRequest& reques
   const auto bytes_of = [&](std::size_t index) { return columns.all[index].bytes; };
   std::ranges::sort(by_size, std::ranges::greater(), bytes_of);
   std::erase_if(candidates, [&](std::size_t index) { return 4 * bytes_of(index) < bytes_of(by_size[1]); });
-  const std::string source = selector_of(columns, candidates[0]);
-  const std::string target = selector_of(columns, candidates[1]);
+  // The suggestion keeps to the languages that are named, and never pairs two kinds of one language.
+  const auto label_of = [&](std::size_t index) { return labels.read(columns.all[index].name); };
+  const auto take = [&](const std::string& wanted, const std::string& taken) {
+    const auto best = std::ranges::max_element(candidates, {}, [&](std::size_t index) {
+      return std::pair(language_fit(label_of(index), labels.read_tag(wanted)),
+                       taken.empty() || label_of(index).language != taken);
+    });
+    const std::size_t index = *best;
+    candidates.erase(best);
+    return index;
+  };
+  const std::size_t source_index =
+      take(request.source_language, labels.read_tag(request.target_language).language);
+  const std::string source = selector_of(columns, source_index);
+  const std::string target =
+      selector_of(columns, take(request.target_language, label_of(source_index).language));
   return found.fixed_by(
       fmt::format("choose with {} and {}, such as {} and {}; named languages also answer to "
                   "data.source_language and data.target_language",

@@ -34,6 +34,7 @@ struct Columns {
 struct ChosenColumns {
   std::size_t source = 0;
   std::size_t target = 0;
+  ColumnChoice account;
 };
 
 // Goes by source_column and target_column, then the languages, then names such as "source", and then by
@@ -41,7 +42,7 @@ struct ChosenColumns {
 ChosenColumns choose_columns(const Columns& columns, const CorpusRequest& request, const LabelReader& labels);
 
 // The refusal that lists what was found and the keys that choose. `problem` completes "in FILE, ...".
-Diagnostic unsettled_columns(const Columns& columns, const CorpusRequest& request,
+Diagnostic unsettled_columns(const Columns& columns, const CorpusRequest& request, const LabelReader& labels,
                              const std::string& problem);
 
 bool has_letter(std::string_view text);

@@ -42,8 +42,4 @@ std::string_view Decoder::name() const {
   return ucnv_getName(converter_.get(), &status);
 }
 
-bool Decoder::is_wide() const {
-  return name().starts_with("UTF-16") || name().starts_with("UTF-32");
-}
-
 }  // namespace verto

@@ -18,7 +18,6 @@ class Decoder {
   void append_decoded(std::string_view bytes, bool are_last, std::string& text);
 
   [[nodiscard]] std::string_view name() const;  // ICU's own, such as "UTF-8"
-  [[nodiscard]] bool is_wide() const;           // UTF-16 or UTF-32
 
  private:
   std::unique_ptr<UConverter, void (*)(UConverter*)> converter_;

@@ -15,7 +15,7 @@ constexpr std::int64_t most_pieces_spared = 12;
 constexpr std::int64_t highest_max_length = 4096;
 
 constexpr std::array unusable_reasons{DropReason::empty, DropReason::invalid_text, DropReason::too_long,
-                                      DropReason::length_ratio};
+                                      DropReason::length_ratio, DropReason::no_segment};
 
 // Adds the setting behind the commonest reason, and the fix for it.
 Diagnostic explain_drops(const Diagnostic& found, const DropCounts& counts, const CorpusNames& names,
@@ -43,6 +43,8 @@ Diagnostic explain_drops(const Diagnostic& found, const DropCounts& counts, cons
     return counted.at(names.encoding_origin, "is " + names.encoding)
         .fixed_by("set encoding to the one that the text was saved in, or save all of it as UTF-8");
   }
+  if (commonest == DropReason::no_segment)
+    return counted.fixed_by("put the text of each <tuv> in a <seg> element");
   return counted.fixed_by("fill in or remove the pairs that have a blank side");
 }
 
@@ -50,11 +52,13 @@ Diagnostic explain_drops(const Diagnostic& found, const DropCounts& counts, cons
 
 std::string_view to_string(DropReason reason) {
   constexpr std::array<std::string_view, drop_reasons.size()> names{
-      "empty", "invalid_text", "too_long", "length_ratio", "duplicate", "held_out"};
+      "empty",         "invalid_text", "too_long", "length_ratio",   "duplicate", "held_out",
+      "held_for_test", "overlap",      "heading",  "other_language", "no_segment"};
   return names.at(static_cast<std::size_t>(reason));
 }
 
 std::optional<DropReason> judge_text(const TextPair& pair) {
+  if (pair.not_a_pair) return pair.not_a_pair;
   if (!pair.source_is_valid || !pair.target_is_valid) return DropReason::invalid_text;
   if (is_blank(pair.source) || is_blank(pair.target)) return DropReason::empty;
   return std::nullopt;
@@ -93,7 +97,8 @@ std::string describe_drops(const DropCounts& counts) {
 
 void report_drops(const DropCounts& counts, const CorpusNames& names, const DataOptions& data,
                   const Origins& origins, Findings& findings, std::int64_t longest) {
-  const std::int64_t total = counts.total();
+  const std::int64_t total =
+      counts.total() - counts[DropReason::heading] - counts[DropReason::other_language];
   if (total == 0) {
     findings.add(Diagnostic::error("no-usable-pairs", fmt::format("{} has no pairs", names.key))
                      .at(names.files(), "no sentences found")

@@ -13,17 +13,15 @@
 
 namespace verto {
 
-// Why a pair is not trained on.
-enum class DropReason { empty, invalid_text, too_long, length_ratio, duplicate, held_out };
-
-inline constexpr std::array drop_reasons{DropReason::empty,     DropReason::invalid_text,
-                                         DropReason::too_long,  DropReason::length_ratio,
-                                         DropReason::duplicate, DropReason::held_out};
+inline constexpr std::array drop_reasons{
+    DropReason::empty,     DropReason::invalid_text,   DropReason::too_long,      DropReason::length_ratio,
+    DropReason::duplicate, DropReason::held_out,       DropReason::held_for_test, DropReason::overlap,
+    DropReason::heading,   DropReason::other_language, DropReason::no_segment};
 
 // The enumerator's own name. Stored formats depend on it.
 std::string_view to_string(DropReason reason);
 
-// `invalid_text` or `empty`, if either applies.
+// The reader's own verdict, `invalid_text` or `empty`, if any applies.
 std::optional<DropReason> judge_text(const TextPair& pair);
 
 // `too_long`, `length_ratio` or, for no pieces, `empty`. The counts leave out start and end markers.
@@ -45,8 +43,8 @@ struct DropCounts {
 // "3 empty, 1,200 too_long", or nothing if none were dropped.
 std::string describe_drops(const DropCounts& counts);
 
-// Warns when over 5% of a corpus is unusable, and refuses over half. Duplicates and held-out pairs do not
-// count: they were asked for. `longest` is the most pieces seen on one side, if known, for the fix.
+// Warns when over 5% of a corpus is unusable, and refuses over half. Duplicates, held-out pairs and records
+// that are no pairs do not count. `longest` is the most pieces seen on one side, if known, for the fix.
 void report_drops(const DropCounts& counts, const CorpusNames& names, const DataOptions& data,
                   const Origins& origins, Findings& findings, std::int64_t longest = 0);
 

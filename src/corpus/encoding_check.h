@@ -1,40 +1,39 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
-#include "base/findings.h"
-#include "corpus/text_pair.h"
+#include "verto/diagnostic.h"
 
 namespace verto {
 
-// Tells a file in another encoding from one with a few damaged lines. ASCII reads the same in most
-// encodings, so bad lines are weighed against the lines that hold anything else.
+// Counts the lines of one file that are not text in the encoding that it is read in.
 class EncodingCheck {
  public:
-  void add(const TextPair& pair);
-  void report(const CorpusNames& names, Findings& findings) const;
+  void add(std::string_view line, bool is_valid, std::int64_t number);
+
+  // Over 1% of the lines, and more than three, are more than stray damage.
+  [[nodiscard]] bool is_misread() const { return invalid_ > 3 && invalid_ * 100 > lines_; }
+  [[nodiscard]] std::int64_t invalid_lines() const { return invalid_; }
+  // Whether another encoding would spoil lines that read well now.
+  [[nodiscard]] bool reads_more_than_ascii() const { return reads_more_than_ascii_; }
+
+  // The first bad line of `file`.
+  [[nodiscard]] Evidence first_invalid(const std::string& file) const;
+  // For a file that is misread. `key` is the key or flag that names the encoding. With `only_converting`,
+  // some of the text that this key serves is right as it is.
+  [[nodiscard]] Diagnostic refusal(const std::string& file, const std::string& encoding,
+                                   const std::string& key, bool only_converting) const;
 
  private:
-  struct Tally {
-    std::int64_t invalid = 0;
-    std::int64_t sound_beyond_ascii = 0;
-    std::int64_t first_invalid_line = 0;
-    std::string first_invalid_text;
-    std::vector<std::string> first_beyond_ascii;  // a few sound lines
-
-    void add(std::string_view text, bool is_valid, std::int64_t line);
-  };
-
-  [[nodiscard]] bool is_misread(const Tally& file) const;
-  void report_file(const Tally& file, const std::string& name, const Tally& other, const CorpusNames& names,
-                   Findings& findings) const;
-
-  std::int64_t pairs_ = 0;
-  Tally source_;
-  Tally target_;
+  std::int64_t lines_ = 0;
+  std::int64_t invalid_ = 0;
+  bool reads_more_than_ascii_ = false;
+  std::int64_t first_number_ = 0;
+  std::string first_quoted_;
+  bool first_has_nul_ = false;
 };
 
 }  // namespace verto

@@ -53,13 +53,16 @@ class JsonLinesReader : public PairReader {
     const ChosenColumns chosen = choose_columns(columns, request, labels);
     source_name_ = columns.all[chosen.source].name;
     target_name_ = columns.all[chosen.target].name;
+    columns_ = chosen.account;
   }
 
   std::optional<TextPair> next() override {
     record_ = head_used_ < head_.size() ? std::move(head_[head_used_++]) : read_record();
     if (!record_) return std::nullopt;
     if (!record_->invalid_line.empty()) return TextPair{record_->invalid_line, {}, record_->line, false};
-    return TextPair{record_->text_of(source_name_), record_->text_of(target_name_), record_->line};
+    const std::string_view source = record_->text_of(source_name_);
+    const std::string_view target = record_->text_of(target_name_);
+    return TextPair{source, target, record_->line, is_text(source), is_text(target)};
   }
 
   [[nodiscard]] std::optional<double> fraction_read() const override { return lines_.fraction_read(); }

@@ -12,7 +12,8 @@ namespace verto {
 enum class CorpusFormat { tsv, csv, jsonl, tmx };
 enum class Separator : char { tab = '\t', comma = ',', semicolon = ';', pipe = '|' };
 
-// One entry of `data.train`, or `data.valid`: two line-aligned files, or one file that holds both sides.
+// One entry of `data.train`, `data.valid` or `data.test`: two line-aligned files, or one file that holds both
+// sides.
 struct CorpusOptions {
   std::string source;
   std::string target;
@@ -33,6 +34,8 @@ struct CorpusOptions {
 struct DataOptions {
   std::vector<CorpusOptions> train;    // keys "data.train[0].source" and so on
   std::optional<CorpusOptions> valid;  // keys "data.valid.source" and so on
+  std::optional<CorpusOptions> test;
+  std::optional<std::int64_t> test_pairs;  // `data.test` as a number: that many are held out
 
   std::string source_language;
   std::string target_language;

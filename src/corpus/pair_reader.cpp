@@ -4,7 +4,8 @@
 
 #include <map>
 
-#include "base/letter_case.h"
+#include "base/files.h"
+#include "corpus/file_extension.h"
 #include "corpus/forms.h"
 #include "corpus/labels.h"
 #include "corpus/line_reader.h"
@@ -18,11 +19,9 @@ CorpusFormat format_by_extension(const CorpusRequest& request) {
       {".tsv", CorpusFormat::tsv},    {".tab", CorpusFormat::tsv},     {".txt", CorpusFormat::tsv},
       {".csv", CorpusFormat::csv},    {".jsonl", CorpusFormat::jsonl}, {".ndjson", CorpusFormat::jsonl},
       {".json", CorpusFormat::jsonl}, {".tmx", CorpusFormat::tmx}};
-  std::filesystem::path name = lower_case(request.corpus.path);
-  if (name.extension() == ".gz") name = name.stem();
-  if (const auto known = formats.find(name.extension()); known != formats.end()) return known->second;
-  LineReader(request.corpus.path, request.names.encoding)
-      .is_ready();  // a missing file or an archive says more
+  const InputFile exists(request.corpus.path);
+  const auto known = formats.find(content_extension(request.corpus.path));
+  if (known != formats.end()) return known->second;
   throw Error(
       Diagnostic::error("unknown-format", fmt::format("cannot tell the form of {}", request.corpus.path))
           .at(request.origins.of(request.key("path")), "does not end in .tsv, .csv, .jsonl or .tmx")

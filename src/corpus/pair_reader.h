@@ -7,8 +7,15 @@
 #include "base/options.h"
 #include "corpus/options.h"
 #include "corpus/text_pair.h"
+#include "verto/diagnostic.h"
 
 namespace verto {
+
+// What is read of a file that holds both sides.
+struct ColumnChoice {
+  std::string description;          // `columns "en" and "de"`; empty for two files
+  std::optional<Diagnostic> doubt;  // a note on other text that may have been meant
+};
 
 // Streams the pairs of one corpus, in any form.
 class PairReader {
@@ -22,6 +29,11 @@ class PairReader {
   virtual std::optional<TextPair> next() = 0;
 
   [[nodiscard]] virtual std::optional<double> fraction_read() const = 0;  // unset for a pipe
+
+  [[nodiscard]] const ColumnChoice& columns() const { return columns_; }
+
+ protected:
+  ColumnChoice columns_;
 };
 
 // `key` is "data.train[0]" or "data.valid". Throws Error, with the problems of both files.

@@ -1,9 +1,13 @@
 #include "corpus/pieces.h"
 
+#include <fmt/format.h>
+#include <unicode/uchar.h>
+
 #include <algorithm>
 #include <charconv>
 #include <optional>
 
+#include "base/text.h"
 #include "corpus/sentence.h"
 
 namespace verto {
@@ -43,12 +47,13 @@ void append_bpe_piece(std::string_view piece, std::string& text) {
 
 PieceMarks piece_marks(std::string_view line) {
   constexpr std::size_t absent = std::string_view::npos;
-  if (const std::size_t mark = line.find(word_start_mark); mark != absent) {
-    // A model that marks no first word still marks the second.
-    const std::string_view rest = line.substr(mark + word_start_mark.size());
-    if (mark == 0 || (line[mark - 1] == ' ' && !rest.empty() && rest[0] != ' ')) {
+  // A model that marks no first word still marks the second. Among other bars, the mark is part of a chart.
+  if (const std::size_t mark = line.find(word_start_mark);
+      mark != absent && (mark == 0 || line[mark - 1] == ' ')) {
+    std::size_t next = mark + word_start_mark.size();
+    const std::int32_t follower = next < line.size() ? next_code_point(line, next) : ' ';
+    if (follower == ' ' ? mark == 0 : ublock_getCode(follower) != UBLOCK_BLOCK_ELEMENTS)
       return PieceMarks::sentencepiece;
-    }
   }
   const std::size_t mark = line.find("@@ ");
   return mark != absent && mark > 0 && line[mark - 1] != ' ' ? PieceMarks::bpe : PieceMarks::none;
@@ -65,6 +70,31 @@ std::string join_pieces(std::string_view line, PieceMarks marks) {
   }
   make_one_line(text);
   return text;
+}
+
+void PieceCensus::add(std::string_view line, std::int64_t number) {
+  if (is_blank(line)) return;
+  ++lines_;
+  const PieceMarks marks = piece_marks(line);
+  if (marks == PieceMarks::none) return;
+  Marked& marked = marks == PieceMarks::bpe ? bpe_ : sentencepiece_;
+  if (marked.lines++ == 0) marked = {1, number, quote(line)};
+}
+
+std::optional<Diagnostic> PieceCensus::refusal(const std::string& file, const std::string& message,
+                                               std::string_view other_way) const {
+  // SentencePiece marks every line. BPE marks only lines with a rare word, and raw text has the odd "@@".
+  const bool is_sentencepiece = sentencepiece_.lines * 2 > lines_;
+  const bool is_bpe = bpe_.lines >= 3 ? bpe_.lines * 20 > lines_ : bpe_.lines == 2 && lines_ < 4;
+  if (!is_sentencepiece && !is_bpe) return std::nullopt;
+  const Marked& marked = is_sentencepiece ? sentencepiece_ : bpe_;
+  return Diagnostic::error("pretokenized", message)
+      .at(file, fmt::format("{} of {} bear {}", format_count(marked.lines), format_count(lines_, "line"),
+                            is_sentencepiece ? "the ▁ marks of SentencePiece" : "the @@ marks of BPE"))
+      .at(fmt::format("{}:{}", file, marked.first_number), marked.first_quoted)
+      .fixed_by(fmt::format("give raw text; to undo the pieces: {}. {}",
+                            is_sentencepiece ? "sed '/▁/{s/ //g; s/▁/ /g; s/^ //}'" : "sed -E 's/@@( |$)//g'",
+                            other_way));
 }
 
 }  // namespace verto

@@ -18,4 +18,7 @@ inline std::string_view trim_sentence(std::string_view text) {
 // Trims the text, and turns each line break, with the indentation around it, into one space.
 void make_one_line(std::string& text);
 
+// The ">>de<<" or "<2de>" that the text starts with, as other toolkits write a tag. Empty if there is none.
+std::string_view leading_tag(std::string_view text);
+
 }  // namespace verto

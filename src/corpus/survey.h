@@ -7,16 +7,9 @@
 
 #include "base/findings.h"
 #include "corpus/drops.h"
-#include "corpus/pieces.h"
 #include "corpus/text_pair.h"
 
 namespace verto {
-
-// Which sides of a corpus are already in pieces.
-struct PiecedSides {
-  PieceMarks source = PieceMarks::none;
-  PieceMarks target = PieceMarks::none;
-};
 
 // Watches every pair of one corpus go by, in order and in bounded memory, and says what is wrong with the
 // text as a whole.
@@ -30,13 +23,9 @@ class CorpusSurvey {
   // Returns judge_text(pair).
   std::optional<DropReason> add(const TextPair& pair);
 
-  // A wrong encoding, sides that slip out of step, and sides that are the same text.
+  // A wrong encoding, text in pieces, tags written as text, sides that slip out of step, and sides that are
+  // the same text.
   void report(Findings& findings) const;
-
-  // Apart from report(), because the caller may know the pieces as its own tokenizer's: it then clears
-  // that side before passing the rest to report_pieces().
-  [[nodiscard]] PiecedSides pieced_sides() const;
-  void report_pieces(PiecedSides refused, Findings& findings) const;
 
   [[nodiscard]] const CorpusNames& names() const;
   [[nodiscard]] const DropCounts& counts() const;  // by judge_text alone

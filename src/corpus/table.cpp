@@ -34,27 +34,42 @@ class TableReader : public PairReader {
     const LabelReader labels({request_.source_language, request_.target_language});
     if (const std::optional<std::size_t> header = find_header(head_, request_, labels)) {
       header_ = head_[*header];
-      head_used_ = *header + 1;
+      rows_above_ = *header;
+      head_.erase(head_.begin() + static_cast<std::ptrdiff_t>(*header));
     }
     width_ = header_ ? header_->cells.size() : usual_width(head_);
     if (width_ < 2) refuse_one_column();
-    if (head_used_ < head_.size()) chosen_ = choose_columns(describe_columns(), request_, labels);
+    if (head_.empty()) return;
+    chosen_ = choose_columns(describe_columns(), request_, labels);
+    columns_ = chosen_.account;
+    if (std::ranges::any_of(std::span(head_).first(rows_above_),
+                            [&](const Row& row) { return could_be_pair(row); })) {
+      require_plain_order();
+      head_.insert(head_.begin() + static_cast<std::ptrdiff_t>(rows_above_),
+                   *header_);  // to be listed: it may be a pair too
+    }
   }
 
   std::optional<TextPair> next() override {
-    do {
-      row_ = head_used_ < head_.size() ? std::move(head_[head_used_++]) : rows_.next();
-      if (!row_) return std::nullopt;
-    } while (repeats_header(*row_));
+    const bool is_above_header = head_used_ < rows_above_;
+    row_ = head_used_ < head_.size() ? std::move(head_[head_used_++]) : rows_.next();
+    if (!row_) return std::nullopt;
+    if (is_above_header ? !could_be_pair(*row_) : repeats_header(*row_))
+      return pair_of(*row_, 0, 1, DropReason::heading);
     require_width(*row_);
-    const std::string_view source = cell_text(*row_, chosen_.source);
-    const std::string_view target = cell_text(*row_, chosen_.target);
-    return TextPair{source, target, row_->line, is_valid_utf8(source), is_valid_utf8(target)};
+    return pair_of(*row_, chosen_.source, chosen_.target);
   }
 
   [[nodiscard]] std::optional<double> fraction_read() const override { return rows_.fraction_read(); }
 
  private:
+  [[nodiscard]] static TextPair pair_of(const Row& row, std::size_t source_column, std::size_t target_column,
+                                        std::optional<DropReason> not_a_pair = {}) {
+    const std::string_view source = cell_text(row, source_column);
+    const std::string_view target = cell_text(row, target_column);
+    return {source, target, row.line, is_text(source), is_text(target), not_a_pair};
+  }
+
   void read_head() {
     // Room for a header and some pairs, however long the rows are.
     constexpr std::size_t fewest_rows = 4;
@@ -73,13 +88,33 @@ class TableReader : public PairReader {
     for (std::size_t index = 0; header_ && index < width_; ++index) {
       columns.all[index].name = header_->cells[index].text;
     }
-    for (const Row& row : std::span(head_).subspan(head_used_)) {
+    for (const Row& row : std::span(head_).subspan(rows_above_ < head_.size() ? rows_above_ : 0)) {
       require_width(row);
       // A title, a total or a repeated header says nothing about the columns.
       if (row.filled_cells() < 2 || repeats_header(row)) continue;
       for (std::size_t index = 0; index < width_; ++index) columns.all[index].note(cell_text(row, index));
     }
     return columns;
+  }
+
+  // For a row above the header. A title's "Project:, Manual" is a label with its value.
+  [[nodiscard]] bool could_be_pair(const Row& row) const {
+    const std::string_view source = cell_text(row, chosen_.source);
+    const std::string_view target = cell_text(row, chosen_.target);
+    return has_letter(source) && has_letter(target) && (!source.ends_with(':') || target.ends_with(':'));
+  }
+
+  // Pairs above a header came from another table, which need not have had the same order of columns.
+  void require_plain_order() const {
+    if (chosen_.source < chosen_.target) return;
+    throw Error(
+        Diagnostic::error(
+            "ambiguous-header",
+            fmt::format("cannot tell the order of the columns above the header of {}", request_.corpus.path))
+            .at(request_.place(header_->line),
+                "puts the target before the source, and rows above it look like pairs")
+            .fixed_by(
+                "move the header to the first line if it holds for all rows, or else split the file there"));
   }
 
   // Tables joined end to end keep their headers.
@@ -116,6 +151,7 @@ class TableReader : public PairReader {
   TableRows rows_;
   std::vector<Row> head_;
   std::size_t head_used_ = 0;
+  std::size_t rows_above_ = 0;  // the header
   std::optional<Row> header_;
   std::size_t width_ = 0;
   ChosenColumns chosen_;

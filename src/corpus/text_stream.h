@@ -9,16 +9,11 @@
 
 namespace verto {
 
-// How to decode a file that has no byte-order mark.
-struct TextEncoding {
-  std::string encoding;
-  bool xml_may_declare = false;  // an XML declaration then overrules `encoding`
-};
-
 // A window that moves over a file's text, as UTF-8. Files in UTF-8 pass through unchecked.
 class TextStream {
  public:
-  TextStream(ByteStream bytes, const TextEncoding& unmarked);
+  // A byte-order mark selects the decoding, or else `encoding` does.
+  TextStream(ByteStream bytes, const std::string& encoding);
 
   // The text fetched and not yet consumed. Views of it, consumed or not, live until the next fetch().
   [[nodiscard]] std::string_view pending() const { return {text_.data() + used_, text_.size() - used_}; }
@@ -29,14 +24,16 @@ class TextStream {
 
   [[nodiscard]] std::optional<double> fraction_read() const;  // of the file, without the pending text
   [[nodiscard]] const std::string& name() const { return bytes_.name(); }
+  [[nodiscard]] bool has_byte_order_mark() const { return has_mark_; }
 
  private:
   void choose_decoder();
 
   ByteStream bytes_;
   Decoder decoder_;
-  bool xml_may_declare_;
+
   bool has_started_ = false;
+  bool has_mark_ = false;
   bool is_utf8_ = false;
   bool has_ended_ = false;
   std::string undecoded_;

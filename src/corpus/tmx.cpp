@@ -27,20 +27,24 @@ class TmxReader : public PairReader {
   }
 
   std::optional<TextPair> next() override {
-    while ((unit_ = head_used_ < head_.size() ? std::move(head_[head_used_++]) : read_unit())) {
-      const TmxVariant* source = find_variant(source_, "source");
-      const TmxVariant* target = find_variant(target_, "target");
-      const bool is_whole = source != nullptr && target != nullptr && source != target;
-      has_whole_pair_ |= is_whole;
-      // A unit in other languages is no part of this corpus. An untranslated one is an empty pair.
-      if (!is_whole && (unit_->variants.size() > 1 || source == target)) continue;
-      const std::string_view source_text = source != nullptr ? source->text : std::string_view();
-      const std::string_view target_text = target != nullptr ? target->text : std::string_view();
-      return TextPair{source_text, target_text, unit_->line, is_valid_utf8(source_text),
-                      is_valid_utf8(target_text)};
+    unit_ = head_used_ < head_.size() ? std::move(head_[head_used_++]) : read_unit();
+    if (!unit_) {
+      if (!has_whole_pair_ && !head_.empty()) refuse("no unit has both the source and the target language");
+      return std::nullopt;
     }
-    if (!has_whole_pair_ && !head_.empty()) refuse("no unit has both the source and the target language");
-    return std::nullopt;
+    const std::vector<TmxVariant>& variants = unit_->variants;
+    const TmxVariant* source = find_variant(source_, "source");
+    const TmxVariant* target = find_variant(target_, "target");
+    const bool is_whole = source != nullptr && target != nullptr && source != target;
+    has_whole_pair_ |= is_whole;
+    // A unit that is only untranslated is an empty pair.
+    if (!is_whole && (variants.size() > 1 || source == target))
+      return TextPair{variants.front().text,     variants.back().text, unit_->line, true, true,
+                      DropReason::other_language};
+    TextPair pair{source != nullptr ? source->text : std::string_view(),
+                  target != nullptr ? target->text : std::string_view(), unit_->line};
+    if (is_whole && (!source->has_segment || !target->has_segment)) pair.not_a_pair = DropReason::no_segment;
+    return pair;
   }
 
   [[nodiscard]] std::optional<double> fraction_read() const override { return units_.fraction_read(); }
@@ -74,12 +78,21 @@ class TmxReader : public PairReader {
         informed.source_language = units_.source_language();
         informed.origins.record("data.source_language", corpus.path + " srclang, for");
       }
-      const ChosenColumns chosen = choose_columns(languages_, informed, labels_);
-      if (source.empty()) source = languages_.all[chosen.source].name;
-      if (target.empty()) target = languages_.all[chosen.target].name;
+      // A second kind of the source's language is not the target, if there is any other language.
+      Columns candidates = languages_;
+      const Label from = labels_.read_tag(source.empty() ? informed.source_language : source);
+      std::erase_if(candidates.all, [&](const Column& column) {
+        const Label& label = tags_.at(column.name);
+        return label.language == from.language && language_fit(label, from) == 0;
+      });
+      if (candidates.all.size() < 2 || !target.empty()) candidates = languages_;
+      const ChosenColumns chosen = choose_columns(candidates, informed, labels_);
+      if (source.empty()) source = candidates.all[chosen.source].name;
+      if (target.empty()) target = candidates.all[chosen.target].name;
     }
     source_ = labels_.read_tag(source);
     target_ = labels_.read_tag(target);
+    columns_.description = fmt::format("languages {} and {}", quote(source), quote(target));
   }
 
   [[nodiscard]] const TmxVariant* find_variant(const Label& wanted, std::string_view side) const {
@@ -97,7 +110,7 @@ class TmxReader : public PairReader {
   }
 
   [[noreturn]] void refuse(const std::string& problem) const {
-    throw Error(unsettled_columns(languages_, request_, problem));
+    throw Error(unsettled_columns(languages_, request_, labels_, problem));
   }
 
   CorpusRequest request_;

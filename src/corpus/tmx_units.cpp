@@ -1,160 +1,253 @@
 #include "corpus/tmx_units.h"
 
 #include <fmt/format.h>
+#include <libxml/SAX2.h>
+#include <libxml/parser.h>
 
-#include <algorithm>
-#include <array>
-#include <pugixml.hpp>
+#include <deque>
+#include <exception>
+#include <set>
 
+#include "base/letter_case.h"
 #include "base/text.h"
+#include "corpus/file_extension.h"
 #include "corpus/line_reader.h"
+#include "corpus/markup.h"
 #include "corpus/sentence.h"
+#include "corpus/text_stream.h"
 #include "verto/diagnostic.h"
 
 namespace verto {
 namespace {
 
-constexpr int max_inline_depth = 64;
-constexpr const char* export_again = "export or download the memory again";
+constexpr int max_xml_depth = 64;
+constexpr const char* export_again = "mend the file there, or export the memory again as TMX";
 
-// "tu" for <tu id="1">, "/tu" for </tu>, "!DOCTYPE" for a declaration.
-std::string_view tag_name(std::string_view markup) {
-  return markup.substr(1, markup.find_first_of(" \t\r\n/>", 2) - 1);
+std::string_view xml_text(const xmlChar* text) {
+  return reinterpret_cast<const char*>(text);
 }
 
-// False if the markup is nested too deeply.
-bool append_segment(pugi::xml_node parent, int depth, std::string& text) {
-  // These hold the original document's formatting codes, not words.
-  constexpr auto codes = std::to_array<std::string_view>({"bpt", "ept", "it", "ph", "ut"});
-  for (const pugi::xml_node child : parent.children()) {
-    if (child.type() != pugi::node_element) {
-      const std::string_view part = child.value();
-      text += part.substr(text.ends_with(' ') && part.starts_with(' ') ? 1 : 0);
-    } else if (std::ranges::find(codes, child.name()) == codes.end()) {
-      if (depth == max_inline_depth || !append_segment(child, depth + 1, text)) return false;
+// libxml2 gives five pointers for each: its name, prefix and namespace, and its value's start and end.
+struct XmlAttributes {
+  const xmlChar** fields;
+  int count;
+
+  [[nodiscard]] std::string value_of(std::string_view name) const {
+    for (const xmlChar** field = fields; field != fields + (5 * std::ptrdiff_t{count}); field += 5) {
+      if (xml_text(field[0]) == name) return {field[3], field[4]};
     }
+    return {};
   }
-  return true;
+};
+
+// The stream to parse, and whether the parser is to follow the encoding that the file declares.
+std::pair<TextStream, bool> open_xml(const CorpusRequest& request) {
+  const auto open = [&](const std::string& encoding) {
+    TextStream stream(ByteStream(request.corpus.path), encoding);
+    while (stream.pending().find('>') == std::string_view::npos && stream.pending().size() < head_bytes &&
+           stream.fetch(Wait::yes) != Supply::ended) {
+    }
+    return stream;
+  };
+  content_extension(request.corpus.path);
+  TextStream undecoded = open("utf-8");
+  const std::string_view first_tag = undecoded.pending().substr(0, undecoded.pending().find('>'));
+  // A declaration of UTF-16 that can be read bytewise is left over from before the file was converted.
+  const auto says = [&](std::string_view word) {
+    return lower_case(first_tag).find(word) != std::string::npos;
+  };
+  const bool declares = first_tag.starts_with("<?xml") && says("encoding") && !says("utf-16");
+  if (declares && request.corpus.encoding.empty() && !undecoded.has_byte_order_mark())
+    return {std::move(undecoded), true};
+  return {open(request.names.encoding), false};
 }
 
 }  // namespace
 
-TmxUnits::TmxUnits(const CorpusRequest& request)
-    : path_(request.corpus.path),
-      stream_(ByteStream(path_), {request.names.encoding, request.corpus.encoding.empty()}) {}
-
-std::optional<TmxUnit> TmxUnits::next() {
-  while (skip_to_markup()) {
-    std::size_t end = end_of_markup(0);
-    const std::string_view markup = stream_.pending().substr(0, end);
-    note_markup(markup);
-    std::optional<TmxUnit> unit;
-    if (tag_name(markup) == "tu" && !markup.ends_with("/>")) {
-      end = end_of_unit(end);
-      unit = parse_unit(stream_.pending().substr(0, end));
-    }
-    consume(end);
-    if (unit) return unit;
+class TmxUnits::Parser {
+ public:
+  Parser(const CorpusRequest& request, std::pair<TextStream, bool> opened)
+      : request_(request), stream(std::move(opened.first)) {
+    xmlSAXHandler events{};
+    events.initialized = XML_SAX2_MAGIC;
+    events.startElementNs = [](void* self, const xmlChar* name, const xmlChar*, const xmlChar*, int,
+                               const xmlChar**, int count, int, const xmlChar** fields) {
+      handle(self, [&](Parser& parser) { parser.open_element(xml_text(name), {fields, count}); });
+    };
+    events.endElementNs = [](void* self, const xmlChar* name, const xmlChar*, const xmlChar*) {
+      handle(self, [&](Parser& parser) { parser.close_element(xml_text(name)); });
+    };
+    events.characters = events.cdataBlock =
+        events.ignorableWhitespace = [](void* self, const xmlChar* text, int size) {
+          handle(self, [&](Parser& parser) {
+            parser.add_text({reinterpret_cast<const char*>(text), static_cast<std::size_t>(size)});
+          });
+        };
+    events.entityDecl = [](void* self, const xmlChar*, int, const xmlChar*, const xmlChar*, xmlChar*) {
+      handle(self, [](Parser& parser) {
+        parser.refuse("it declares an entity, and entities are never fetched or expanded",
+                      "write the text out where each entity is used, and remove the declarations");
+      });
+    };
+    events.serror = [](void* self, const xmlError* fault) {
+      handle(self, [&](Parser& parser) { parser.take_fault(*fault); });
+    };
+    context_.reset(xmlCreatePushParserCtxt(&events, this, nullptr, 0, nullptr));
+    if (!context_) throw std::bad_alloc();
+    xmlCtxtUseOptions(context_.get(), XML_PARSE_NONET | (opened.second ? 0 : XML_PARSE_IGNORE_ENC));
   }
-  if (!has_root_)
-    refuse("there is no <tmx> element", "give a TMX file, or set format to the form that this one has");
-  if (!is_closed_) refuse("the file is cut short: </tmx> is missing", export_again);
-  return std::nullopt;
-}
 
-bool TmxUnits::fetch() {
-  if (stream_.pending().size() > max_line_bytes) {
-    refuse("this element goes on past the limit of " + format_count(max_line_bytes, "byte"),
+  // False at the end of the file.
+  bool parse_more() {
+    if (has_ended_) return false;
+    has_ended_ = stream.pending().empty() && stream.fetch(Wait::yes) == Supply::ended;
+    const std::string_view block = stream.pending();
+    xmlParseChunk(context_.get(), block.data(), static_cast<int>(block.size()), has_ended_ ? 1 : 0);
+    stream.consume(block.size());
+    if (failure_) std::rethrow_exception(failure_);
+    return true;
+  }
+
+ private:
+  // No exception may pass through the library.
+  static void handle(void* self, const auto& event) {
+    Parser& parser = *static_cast<Parser*>(self);
+    if (parser.failure_) return;
+    try {
+      event(parser);
+    } catch (...) {
+      parser.failure_ = std::current_exception();
+    }
+  }
+
+  void open_element(std::string_view name, const XmlAttributes& attributes) {
+    if (depth_ == 0 && name != "tmx")
+      refuse(fmt::format("its root element is {}, not \"tmx\"", quote(name)), "export the memory as TMX");
+    if (++depth_ > max_xml_depth)
+      refuse(fmt::format("its markup is nested past the limit of {} levels", max_xml_depth),
+             "remove that unit");
+    static const std::set<std::string_view> codes{"bpt", "ept", "it", "ph", "ut"};
+    if (is_in_segment_) {
+      if (code_depth_ == 0 && codes.contains(name)) open_code(attributes);
+    } else if (name == "header") {
+      source_language = attributes.value_of("srclang");
+      if (source_language == "*all*") source_language.clear();
+    } else if (name == "tu") {
+      if (unit_) refuse("a unit starts before the last one has ended", export_again);
+      unit_ = TmxUnit{.line = xmlSAX2GetLineNumber(context_.get())};
+    } else if (name == "tuv") {
+      if (!unit_) refuse("the <tu> that starts this unit is missing", export_again);
+      count_bytes(unit_->variants.emplace_back(attributes.value_of("lang")).language.size() +
+                  sizeof(TmxVariant));
+    } else if (name == "seg" && unit_ && !unit_->variants.empty()) {
+      is_in_segment_ = unit_->variants.back().has_segment = true;
+    }
+  }
+
+  // Many tools leave a code empty, and say at most what type it is.
+  void open_code(const XmlAttributes& attributes) {
+    static const std::set<std::string> breaks{"lb", "pb", "cb", "tab", "x-tab"};
+    static const std::set<std::string> marks{"index", "image", "fnote", "enote"};
+    const std::string type = attributes.value_of("type");
+    const std::string number = attributes.value_of("x");
+    empty_code_ = breaks.contains(type)  ? " "
+                  : marks.contains(type) ? ""
+                                         : "{" + (number.empty() ? "1" : number) + "}";
+    code_depth_ = depth_;
+    code_.clear();
+  }
+
+  void close_element(std::string_view name) {
+    if (depth_-- == code_depth_) {
+      code_depth_ = 0;
+      const bool standalone = name == "ph" || name == "ut";
+      if (!code_.empty()) {
+        add_text(is_blank(code_) || empty_code_ == " " ? " " : text_of_inline_code(code_, standalone));
+      } else if (standalone) {
+        add_text(empty_code_);
+      }
+    } else if (name == "seg" && is_in_segment_ && code_depth_ == 0) {
+      is_in_segment_ = false;
+      make_one_line(unit_->variants.back().text);
+    } else if (name == "tu" && !is_in_segment_ && unit_) {
+      if (!unit_->variants.empty()) units.push_back(std::move(*unit_));
+      unit_.reset();
+    }
+  }
+
+  void add_text(std::string_view part) {
+    // Deeper within a code is a separate flow of text, such as a footnote.
+    if (!is_in_segment_ || (code_depth_ != 0 && depth_ > code_depth_)) return;
+    count_bytes(part.size());
+    std::string& text = code_depth_ == 0 ? unit_->variants.back().text : code_;
+    text += part.substr(text.ends_with(' ') && part.starts_with(' ') ? 1 : 0);
+  }
+
+  void count_bytes(std::size_t bytes) {
+    if ((unit_->bytes += bytes) <= max_line_bytes) return;
+    refuse("this unit goes on past the limit of " + format_count(max_line_bytes, "byte"),
            "remove or split it");
   }
-  return stream_.fetch(Wait::yes) != Supply::ended;
-}
 
-bool TmxUnits::skip_to_markup() {
-  std::size_t start = 0;
-  while ((start = stream_.pending().find('<')) == std::string_view::npos) {
-    if (!fetch()) return false;
+  void take_fault(const xmlError& fault) const {
+    // An entity that only a DTD could define is a mere warning to the parser, and its text would be lost.
+    if (fault.level != XML_ERR_FATAL && fault.code != XML_WAR_UNDECLARED_ENTITY) return;
+    const std::string_view message = fault.message == nullptr ? "it is not well-formed XML" : fault.message;
+    const std::string fact(message.substr(0, message.find('\n')));
+    if (fault.code == XML_ERR_INVALID_ENCODING)
+      refuse(fact, fmt::format("set {} to the one it was saved in, such as windows-1252",
+                               request_.key("encoding")));
+    refuse(has_ended_ && depth_ > 0 ? "the file is cut short: " + fact : fact, export_again);
   }
-  consume(start);
-  return true;
-}
 
-std::size_t TmxUnits::end_of(std::string_view ending, std::size_t from) {
-  std::size_t found = 0;
-  while ((found = stream_.pending().find(ending, from)) == std::string_view::npos) {
-    if (!fetch()) refuse("the file is cut short inside this element", export_again);
+  [[noreturn]] void refuse(const std::string& fact, const std::string& advice) const {
+    throw Error(
+        Diagnostic::error("malformed-tmx", fmt::format("{} cannot be read as TMX", request_.corpus.path))
+            .at(request_.place(xmlSAX2GetLineNumber(context_.get())), fact)
+            .fixed_by(advice));
   }
-  return found + ending.size();
-}
 
-std::size_t TmxUnits::end_of_markup(std::size_t start) {
-  const std::size_t end = end_of(">", start);
-  const std::string_view markup = stream_.pending().substr(start, end - start);
-  if (markup.starts_with("<!--")) return end_of("-->", start + 4);
-  if (markup.starts_with("<![CDATA[")) return end_of("]]>", start);
-  // A DOCTYPE may hold declarations, which are then met one by one.
-  if (markup.starts_with("<!DOCTYPE")) return start + std::min(markup.find('<', 1), markup.size());
-  return end;
-}
+  CorpusRequest request_;
+  std::unique_ptr<xmlParserCtxt, void (*)(xmlParserCtxt*)> context_{
+      nullptr, [](xmlParserCtxt* context) {
+        xmlFreeDoc(context->myDoc);  // which the library makes for declared entities
+        xmlFreeParserCtxt(context);
+      }};
+  std::exception_ptr failure_;
+  bool has_ended_ = false;
+  int depth_ = 0;
+  std::optional<TmxUnit> unit_;
+  bool is_in_segment_ = false;
+  int code_depth_ = 0;  // of the open inline code; 0 outside any
+  std::string code_;
+  std::string empty_code_;  // what that code stands for if it has no content
 
-std::size_t TmxUnits::end_of_unit(std::size_t from) {
-  while (true) {
-    const std::size_t start = end_of("<", from) - 1;
-    from = end_of_markup(start);
-    if (tag_name(stream_.pending().substr(start, from - start)) == "/tu") return from;
-  }
-}
+ public:
+  TextStream stream;
+  std::deque<TmxUnit> units;  // parsed, and not yet taken
+  std::string source_language;
+};
 
-void TmxUnits::consume(std::size_t count) {
-  line_ += std::ranges::count(stream_.pending().substr(0, count), '\n');
-  stream_.consume(count);
-}
+TmxUnits::TmxUnits(const CorpusRequest& request)
+    : parser_(std::make_unique<Parser>(request, open_xml(request))) {}
 
-void TmxUnits::note_markup(std::string_view markup) {
-  const std::string_view name = tag_name(markup);
-  if (name == "!ENTITY") {
-    refuse("it declares an entity, and entities are never fetched or expanded",
-           "write the text out where each entity is used, and remove the declarations");
-  }
-  if (name.starts_with('!') || name.starts_with('?')) return;
-  if (!has_root_ && name != "tmx") {
-    refuse(fmt::format("its root element is {}, not \"tmx\"", quote(name)), "export the memory as TMX");
-  }
-  has_root_ = true;
-  is_closed_ = name == "/tmx";
-  if (name == "tuv" || name == "/tu") refuse("the <tu> that starts this unit is missing", export_again);
-  if (name != "header") return;
-  pugi::xml_document header;  // an unclosed element still yields its attributes
-  header.load_buffer(markup.data(), markup.size(), pugi::parse_minimal, pugi::encoding_utf8);
-  source_language_ = header.first_child().attribute("srclang").value();
-  if (source_language_ == "*all*") source_language_.clear();
-}
+TmxUnits::~TmxUnits() = default;
 
-TmxUnit TmxUnits::parse_unit(std::string_view xml) const {
-  pugi::xml_document document;
-  constexpr unsigned options = pugi::parse_cdata | pugi::parse_escapes | pugi::parse_ws_pcdata;
-  if (!document.load_buffer(xml.data(), xml.size(), options, pugi::encoding_utf8)) {
-    refuse("the unit that starts here is not well-formed XML",
-           "close each tag in it, and write < in text as &lt;");
+std::optional<TmxUnit> TmxUnits::next() {
+  while (parser_->units.empty()) {
+    if (!parser_->parse_more()) return std::nullopt;
   }
-  TmxUnit unit{.line = line_, .bytes = xml.size()};
-  for (const pugi::xml_node node : document.first_child().children("tuv")) {
-    // TMX 1.1 spelt it "lang".
-    TmxVariant variant{node.attribute("xml:lang").as_string(node.attribute("lang").value())};
-    if (!append_segment(node.child("seg"), 0, variant.text)) {
-      refuse(fmt::format("its markup is nested past the limit of {} levels", max_inline_depth),
-             "remove that unit");
-    }
-    make_one_line(variant.text);
-    unit.variants.push_back(std::move(variant));
-  }
+  TmxUnit unit = std::move(parser_->units.front());
+  parser_->units.pop_front();
   return unit;
 }
 
-void TmxUnits::refuse(const std::string& fact, const std::string& advice) const {
-  throw Error(Diagnostic::error("malformed-tmx", fmt::format("{} cannot be read as TMX", path_))
-                  .at(fmt::format("{}:{}", path_, line_), fact)
-                  .fixed_by(advice));
+const std::string& TmxUnits::source_language() const {
+  return parser_->source_language;
+}
+
+std::optional<double> TmxUnits::fraction_read() const {
+  return parser_->stream.fraction_read();
 }
 
 }  // namespace verto

@@ -1,8 +1,11 @@
 #include <fmt/format.h>
 
+#include <set>
+
 #include "base/findings.h"
 #include "base/text.h"
 #include "corpus/alignment.h"
+#include "corpus/file_extension.h"
 #include "corpus/forms.h"
 #include "corpus/line_reader.h"
 #include "corpus/sentence.h"
@@ -22,8 +25,9 @@ class TwoFileReader : public PairReader {
       require_even_end(source, target);
       return std::nullopt;
     }
-    const TextPair pair{trim_sentence(source->text), trim_sentence(target->text), ++pairs_, source->is_valid,
-                        target->is_valid};
+    ++pairs_;
+    const TextPair pair{trim_sentence(source->text), trim_sentence(target->text), source->number,
+                        source->is_valid, target->is_valid};
     alignment_.add(pair.source, pair.target, pair.line);
     return pair;
   }
@@ -65,6 +69,18 @@ class TwoFileReader : public PairReader {
   AlignmentCheck alignment_;
 };
 
+void require_plain_lines(const std::string& path, const CorpusRequest& request) {
+  static const std::set<std::string> structured{".csv", ".tsv", ".json", ".jsonl", ".ndjson",
+                                                ".tmx", ".xml", ".xlf",  ".xliff"};
+  const std::string extension = content_extension(path);
+  if (!structured.contains(extension)) return;
+  throw Error(Diagnostic::error("wrong-format", fmt::format("{} is not one sentence a line", path))
+                  .at(path, fmt::format("is a {} file, whose markup would be learnt as text", extension))
+                  .fixed_by(fmt::format("give a table, JSON Lines or TMX file that holds both sides as {}; "
+                                        "if this one is plain sentences, rename it to end in .txt",
+                                        request.key("path"))));
+}
+
 }  // namespace
 
 std::unique_ptr<PairReader> open_two_files(const CorpusRequest& request) {
@@ -73,7 +89,8 @@ std::unique_ptr<PairReader> open_two_files(const CorpusRequest& request) {
     std::optional<LineReader> reader;
     findings.attempt([&] {
       reader.emplace(path, request.names.encoding);
-      reader->is_ready();  // looks at the start, so that a wrong kind of file is found now
+      require_plain_lines(path, request);
+      reader->is_ready();  // looks at the start, so that damage is found now
     });
     return reader;
   };

@@ -10,12 +10,12 @@
 
 #include "base/random.h"
 #include "base/text.h"
+#include "corpus/hold_out.h"
 #include "corpus/sample.h"
 
 namespace verto {
 namespace {
 
-constexpr std::size_t most_pairs_remembered = 200'000;
 constexpr std::size_t most_pairs_profiled = 1000;
 constexpr std::size_t most_bytes_profiled = 300;
 
@@ -63,7 +63,7 @@ struct ValidationCheck::State {
 
   struct Occurrences {
     std::int64_t first_line = 0;
-    std::int64_t unmatched = 0;  // 0 once the pair is found in training
+    std::int64_t unmatched = 0;  // 0 once the source is found in training
   };
   std::unordered_map<std::uint64_t, Occurrences> by_hash;
   std::int64_t remembered = 0;
@@ -75,7 +75,7 @@ struct ValidationCheck::State {
   LanguageProfile source_language;
   LanguageProfile target_language;
 
-  void report_shared(Findings& findings) const;
+  void report_shared(bool are_dropped, Findings& findings) const;
   void report_swapped(Findings& findings) const;
 };
 
@@ -88,8 +88,9 @@ ValidationCheck::~ValidationCheck() = default;
 
 void ValidationCheck::add_validation(const TextPair& pair) {
   State& state = *state_;
-  if (state.by_hash.size() == most_pairs_remembered) return;
-  ++state.by_hash.try_emplace(hash_pair(pair), State::Occurrences{pair.line}).first->second.unmatched;
+
+  ++state.by_hash.try_emplace(hash_source(pair.source), State::Occurrences{pair.line})
+        .first->second.unmatched;
   ++state.remembered;
   if (state.profiled.size() == most_pairs_profiled) return;
   state.profiled.push_back({std::string(pair.source.substr(0, most_bytes_profiled)),
@@ -104,25 +105,29 @@ void ValidationCheck::add_training(const TextPair& pair, const CorpusNames& corp
     state.source_language.add(pair.source);
     state.target_language.add(pair.target);
   }
-  const auto found = state.by_hash.find(hash_pair(pair));
+  const auto found = state.by_hash.find(hash_source(pair.source));
   if (found == state.by_hash.end()) return;
   if (state.shared == 0) {
     state.first_shared = {
         {fmt::format("{}:{}", state.valid.source_file, found->second.first_line), quote(pair.source)},
-        {fmt::format("{}:{}", corpus.source_file, pair.line), "is the same pair"}};
+        {fmt::format("{}:{}", corpus.source_file, pair.line), "has the same source"}};
   }
   state.shared += std::exchange(found->second.unmatched, 0);
 }
 
-void ValidationCheck::State::report_shared(Findings& findings) const {
-  // Sound corpora share the odd stock sentence.
-  if (shared * 2 <= remembered && (shared < 3 || shared * 200 < remembered)) return;
+// Sound corpora share stock sentences, and dropping those needs no more than a count in the plan.
+void ValidationCheck::State::report_shared(bool are_dropped, Findings& findings) const {
+  if (shared * 2 <= remembered && (are_dropped || shared < 3 || shared * 200 < remembered)) return;
   Diagnostic leak = Diagnostic::warning(
-      "valid-in-train", fmt::format("{} of {} also occur in training, so validation scores will be too good",
-                                    format_count(shared), format_count(remembered, "validation pair")));
+      "valid-in-train",
+      fmt::format("{} of {} in {} also occur in training, {}", format_count(shared),
+                  format_count(remembered, "source"), valid.key,
+                  are_dropped ? "and those pairs are dropped" : "so its scores will be too good"));
   leak.evidence = first_shared;
   findings.add(
-      leak.fixed_by("remove those pairs from data.train, or unset data.valid to have pairs held out"));
+      leak.fixed_by(fmt::format("give {} other text, or leave it out; to train on those pairs all the same, "
+                                "add valid-in-train to allow",
+                                valid.key)));
 }
 
 void ValidationCheck::State::report_swapped(Findings& findings) const {
@@ -135,7 +140,8 @@ void ValidationCheck::State::report_swapped(Findings& findings) const {
   });
   if (swapped * 2 <= std::ssize(profiled)) return;
   const Diagnostic found =
-      Diagnostic::warning("valid-swapped", "the validation languages seem to be the wrong way round")
+      Diagnostic::warning("valid-swapped",
+                          fmt::format("the languages of {} seem to be the wrong way round", valid.key))
           .at(valid.files(), fmt::format("in {} of {} examined, the source reads like the training target "
                                          "and the target like the training source",
                                          format_count(swapped), format_count(std::ssize(profiled), "pair")));
@@ -148,8 +154,16 @@ void ValidationCheck::State::report_swapped(Findings& findings) const {
   }
 }
 
-void ValidationCheck::report(Findings& findings) const {
-  state_->report_shared(findings);
+std::set<std::uint64_t> ValidationCheck::sources(bool only_shared) const {
+  std::set<std::uint64_t> hashes;
+  for (const auto& [hash, occurrences] : state_->by_hash) {
+    if (!only_shared || occurrences.unmatched == 0) hashes.insert(hash);
+  }
+  return hashes;
+}
+
+void ValidationCheck::report(bool shared_are_dropped, Findings& findings) const {
+  state_->report_shared(shared_are_dropped, findings);
   state_->report_swapped(findings);
 }
 

@@ -1,14 +1,16 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
+#include <set>
 
 #include "base/findings.h"
 #include "corpus/text_pair.h"
 
 namespace verto {
 
-// Compares `data.valid` with the training text: pairs that occur in both, and languages the wrong way
-// round. Give it every usable validation pair first, then every usable training pair.
+// Compares `data.valid` or `data.test` with the training text: sources that occur in both, and languages the
+// wrong way round. Give it every usable validation pair first, then every usable training pair.
 class ValidationCheck {
  public:
   explicit ValidationCheck(CorpusNames valid);
@@ -19,7 +21,11 @@ class ValidationCheck {
   void add_validation(const TextPair& pair);
   void add_training(const TextPair& pair, const CorpusNames& corpus);
 
-  void report(Findings& findings) const;
+  // The hashes of its sources: all of them, or only those that training has too.
+  [[nodiscard]] std::set<std::uint64_t> sources(bool only_shared) const;
+
+  // `shared_are_dropped` says that no source will be left on both sides.
+  void report(bool shared_are_dropped, Findings& findings) const;
 
  private:
   struct State;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "diagnose/advice.h"
 #include "diagnose/corpus_checks.h"
 #include "diagnose/resolve.h"
 #include "diagnose/run_folder_checks.h"

@@ -54,7 +54,7 @@ bool names_all_files(const DataOptions& data) {
     return !corpus.path.empty() || (!corpus.source.empty() && !corpus.target.empty());
   };
   return !data.train.empty() && std::ranges::all_of(data.train, has_files) &&
-         (!data.valid || has_files(*data.valid));
+         (!data.valid || has_files(*data.valid)) && (!data.test || has_files(*data.test));
 }
 
 }  // namespace verto

@@ -69,7 +69,7 @@ std::string describe_coverage(const RunLength& length) {
     return fmt::format("this run sees {}{} of the corpus; {}", is_rough ? "" : "about ", share, epoch);
   }
   const double passes = std::round(*length.epochs * 10) / 10;
-  return fmt::format("this run sees 100% of the corpus, {} in {}; {}",
+  return fmt::format("this run sees 100% of the corpus, {}{} in {}; {}", length.is_by_clock ? "about " : "",
                      passes == 1 ? "once" : fmt::format("{} times", passes),
                      format_count(*length.steps, "step"), epoch);
 }
@@ -80,7 +80,18 @@ std::string to_string(const Plan& plan) {
     text += fmt::format("\n  {:<12}{}", label, printable(words));
   };
   row("pairs", describe_pairs(plan));
-  for (const CorpusShare& corpus : plan.corpora) row("corpus", describe_share(corpus));
+  const auto show = [&](const CorpusPreview& preview) {
+    if (!preview.columns.empty()) row("", "read from " + preview.columns);
+    if (!preview.source.empty())
+      row("", fmt::format("{} → {}", quote(preview.source), quote(preview.target)));
+  };
+  const auto origin_of = [](const std::string& name) {
+    return name.empty() ? "held out from training" : "from " + name;
+  };
+  for (const CorpusShare& corpus : plan.corpora) {
+    row("corpus", describe_share(corpus));
+    show(corpus.preview);
+  }
   row("source", describe_lengths(plan.source_lengths));
   row("target", describe_lengths(plan.target_lengths));
   if (plan.samples_subwords) {
@@ -88,10 +99,14 @@ std::string to_string(const Plan& plan) {
                         ? fmt::format("gives an epoch {:.2f} times the tokens", *plan.sampling_growth)
                         : "adds tokens and steps, which are counted once the data is prepared");
   }
-  row("validation",
-      fmt::format("{} {}, every {}", format_count(plan.valid_pairs, "pair"),
-                  plan.valid_name.empty() ? "held out from training" : "from " + plan.valid_name,
-                  format_count(plan.valid_every, "step")));
+  row("validation", fmt::format("{} {}, every {}", format_count(plan.valid_pairs, "pair"),
+                                origin_of(plan.valid_name), format_count(plan.valid_every, "step")));
+  show(plan.valid_preview);
+  if (plan.test_pairs > 0) {
+    row("test",
+        fmt::format("{} {}, at the end", format_count(plan.test_pairs, "pair"), origin_of(plan.test_name)));
+    show(plan.test_preview);
+  }
   row("vocabulary", plan.has_joint_tokenizer
                         ? format_count(plan.target_vocab) + " pieces for both languages"
                         : fmt::format("{} source and {} target pieces", format_count(plan.source_vocab),
@@ -126,7 +141,9 @@ Json plan_to_json(const Plan& plan) {
                        {"pairs", corpus.pairs},
                        {"repeat", corpus.repeat},
                        {"share", corpus.share},
-                       {"tag", or_null(corpus.tag)}});
+                       {"tag", or_null(corpus.tag)},
+                       {"columns", or_null(corpus.preview.columns)},
+                       {"sample", {{"source", corpus.preview.source}, {"target", corpus.preview.target}}}});
   }
   const RunLength& length = plan.length;
   return {{"is_estimate", plan.is_estimate},
@@ -139,6 +156,7 @@ Json plan_to_json(const Plan& plan) {
           {"valid_pairs", plan.valid_pairs},
           {"valid_files", or_null(plan.valid_name)},
           {"valid_every", plan.valid_every},
+          {"test_pairs", plan.test_pairs},
           {"source_vocab", plan.source_vocab},
           {"target_vocab", plan.target_vocab},
           {"joint_tokenizer", plan.has_joint_tokenizer},

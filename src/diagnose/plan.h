@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/document.h"
+#include "prepare/corpora.h"
 #include "shards/figures.h"
 #include "train/memory_forecast.h"
 
@@ -18,15 +19,17 @@ struct CorpusShare {
   double repeat = 1;
   double share = 0;  // of an epoch's pairs
   std::string tag;
+  CorpusPreview preview;
 };
 
 // How long a run is. Steps count from the run's start, not from a resume.
 struct RunLength {
   std::int64_t pairs_per_epoch = 0;  // repeats included
   std::int64_t steps_per_epoch = 0;
-  std::optional<std::int64_t> steps;  // unset when only time or patience ends the run
+  std::optional<std::int64_t> steps;  // unset when only patience ends the run
   std::optional<double> epochs;       // the same length in epochs
   std::optional<double> share_seen;  // of all corpora's pairs, at least once; set in a plan that has `epochs`
+  bool is_by_clock = false;          // max_minutes ends it first, so the figures are a forecast
 };
 
 // "this run sees about 16% of the corpus; one epoch takes 625,000 steps"
@@ -45,6 +48,10 @@ struct Plan {
   std::optional<double> sampling_growth;  // the factor on an epoch's tokens, once shards exist
   std::int64_t valid_pairs = 0;
   std::string valid_name;  // its files; empty if it is held out from training
+  CorpusPreview valid_preview;
+  std::int64_t test_pairs = 0;
+  std::string test_name;
+  CorpusPreview test_preview;
 
   std::int64_t source_vocab = 0;
   std::int64_t target_vocab = 0;

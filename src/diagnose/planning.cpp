@@ -15,6 +15,7 @@
 #include "diagnose/resolve.h"
 #include "diagnose/sampling_forecast.h"
 #include "train/both_directions.h"
+#include "train/schedule.h"
 
 namespace verto {
 namespace {
@@ -86,10 +87,44 @@ Diagnostic partial_epoch(const Review& review, const Workload& workload, const R
         config.origins.of(corpus_section(index) + ".repeat"),
         fmt::format("is {}, so that corpus takes {} epochs", config.data.train[index].repeat, needed));
   }
+  if (length.is_by_clock) {
+    const double minutes = to_two_digits(1.1 * *config.train.max_minutes * enough / *length.epochs);
+    return warning.fixed_by(
+        fmt::format(
+            "to see every pair, raise train.max_minutes to about {}, or choose a smaller model.preset",
+            minutes),
+        {fmt::format("train.max_minutes={}", minutes)});
+  }
   return warning.fixed_by(
       fmt::format("to see every pair, set train.epochs to {} or more and leave train.max_steps out", enough),
       {fmt::format("train.epochs={}", std::max(enough, config.train.epochs.value_or(1))),
        "train.max_steps=auto"});
+}
+
+Evidence minutes_limit(const Config& config) {
+  return {config.origins.of("train.max_minutes"), fmt::format("is {}", config.train.max_minutes.value_or(0))};
+}
+
+// Shortens the run to what its minutes allow, at the pace that it has had so far or else at an estimated one.
+void apply_minutes_limit(const Review& review, const Workload& workload, const Host& host,
+                         RunLength& length) {
+  const TrainOptions& train = review.config.train;
+  if (!train.max_minutes) return;
+  const TrainingState state = review.checkpoint ? review.checkpoint->state : TrainingState();
+  const double done = epochs_done(state.position, length.pairs_per_epoch);
+  const auto tokens =
+      static_cast<double>(std::max(workload.epoch.source_tokens, workload.epoch.target_tokens));
+  const double seconds_per_epoch =
+      done > 0 && state.seconds > 0
+          ? state.seconds / done
+          : tokens * estimate_seconds_per_token(train, review.architecture, host, speed_for(train, host));
+  const double epochs_left = std::max((*train.max_minutes * 60) - state.seconds, 0.0) / seconds_per_epoch;
+  if (length.epochs && *length.epochs <= done + epochs_left) return;
+  length.epochs = done + epochs_left;
+  length.steps =
+      state.step + static_cast<std::int64_t>(
+                       std::min(std::ceil(epochs_left * static_cast<double>(length.steps_per_epoch)), 1e18));
+  length.is_by_clock = true;
 }
 
 void check_run_length(const Review& review, const Workload& workload, const RunLength& length,
@@ -99,7 +134,8 @@ void check_run_length(const Review& review, const Workload& workload, const RunL
   const TrainOptions& train = config.train;
   const bool steps_end_it = train.max_steps && *train.max_steps <= *length.steps;
   const Evidence limit =
-      steps_end_it
+      length.is_by_clock ? minutes_limit(config)
+      : steps_end_it
           ? Evidence{config.origins.of("train.max_steps"), fmt::format("is {}", *train.max_steps)}
           : Evidence{config.origins.of("train.epochs"), fmt::format("is {}", train.epochs.value_or(0))};
   if (*length.share_seen < 1) findings.add(partial_epoch(review, workload, length, limit));
@@ -138,6 +174,7 @@ std::string files_of(const CorpusOptions& corpus) {
 void describe_data(const Review& review, const Workload& workload, Plan& plan) {
   const DataFigures& figures = *review.data.figures;
   const DataOptions& data = review.config.data;
+  std::map<std::string, CorpusPreview> previews = review.data.previews;
   plan.is_estimate = review.data.is_estimate;
   plan.pairs_kept = figures.kept().pairs;
   plan.pairs_dropped = figures.dropped;
@@ -148,12 +185,17 @@ void describe_data(const Review& review, const Workload& workload, Plan& plan) {
          .pairs = figures.corpora[index].pairs,
          .repeat = data.train[index].repeat,
          .share = static_cast<double>(workload.places[index]) / static_cast<double>(workload.epoch.pairs),
-         .tag = tag_name(data.train[index].tag)});
+         .tag = tag_name(data.train[index].tag),
+         .preview = previews[corpus_section(index)]});
   }
   plan.source_lengths = figures.source_lengths;
   plan.target_lengths = figures.target_lengths;
   plan.valid_pairs = figures.valid_pairs;
   if (data.valid) plan.valid_name = files_of(*data.valid);
+  plan.valid_preview = previews["data.valid"];
+  plan.test_pairs = figures.test_pairs;
+  if (data.test) plan.test_name = files_of(*data.test);
+  plan.test_preview = previews["data.test"];
   plan.has_joint_tokenizer = review.data.is_joint;
 }
 
@@ -181,12 +223,11 @@ void describe_training(const Review& review, Plan& plan) {
 }  // namespace
 
 void plan_run(Review& review, const Host& host, Findings& findings) {
-  Config& config = review.config;
+  const Config& config = review.config;
   Workload workload = workload_of(config, *review.data.figures);
   check_repeats(config, *review.data.figures, workload, findings);
   if (workload.epoch.pairs == 0) return;
 
-  resolve_batch_tokens(config, review.architecture, workload, host);
   const std::optional<double> sampling_growth = allow_for_sampling(review, workload.epoch);
   check_batch_size(config, workload, findings);
   check_memory(config, review.architecture, workload.longest_sentence, host, findings);
@@ -214,7 +255,7 @@ void plan_run(Review& review, const Host& host, Findings& findings) {
   plan.length =
       measure_run(train, workload.epoch.pairs, batches.steps_per_epoch,
                   review.checkpoint ? review.checkpoint->state : TrainingState(), mixed.steps_per_epoch);
-  resolve_intervals(config, plan.length, plan.parameters, host);
+  apply_minutes_limit(review, workload, host, plan.length);
   if (const auto epochs = plan.length.epochs)
     plan.length.share_seen = share_of_corpora_seen(*epochs, *review.data.figures, workload);
   check_run_length(review, workload, plan.length, findings);
@@ -223,6 +264,23 @@ void plan_run(Review& review, const Host& host, Findings& findings) {
   describe_data(review, workload, plan);
   describe_training(review, plan);
   review.plan = std::move(plan);
+}
+
+std::optional<Diagnostic> notice_unseen_pairs(const Review& review, double epochs) {
+  const Config& config = review.config;
+  const Workload workload = workload_of(config, *review.data.figures);
+  RunLength length = review.plan->length;
+  // The plan was exact about a run that its steps or epochs have ended.
+  if (!length.is_by_clock && length.epochs && epochs >= 0.99 * *length.epochs) return std::nullopt;
+  length.epochs = epochs;
+  length.share_seen = share_of_corpora_seen(epochs, *review.data.figures, workload);
+  length.is_by_clock = config.train.max_minutes.has_value();
+  if (*length.share_seen >= 1 || !length.is_by_clock) return std::nullopt;
+  Diagnostic warning = partial_epoch(review, workload, length, minutes_limit(config));
+  warning.message =
+      fmt::format("this run saw {} of the corpus; one epoch takes {}", format_share(*length.share_seen),
+                  format_count(length.steps_per_epoch, "step"));
+  return warning;
 }
 
 }  // namespace verto

@@ -6,8 +6,11 @@
 
 namespace verto {
 
-// From a review whose data has figures: resolves the keys that depend on them, checks batches, memory and the
+// From a review whose data has figures: checks batches, memory and the
 // run's length, and makes the plan.
 void plan_run(Review& review, const Host& host, Findings& findings);
+
+// The exact warning, if a run with a limit on minutes has ended after `epochs` and never saw some pairs.
+std::optional<Diagnostic> notice_unseen_pairs(const Review& review, double epochs);
 
 }  // namespace verto

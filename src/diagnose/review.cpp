@@ -107,6 +107,22 @@ void settle_architecture(Review& review, Findings& findings) {
   if (ancestor) compare_with_ancestor(config, *ancestor, findings);
 }
 
+Situation situation_of(const Review& review, const Host& host) {
+  const DataAssessment& data = review.data;
+  const Workload workload = workload_of(review.config, *data.figures);
+  return {.pairs = workload.epoch.pairs,
+          .tokens = std::max(workload.epoch.source_tokens, workload.epoch.target_tokens),
+          .long_sentence = workload.long_sentence,
+          // An estimate may have missed the longest.
+          .longest_sentence = data.is_estimate ? review.config.data.max_length + workload.source_markers
+                                               : workload.longest_sentence,
+          .valid_pairs = data.figures->valid_pairs,
+          .source_vocab = data.source_tokenizer.size.value_or(1),
+          .target_vocab = data.target_tokenizer.size.value_or(1),
+          .has_joint_tokenizer = data.is_joint,
+          .host = host};
+}
+
 // Reading a large corpus takes minutes, which a run that can never fit is spared.
 bool is_worth_reading(const Config& config, const Host& host) {
   const Architecture least = with_config({.source_vocab = 1, .target_vocab = 1}, config, DataAssessment());
@@ -139,7 +155,11 @@ Review review_run(const Config& config, Findings& findings, Reporter& reporter, 
   }
   check_tying(config, review.data.shares_ids, findings);
 
-  resolve_without_data(review.config, review.data.is_joint, host);
+  if (review.data.figures && !review.checkpoint) {
+    const Situation situation = situation_of(review, host);
+    if (situation.pairs > 0) review.advice = fit_settings(review.config, situation);
+  }
+  resolve_remaining(review.config, review.data.is_joint, host);
   check_methods(review, findings);
   settle_architecture(review, findings);
   check_validation_tags(review, findings);

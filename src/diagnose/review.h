@@ -7,6 +7,7 @@
 #include "bundle/architecture.h"
 #include "bundle/tensor_table.h"
 #include "config/config.h"
+#include "diagnose/advice.h"
 #include "diagnose/plan.h"
 #include "diagnose/workload.h"
 #include "prepare/assessment.h"
@@ -23,6 +24,7 @@ struct Review {
   Architecture architecture;  // its marker ids are right only once the tokenizers exist
   std::vector<TensorSlot> frozen;
   std::map<std::string, TokenId> tags;  // as in ModelInfo
+  std::vector<Advice> advice;           // what `auto` chose for a new run
   DataAssessment data;
   std::optional<CheckpointDescription> checkpoint;  // the newest whose small files and sizes are sound
   std::optional<Plan> plan;                         // unset if errors leave nothing to count

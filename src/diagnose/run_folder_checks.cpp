@@ -108,6 +108,7 @@ void check_inputs(const Config& config, Findings& findings) {
     check_corpus(corpus_section(index), config.data.train[index]);
   }
   if (config.data.valid) check_corpus("data.valid", *config.data.valid);
+  if (config.data.test) check_corpus("data.test", *config.data.test);
 }
 
 bool was_written_by_verto(const fs::path& path) {

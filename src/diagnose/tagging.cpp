@@ -33,11 +33,40 @@ bool has_one_tagging(const DataOptions& data) {
   });
 }
 
-// If it names none, validation has the tag that all of training has.
-const std::string& validation_tag(const DataOptions& data) {
-  const bool follows =
-      !data.train.empty() && has_one_tagging(data) && (!data.valid || data.valid->tag.empty());
-  return follows ? data.train.front().tag : data.valid->tag;
+// If it names none, a set has the tag that all of training has.
+std::string tag_of(const std::optional<CorpusOptions>& given, const DataOptions& data) {
+  const std::string own = given ? given->tag : "";
+  return own.empty() && !data.train.empty() && has_one_tagging(data) ? data.train.front().tag : own;
+}
+
+void check_tags_of(const Review& review, const std::string& key, const std::optional<CorpusOptions>& given,
+                   bool lost_held_out_pairs, Findings& findings) {
+  const Config& config = review.config;
+  if (given) {
+    ModelInfo info;
+    describe_tags(review, info);
+    findings.attempt([&] { choose_tag(info, tag_of(given, config.data), config.origins.of(key + ".tag")); });
+  } else if (lost_held_out_pairs && !has_one_tagging(config.data)) {
+    findings.add(
+        Diagnostic::error("tag-needed", "the tags of the held-out pairs cannot be told")
+            .at(config.origins.of(key), "is no corpus, and some held-out pairs are empty or too long")
+            .fixed_by(fmt::format("give {} a corpus, with a tag", key)));
+  }
+}
+
+std::vector<std::string> tags_of(const std::optional<CorpusOptions>& given, std::int64_t pairs,
+                                 DropReason held, const DataOptions& data, const DataFigures& figures) {
+  std::vector<std::string> tags;
+  if (given || has_one_tagging(data)) {
+    tags.assign(pairs, tag_of(given, data));
+    return tags;
+  }
+  for (std::size_t index = 0; index < data.train.size(); ++index) {
+    const auto& left_out = figures.corpora[index].left_out;
+    const auto held_out = left_out.find(std::string(to_string(held)));
+    if (held_out != left_out.end()) tags.insert(tags.end(), held_out->second, data.train[index].tag);
+  }
+  return tags;
 }
 
 }  // namespace
@@ -86,20 +115,10 @@ void keep_tags(Review& review, Findings& findings) {
 }
 
 void check_validation_tags(const Review& review, Findings& findings) {
-  const Config& config = review.config;
-  if (config.data.valid) {
-    ModelInfo info;
-    describe_tags(review, info);
-    findings.attempt(
-        [&] { choose_tag(info, validation_tag(config.data), config.origins.of("data.valid.tag")); });
-    return;
-  }
-  const std::optional<DataFigures>& figures = review.data.figures;
-  if (!figures || figures->valid_pairs == figures->held_out || has_one_tagging(config.data)) return;
-  findings.add(
-      Diagnostic::error("tag-needed", "the tags of the held-out validation pairs cannot be told")
-          .at(config.origins.of("data.valid"), "is not set, and some held-out pairs are empty or too long")
-          .fixed_by("give data.valid, with a tag"));
+  const DataOptions& data = review.config.data;
+  const DataFigures figures = review.data.figures.value_or(DataFigures());
+  check_tags_of(review, "data.valid", data.valid, figures.valid_pairs != figures.held_out, findings);
+  check_tags_of(review, "data.test", data.test, figures.test_pairs != figures.held_for_test, findings);
 }
 
 void describe_tags(const Review& review, ModelInfo& info) {
@@ -108,17 +127,11 @@ void describe_tags(const Review& review, ModelInfo& info) {
 }
 
 std::vector<std::string> validation_tags(const DataOptions& data, const DataFigures& figures) {
-  std::vector<std::string> tags;
-  if (data.valid || has_one_tagging(data)) {
-    tags.assign(figures.valid_pairs, validation_tag(data));
-    return tags;
-  }
-  for (std::size_t index = 0; index < data.train.size(); ++index) {
-    const auto& left_out = figures.corpora[index].left_out;
-    const auto held_out = left_out.find(std::string(to_string(DropReason::held_out)));
-    if (held_out != left_out.end()) tags.insert(tags.end(), held_out->second, data.train[index].tag);
-  }
-  return tags;
+  return tags_of(data.valid, figures.valid_pairs, DropReason::held_out, data, figures);
+}
+
+std::vector<std::string> test_tags(const DataOptions& data, const DataFigures& figures) {
+  return tags_of(data.test, figures.test_pairs, DropReason::held_for_test, data, figures);
 }
 
 }  // namespace verto

@@ -16,13 +16,14 @@ void reserve_tags(Review& review, const std::optional<Ancestor>& ancestor, Findi
 // A run that has begun keeps its own, and refuses a change of any corpus's.
 void keep_tags(Review& review, Findings& findings);
 
-// Refuses validation pairs that have no tag which the model can take.
+// Refuses validation or test pairs that have no tag which the model can take.
 void check_validation_tags(const Review& review, Findings& findings);
 
 // Fills in the tags of the model that the run trains.
 void describe_tags(const Review& review, ModelInfo& info);
 
-// [validation pairs]: that of data.valid, or of the corpus that a pair was held out from.
+// One for each pair: that of data.valid or data.test, or of the corpus that the pair was held out from.
 std::vector<std::string> validation_tags(const DataOptions& data, const DataFigures& figures);
+std::vector<std::string> test_tags(const DataOptions& data, const DataFigures& figures);
 
 }  // namespace verto

@@ -16,7 +16,8 @@ Host Host::this_machine() {
           .has_gpu = gpu_memory > 0 || machine_has_nvidia_gpu(),
           .gpu_memory = gpu_memory,
           .cpu_has_bfloat16 = processor_has_bfloat16(),
-          .cpu_favours_bfloat16 = processor_favours_bfloat16()};
+          .cpu_favours_bfloat16 = processor_favours_bfloat16(),
+          .can_be_timed = true};
 }
 
 Workload workload_of(const Config& config, const DataFigures& figures) {

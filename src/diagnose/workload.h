@@ -20,6 +20,7 @@ struct Host {
   std::int64_t gpu_memory = 0;  // bytes, of the smallest GPU; 0 if this build can use none
   bool cpu_has_bfloat16 = false;
   bool cpu_favours_bfloat16 = false;
+  bool can_be_timed = false;  // it is the machine that this process runs on
 
   static Host this_machine();
   [[nodiscard]] bool trains_on_gpu(const TrainOptions& train) const {

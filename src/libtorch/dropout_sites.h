@@ -5,11 +5,10 @@
 
 #include "batching/batch.h"
 #include "bundle/tensor_table.h"
+#include "tokenizer/normalization.h"
 #include "train/backend.h"
 
 namespace verto {
-
-enum class Side { source, target };
 
 // A place where dropout is applied: after a tensor of the model has done its work.
 struct Site {

@@ -22,17 +22,17 @@ bool has_checkpoints_tokenizers(const Config& config, const Groundwork& work) {
 void take_from_manifest(const Config& config, const Groundwork& work, DataAssessment& assessment) {
   assessment.figures = work.run.manifest->figures;
   assessment.data_identity = work.run.manifest->data_identity;
-  if (is_up_to_date(config, work) || !work.corpora.valid) return;
-  ValidationPairs(work.survey->validation).measure(work.tokenizers.pair(), *assessment.figures);
+  if (!config.data.test_pairs && !work.corpora.test) assessment.figures->test_pairs = 0;
+  if (work.survey) ScoredPairs(work.survey->scored).measure(work.tokenizers.pair(), *assessment.figures);
 }
 
 // Only encoding everything shows whether a change reaches the pairs that a checkpoint was trained on.
 void encode_without_writing(const Config& config, const Groundwork& work, DataAssessment& assessment,
                             Reporter& reporter) {
   const TokenizerPair tokenizers = work.tokenizers.pair();
-  EncodedData data = encode_corpora(config, work.corpora, tokenizers, work.survey->hold_out, {}, reporter);
-  ValidationPairs validation = work.corpora.valid ? work.survey->validation : data.held_out;
-  validation.measure(tokenizers, data.figures);
+  EncodedData data = encode_corpora(config, work.corpora, tokenizers, work.survey->exclusions, {}, reporter);
+  data.held_out.complete_with(work.survey->scored);
+  data.held_out.measure(tokenizers, data.figures);
   assessment.figures = std::move(data.figures);
   assessment.data_identity = std::move(data.identity);
 }
@@ -114,6 +114,7 @@ DataAssessment assess_data(const Config& config, Findings& findings, Reporter& r
     guard_data(config, work, assessment.data_identity, findings);
   }
   describe_state(config, work, assessment);
+  for (const Corpus* corpus : work.corpora.all()) assessment.previews[corpus->names.key] = corpus->preview;
   assessment.source_tokenizer = work.tokenizers.sides[0].choice;
   assessment.target_tokenizer = work.tokenizers.sides[1].choice;
   assessment.is_joint = work.tokenizers.is_joint();

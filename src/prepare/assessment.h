@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -9,6 +10,7 @@
 #include "base/findings.h"
 #include "base/reporter.h"
 #include "config/config.h"
+#include "prepare/corpora.h"
 #include "shards/figures.h"
 
 namespace verto {
@@ -37,7 +39,8 @@ struct DataAssessment {
   bool is_joint = true;    // the two sides have the same tokenizer
   bool shares_ids = true;  // also true of two tokenizers over one table of ids
 
-  std::optional<DataFigures> figures;  // unset if errors leave nothing to count
+  std::optional<DataFigures> figures;             // unset if errors leave nothing to count
+  std::map<std::string, CorpusPreview> previews;  // by key, such as "data.train[0]"
   bool is_estimate = true;
   std::string data_identity;  // empty if the figures are estimates
 

@@ -54,6 +54,12 @@ void compare_corpora(const Config& config, const Corpora& corpora, const Manifes
                                  ? "is set, but the shards lack pairs that were held out for validation"
                                  : "is unset, so some of the shards' pairs must be held out"});
   }
+  if (corpora.test && manifest.test) {
+    compare_text(*corpora.test, *manifest.test, changes.validation);
+  } else if (corpora.test || manifest.test) {
+    changes.validation.push_back(
+        {config.origins.of("data.test"), corpora.test ? "is a new corpus" : "is no longer a corpus"});
+  }
 }
 
 void compare_tokenizer(const Config& config, const TokenizerSide& side, const TokenizerStamp& before,
@@ -78,6 +84,7 @@ std::map<std::string, std::string> shard_settings(const Config& config) {
   return {{"data.max_length", fmt::to_string(data.max_length)},
           {"data.max_length_ratio", fmt::to_string(data.max_length_ratio)},
           {"data.drop_duplicates", fmt::to_string(data.drop_duplicates)},
+          {"data.test", data.test_pairs ? fmt::to_string(*data.test_pairs) : "none"},
           {shard_pairs_key, fmt::to_string(data.shard_pairs)}};
 }
 
@@ -92,6 +99,13 @@ Changes find_changes(const Config& config, const Groundwork& work) {
   Changes changes;
   if (!work.run.manifest) return changes;
   const Manifest& manifest = *work.run.manifest;
+  if (manifest.preparation != work.corpora.preparation)
+    changes.pairs.push_back(
+        {config.run_folder().shards().string(), "was prepared by the rules of another release"});
+  if (work.survey && work.survey->exclusions.overlap != manifest.overlap)
+    changes.pairs.push_back(
+        {config.origins.of("data.valid"),
+         "other training pairs are now dropped for sharing a source with it or data.test"});
   compare_settings(config, manifest, changes);
   compare_corpora(config, work.corpora, manifest, changes);
   compare_tokenizer(config, work.tokenizers.sides[0], manifest.source_tokenizer, changes.pairs);
@@ -105,14 +119,14 @@ bool can_keep_shards(const Config& config, const Groundwork& work) {
   if (!work.run.manifest || !work.run.shard_damage.empty() || !text || !plan.is_complete()) return false;
   if (!plan.trained_on.empty() && plan.trained_on != *text) return false;
   // Held-out pairs are found only by the pass that writes shards.
-  if (!work.corpora.valid && !work.run.validation_damage.empty()) return false;
+  if ((!work.corpora.valid || config.data.test_pairs) && !work.run.validation_damage.empty()) return false;
   const Changes changes = find_changes(config, work);
   return changes.pairs.empty() && changes.layout.empty();
 }
 
 bool is_up_to_date(const Config& config, const Groundwork& work) {
   return can_keep_shards(config, work) && work.run.validation_damage.empty() &&
-         (!work.corpora.valid || work.corpora.valid->is_known()) &&
+         std::ranges::all_of(work.corpora.all(), &Corpus::is_known) &&
          find_changes(config, work).validation.empty();
 }
 

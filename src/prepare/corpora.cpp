@@ -55,7 +55,7 @@ Corpus find_corpus(const CorpusOptions& options, const std::string& key, const C
       const char* side = !options.path.empty() ? "path" : path == options.source ? "source" : "target";
       findings.add(Diagnostic::error("corpus-not-a-file", "a corpus must be a file that can be read again")
                        .at(config.origins.of(key + "." + side), fmt::format("{} is a pipe or a device", path))
-                       .fixed_by("save the text to a file, which may be gzipped, and give that"));
+                       .fixed_by("save the text to a file, which may be compressed, and give that"));
     }
     corpus.record.files.push_back(file_stamp(path, status));
   }
@@ -65,9 +65,10 @@ Corpus find_corpus(const CorpusOptions& options, const std::string& key, const C
 template <typename Pointer>
 std::vector<Pointer> list_corpora(auto& corpora) {
   std::vector<Pointer> list;
-  list.reserve(corpora.train.size() + 1);
+  list.reserve(corpora.train.size() + 2);
   for (auto& corpus : corpora.train) list.push_back(&corpus);
   if (corpora.valid) list.push_back(&*corpora.valid);
+  if (corpora.test) list.push_back(&*corpora.test);
   return list;
 }
 
@@ -124,6 +125,7 @@ Corpora find_corpora(const Config& config, Findings& findings) {
     corpora.train.push_back(find_corpus(options, key, config, findings));
   }
   if (config.data.valid) corpora.valid = find_corpus(*config.data.valid, "data.valid", config, findings);
+  if (config.data.test) corpora.test = find_corpus(*config.data.test, "data.test", config, findings);
   return corpora;
 }
 

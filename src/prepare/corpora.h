@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -12,7 +14,14 @@
 
 namespace verto {
 
-// One entry of data.train, or data.valid, and what has been learned about it so far.
+// What is read of a corpus, for people to see.
+struct CorpusPreview {
+  std::string columns;  // empty for two files
+  std::string source;   // of its first usable pair
+  std::string target;
+};
+
+// One entry of data.train, data.valid or data.test, and what has been learned about it so far.
 struct Corpus {
   enum class Files { found, not_found, refused };
 
@@ -24,6 +33,9 @@ struct Corpus {
   // The tokenizer whose pieces a side is written in, if it is.
   std::optional<Tokenizer> source_pieces;
   std::optional<Tokenizer> target_pieces;
+  std::optional<std::array<Normalization, 2>>
+      normalization;  // of source and target; unset keeps text as it is
+  CorpusPreview preview;
 
   [[nodiscard]] std::vector<std::string> paths() const;  // in the order of record.files
   [[nodiscard]] bool is_known() const { return !record.text_identity.empty(); }
@@ -36,6 +48,13 @@ struct Corpus {
 struct Corpora {
   std::vector<Corpus> train;
   std::optional<Corpus> valid;
+  std::optional<Corpus> test;
+
+  std::int64_t preparation = current_preparation;
+  bool drops_overlap = true;  // no source of `valid` or `test` is trained on
+  // Once a checkpoint depends on the shards, these are the sources that training does without. Any other that
+  // it shares with `valid` or `test` is dropped there.
+  std::optional<std::set<std::uint64_t>> settled_overlap;
 
   [[nodiscard]] std::vector<Corpus*> all();
   [[nodiscard]] std::vector<const Corpus*> all() const;

@@ -47,14 +47,17 @@ struct Chunk {
 class EncodingPass {
  public:
   EncodingPass(const Config& config, const Corpora& corpora, const TokenizerPair& tokenizers,
-               const HoldOut& hold_out, EncodingRiders riders, Reporter& reporter)
+               const Exclusions& exclusions, EncodingRiders riders, Reporter& reporter)
       : corpora_(&corpora),
         tokenizers_(&tokenizers),
         riders_(riders),
         text_(config, corpora, "encoding", reporter),
-        hold_out_(hold_out),
+        exclusions_(exclusions),
         duplicates_(config.data.drop_duplicates ? std::make_unique<DuplicateFilter>() : nullptr),
-        tally_(corpora.train.size(), config.data) {}
+        tally_(corpora.train.size(), config.data, tokenizers) {
+    if (!corpora.valid) held_out_.valid.emplace();
+    if (config.data.test_pairs) held_out_.test.emplace();
+  }
 
   bool read(Chunk& chunk) {
     chunk.text.clear();
@@ -85,10 +88,12 @@ class EncodingPass {
   void write(const Chunk& chunk) {
     for (const ChunkPair& pair : chunk.pairs) {
       if (pair.verdict) tally_.leave_out(pair.corpus, *pair.verdict);
-      const std::optional<DropReason> verdict = pair.verdict ? pair.verdict : write_candidate(pair);
+      const std::optional<DropReason> verdict =
+          pair.verdict ? pair.verdict : write_candidate(pair, chunk.text_of(pair));
       if (!verdict) continue;
       const CorpusNames& names = corpora_->train[pair.corpus].names;
-      if (verdict == DropReason::held_out) held_out_.add(chunk.text_of(pair), names);
+      if (verdict == DropReason::held_out) held_out_.valid->add(chunk.text_of(pair), names);
+      if (verdict == DropReason::held_for_test) held_out_.test->add(chunk.text_of(pair), names);
       if (riders_.output != nullptr)
         riders_.output->dropped().add(names.source_file, chunk.text_of(pair), *verdict);
     }
@@ -105,13 +110,11 @@ class EncodingPass {
         riders_.surveyor != nullptr ? riders_.surveyor->add(text_.corpus(), pair) : judge_text(pair);
     if (verdict) return verdict;
     if (duplicates_ && duplicates_->is_repeat(pair)) return DropReason::duplicate;
-    if (!corpora_->valid && hold_out_.holds(pair.source)) return DropReason::held_out;
-    return std::nullopt;
+    return exclusions_.judge(pair.source);
   }
 
-  std::optional<DropReason> write_candidate(const ChunkPair& pair) {
-    const auto verdict = tally_.judge(pair.corpus, {std::ssize(pair.ids.source), std::ssize(pair.ids.target),
-                                                    static_cast<std::int64_t>(pair.source_bytes)});
+  std::optional<DropReason> write_candidate(const ChunkPair& pair, const TextPair& text) {
+    const auto verdict = tally_.judge(pair.corpus, text, pair.ids);
     if (!verdict) identity_.add(pair.ids.source, pair.ids.target);
     if (riders_.output == nullptr) return verdict;
     if (verdict) {
@@ -127,12 +130,12 @@ class EncodingPass {
   EncodingRiders riders_;
 
   TrainingText text_;  // for reading
-  HoldOut hold_out_;
+  const Exclusions& exclusions_;
   std::unique_ptr<DuplicateFilter> duplicates_;
 
   Tally tally_;  // for writing
   DataIdentity identity_;
-  ValidationPairs held_out_;
+  ScoredPairs held_out_;
 };
 
 }  // namespace
@@ -142,9 +145,9 @@ int preparation_threads(const Config& config) {
 }
 
 EncodedData encode_corpora(const Config& config, const Corpora& corpora, const TokenizerPair& tokenizers,
-                           const HoldOut& hold_out, EncodingRiders riders, Reporter& reporter) {
+                           const Exclusions& exclusions, EncodingRiders riders, Reporter& reporter) {
   const int threads = preparation_threads(config);
-  EncodingPass pass(config, corpora, tokenizers, hold_out, riders, reporter);
+  EncodingPass pass(config, corpora, tokenizers, exclusions, riders, reporter);
   std::vector<Chunk> chunks(static_cast<std::size_t>(threads) * chunks_per_thread);
   run_pipeline({.read = [&](std::size_t slot) { return pass.read(chunks[slot]); },
                 .work = [&](std::size_t slot) { pass.encode(chunks[slot]); },

@@ -19,12 +19,12 @@ struct EncodingRiders {
 
 struct EncodedData {
   std::string identity;
-  DataFigures figures;  // apart from those on validation
-  ValidationPairs held_out;
+  DataFigures figures;  // apart from those on validation and test
+  ScoredPairs held_out;
 };
 
 // Reads, filters and encodes the training text on all threads. The result does not depend on their number.
 EncodedData encode_corpora(const Config& config, const Corpora& corpora, const TokenizerPair& tokenizers,
-                           const HoldOut& hold_out, EncodingRiders riders, Reporter& reporter);
+                           const Exclusions& exclusions, EncodingRiders riders, Reporter& reporter);
 
 }  // namespace verto

@@ -7,10 +7,38 @@
 
 namespace verto {
 
+namespace {
+
+// These rules are part of how a corpus is read, so that a change of them has it read again.
+void settle_rules(const Config& config, Groundwork& work) {
+  Corpora& corpora = work.corpora;
+  if (work.run.checkpoint) corpora.preparation = work.run.checkpoint->info.preparation;
+  if (work.run.checkpoint && work.run.manifest) corpora.settled_overlap = work.run.manifest->overlap;
+  const bool is_first = corpora.preparation == 1;
+  corpora.drops_overlap = !is_first && !Findings(config.allow).allows("valid-in-train");
+  if (is_first) return;
+
+  const auto form_of = [](const TokenizerSide& side) {
+    return side.is_given && side.tokenizer ? side.tokenizer->normalization() : Normalization::nfc;
+  };
+  const std::array forms{form_of(work.tokenizers.sides[0]), form_of(work.tokenizers.sides[1])};
+  for (Corpus* corpus : corpora.all()) {
+    corpus->normalization = forms;
+    corpus->record.reading["normalization"] =
+        name_of(forms[0], normalization_choices()) + " " + name_of(forms[1], normalization_choices());
+    if (corpora.drops_overlap && !corpus->names.key.starts_with("data.train"))
+      corpus->record.reading["overlap"] = "dropped";
+  }
+}
+
+}  // namespace
+
 Groundwork lay_groundwork(const Config& config, Findings& findings) {
   Groundwork work{.corpora = find_corpora(config, findings)};
   findings.attempt([&] { work.run = read_run_state(config.run_folder()); });
   work.tokenizers = plan_tokenizers(config, work.run.checkpoint, findings);
+  settle_rules(config, work);
+  for (Corpus* corpus : work.corpora.all()) preview_corpus(*corpus, config, findings);
   if (const std::optional<Manifest>& manifest = work.run.manifest) {
     // A file that cannot be hashed stays unknown, and the survey says why.
     Findings().attempt([&] {
@@ -19,6 +47,7 @@ Groundwork lay_groundwork(const Config& config, Findings& findings) {
         work.corpora.train[index].recognize(manifest->train[index]);
       }
       if (work.corpora.valid && manifest->valid) work.corpora.valid->recognize(*manifest->valid);
+      if (work.corpora.test && manifest->test) work.corpora.test->recognize(*manifest->test);
     });
   }
   return work;

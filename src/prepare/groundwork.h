@@ -22,7 +22,7 @@ struct Groundwork {
   std::vector<std::string> reported_codes;     // of what the user has been told
 };
 
-// Looks at the run folder, the tokenizers and the corpora's sizes and times.
+// Looks at the run folder, the tokenizers and the corpora's sizes, times and first pairs.
 Groundwork lay_groundwork(const Config& config, Findings& findings);
 
 // Finds the sides that are written in the tokenizers' pieces. Comes before any pass over the text.

@@ -42,25 +42,34 @@ std::string_view spelled_text(std::string_view line, const Tokenizer& tokenizer,
 
 class RawTextReader : public PairReader {
  public:
-  RawTextReader(std::unique_ptr<PairReader> pieces, const Corpus& corpus)
-      : pieces_(std::move(pieces)), source_(corpus.source_pieces), target_(corpus.target_pieces) {}
+  RawTextReader(std::unique_ptr<PairReader> stored, const Corpus& corpus)
+      : stored_(std::move(stored)),
+        pieces_{corpus.source_pieces, corpus.target_pieces},
+        forms_(corpus.normalization) {}
 
   std::optional<TextPair> next() override {
-    std::optional<TextPair> pair = pieces_->next();
-    if (!pair) return pair;
-    if (source_ && pair->source_is_valid) pair->source = spelled_text(pair->source, *source_, source_text_);
-    if (target_ && pair->target_is_valid) pair->target = spelled_text(pair->target, *target_, target_text_);
+    std::optional<TextPair> pair = stored_->next();
+    if (pair && pair->source_is_valid) pair->source = raw_text(pair->source, Side::source);
+    if (pair && pair->target_is_valid) pair->target = raw_text(pair->target, Side::target);
     return pair;
   }
 
-  [[nodiscard]] std::optional<double> fraction_read() const override { return pieces_->fraction_read(); }
+  [[nodiscard]] std::optional<double> fraction_read() const override { return stored_->fraction_read(); }
 
  private:
-  std::unique_ptr<PairReader> pieces_;
-  std::optional<Tokenizer> source_;
-  std::optional<Tokenizer> target_;
-  std::string source_text_;
-  std::string target_text_;
+  std::string_view raw_text(std::string_view text, Side side) {
+    const auto index = static_cast<std::size_t>(side);
+    if (pieces_[index]) text = spelled_text(text, *pieces_[index], spelled_[index]);
+    return forms_ ? normalize(text, side, (*forms_)[index], normalized_[index]) : text;
+  }
+
+  std::unique_ptr<PairReader> stored_;
+
+  // Each by side.
+  std::array<std::optional<Tokenizer>, 2> pieces_;
+  std::optional<std::array<Normalization, 2>> forms_;
+  std::array<std::string, 2> spelled_;
+  std::array<std::string, 2> normalized_;
 };
 
 }  // namespace
@@ -91,10 +100,24 @@ void report_own_pieces(const Corpus& corpus, Findings& findings) {
   if (!note.evidence.empty()) findings.add(note);
 }
 
+void preview_corpus(Corpus& corpus, const Config& config, Findings& findings) {
+  if (corpus.files != Corpus::Files::found) return;
+  Findings().attempt([&] {
+    const auto reader = open_corpus(corpus.options, config.data, corpus.names.key, config.origins);
+    corpus.preview.columns = reader->columns().description;
+    if (reader->columns().doubt) findings.add(*reader->columns().doubt);
+    std::optional<TextPair> pair = reader->next();
+    for (int passed = 0; pair && judge_text(*pair) && passed < lines_to_judge_pieces; ++passed)
+      pair = reader->next();
+    if (!pair) return;
+    corpus.preview.source = pair->source;
+    corpus.preview.target = pair->target;
+  });
+}
+
 std::unique_ptr<PairReader> open_raw_text(const Corpus& corpus, const Config& config) {
-  auto reader = open_corpus(corpus.options, config.data, corpus.names.key, config.origins);
-  if (!corpus.source_pieces && !corpus.target_pieces) return reader;
-  return std::make_unique<RawTextReader>(std::move(reader), corpus);
+  return std::make_unique<RawTextReader>(
+      open_corpus(corpus.options, config.data, corpus.names.key, config.origins), corpus);
 }
 
 }  // namespace verto

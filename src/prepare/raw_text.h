@@ -16,8 +16,11 @@ void detect_own_pieces(Corpus& corpus, const std::optional<Tokenizer>& source,
 // A note for each side that detect_own_pieces found.
 void report_own_pieces(const Corpus& corpus, Findings& findings);
 
-// Opens a corpus, turning such sides back into the text that they spell. Checks, held-out pairs and ids are
-// then those of the raw text.
+// Fills in the corpus's preview, and notes text that is passed over. Problems are left as above.
+void preview_corpus(Corpus& corpus, const Config& config, Findings& findings);
+
+// Opens a corpus, turning such sides back into the text that they spell, and normalizing it. Checks, held-out
+// pairs and ids are then those of that text.
 std::unique_ptr<PairReader> open_raw_text(const Corpus& corpus, const Config& config);
 
 }  // namespace verto

@@ -1,6 +1,7 @@
 #include "prepare/rebuild.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/hash.h"
 #include "base/text.h"
@@ -27,7 +28,7 @@ void keep_tokenizers(const Config& config, const Groundwork& work) {
   store_tokenizers(config, plan.pair(), plan.settings, is_trained ? *work.corpora.training_identity() : "");
 }
 
-std::string recipe_of(const Config& config, const Groundwork& work, const HoldOut& hold_out) {
+std::string recipe_of(const Config& config, const Groundwork& work, const Exclusions& exclusions) {
   Hasher hasher;
   const auto add_settings = [&](const std::map<std::string, std::string>& settings) {
     for (const auto& [key, value] : settings) hasher.add_field(key).add_field(value);
@@ -39,7 +40,9 @@ std::string recipe_of(const Config& config, const Groundwork& work, const HoldOu
     for (const FileStamp& file : corpus.record.files) hasher.add_field(file.hash);
     hasher.add_number(corpus.source_pieces ? 1 : 0).add_number(corpus.target_pieces ? 1 : 0);
   }
-  return hasher.add_field(fmt::format("{} {} {}", hold_out.first, hold_out.last, version())).digest();
+  for (const HoldOut& range : {exclusions.valid, exclusions.test})
+    hasher.add_field(fmt::format("{} {}", range.first, range.last));
+  return hasher.add_field(fmt::format("{} {}", fmt::join(exclusions.overlap, " "), version())).digest();
 }
 
 void record_origins(const Config& config, const Groundwork& work, Manifest& manifest) {
@@ -48,34 +51,37 @@ void record_origins(const Config& config, const Groundwork& work, Manifest& mani
   manifest.train.clear();
   for (const Corpus& corpus : work.corpora.train) manifest.train.push_back(corpus.record);
   if (work.corpora.valid) manifest.valid = work.corpora.valid->record;
+  manifest.test = work.corpora.test ? std::optional(work.corpora.test->record) : std::nullopt;
   if (work.survey) manifest.diagnostics = work.survey->diagnostics;
 }
 
 struct NewShards {
-  Manifest manifest;  // all but its `validation`
-  ValidationPairs validation;
+  Manifest manifest;  // all but the records of `scored`
+  ScoredPairs scored;
 };
 
 NewShards write_shards(const Config& config, Groundwork& work, const fs::path& folder, Findings& findings,
                        Reporter& reporter) {
   const TokenizerPair tokenizers = work.tokenizers.pair();
-  const HoldOut hold_out =
-      work.survey ? work.survey->hold_out : choose_hold_out(config, work.corpora, reporter);
   std::optional<TextSurveyor> surveyor;
   if (!work.survey) surveyor.emplace(config, work.corpora, SurveyNeeds{});
-  ShardOutput output(config, tokenizers, folder, recipe_of(config, work, hold_out));
+  const Exclusions exclusions =
+      surveyor ? choose_exclusions(config, work.corpora, surveyor->reserved_sources(), reporter)
+               : work.survey->exclusions;
+  ShardOutput output(config, tokenizers, folder, recipe_of(config, work, exclusions));
   if (const std::int64_t salvaged = std::ssize(output.salvage().shards()); salvaged > 0) {
     reporter.say(
         fmt::format("keeping {} from an interrupted preparation", format_count(salvaged, "finished shard")));
   }
-  EncodedData data = encode_corpora(config, work.corpora, tokenizers, hold_out,
+  EncodedData data = encode_corpora(config, work.corpora, tokenizers, exclusions,
                                     {surveyor ? &*surveyor : nullptr, &output}, reporter);
   if (surveyor) {
     work.survey = surveyor->finish();
     findings.add(work.survey->diagnostics);
   }
-  NewShards made{.validation = std::move(work.corpora.valid ? work.survey->validation : data.held_out)};
-  made.validation.measure(tokenizers, data.figures);
+  NewShards made{.scored = std::move(work.survey->scored)};
+  made.scored.complete_with(std::move(data.held_out));
+  made.scored.measure(tokenizers, data.figures);
   check_figures(config, work.corpora, data.figures, findings);
   guard_data(config, work, data.identity, findings);
   if (!findings.has_errors()) require_unchanged(work.corpora);
@@ -85,7 +91,9 @@ NewShards write_shards(const Config& config, Groundwork& work, const fs::path& f
                    .source_tokenizer = stamp_of(tokenizers.source),
                    .target_tokenizer = stamp_of(tokenizers.target),
                    .figures = data.figures,
-                   .shards = output.finish()};
+                   .shards = output.finish(),
+                   .preparation = work.corpora.preparation,
+                   .overlap = work.survey->exclusions.overlap};
   record_origins(config, work, made.manifest);
   return made;
 }
@@ -133,7 +141,7 @@ Manifest rebuild_shards(const Config& config, Groundwork& work, Findings& findin
     move_file(dropped_path(folder), dropped_path(home));
   }
   keep_tokenizers(config, work);
-  made.manifest.validation = made.validation.write(home);
+  made.scored.write(home, made.manifest);
   write_manifest(home, made.manifest);
   clear_away_unfinished(config, made.manifest.shards.size());
   return std::move(made.manifest);
@@ -143,8 +151,12 @@ Manifest refresh_shards(const Config& config, Groundwork& work, Findings& findin
   const fs::path home = config.run_folder().shards();
   const Manifest& before = *work.run.manifest;
   Manifest manifest = before;
-  const bool rewrites_validation = work.survey && work.corpora.valid;
-  if (rewrites_validation) work.survey->validation.measure(work.tokenizers.pair(), manifest.figures);
+  if (!config.data.test_pairs && !work.corpora.test) {
+    manifest.test_text.reset();
+    manifest.figures.test_pairs = 0;
+    manifest.figures.test_dropped.clear();
+  }
+  if (work.survey) work.survey->scored.measure(work.tokenizers.pair(), manifest.figures);
   check_figures(config, work.corpora, manifest.figures, findings);
   guard_data(config, work, manifest.data_identity, findings);
   findings.throw_if_errors();
@@ -153,8 +165,9 @@ Manifest refresh_shards(const Config& config, Groundwork& work, Findings& findin
   require_unchanged(work.corpora);
   record_origins(config, work, manifest);
   keep_tokenizers(config, work);
-  if (rewrites_validation) manifest.validation = work.survey->validation.write(home);
-  if (work.survey || manifest.train != before.train || manifest.valid != before.valid)
+  if (work.survey) work.survey->scored.write(home, manifest);
+  if (work.survey || manifest.train != before.train || manifest.valid != before.valid ||
+      manifest.test != before.test)
     write_manifest(home, manifest);
   clear_away_unfinished(config, manifest.shards.size());
   return manifest;

@@ -32,7 +32,10 @@ RunState read_run_state(const RunFolder& run) {
     const ShardSet opened(run.shards(), *state.manifest);
   });
   if (state.manifest) {
-    state.validation_damage = damage_found_by([&] { read_validation_text(run.shards(), *state.manifest); });
+    state.validation_damage = damage_found_by([&] {
+      read_validation_text(run.shards(), *state.manifest);
+      read_test_text(run.shards(), *state.manifest);
+    });
   }
   return state;
 }

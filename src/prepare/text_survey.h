@@ -31,17 +31,20 @@ struct CorpusSketch {
 // What one pass over all the text found.
 struct TextSurvey {
   std::vector<Diagnostic> diagnostics;  // whatever `allow` says
-  ValidationPairs validation;           // of data.valid
-  HoldOut hold_out;                     // holds nothing if data.valid is set
+  ScoredPairs scored;                   // those that are given as corpora
+  Exclusions exclusions;                // its overlap has only sources that training has
   std::vector<CorpusSketch> sketches;   // for estimates
   std::vector<SampledPair> tokenizer_sample;
   std::int64_t usable_pairs = 0;  // that the tokenizer's sample was drawn from
 };
 
-// Runs every check on the text over a pass that someone else drives. Reads data.valid itself.
+// Runs every check on the text over a pass that someone else drives. Reads data.valid and data.test itself.
 class TextSurveyor {
  public:
   TextSurveyor(const Config& config, Corpora& corpora, SurveyNeeds needs);
+
+  // Sources that must not be trained on, as known before the pass.
+  [[nodiscard]] const std::set<std::uint64_t>& reserved_sources() const { return result_.exclusions.overlap; }
 
   // Returns judge_text(pair).
   std::optional<DropReason> add(std::size_t corpus, const TextPair& pair);
@@ -57,10 +60,11 @@ class TextSurveyor {
     CorpusSurvey survey;
     bool is_whole = true;
     std::optional<PairSample> sample;
-    std::int64_t duplicates = 0;
+    DropCounts left_out;  // as duplicates or overlap
   };
 
-  void read_validation();
+  ValidationPairs read_scored(Corpus& corpus);
+  void settle_overlap();
   void conclude(const Watch& watch, Corpus& corpus);
 
   const Config* config_;
@@ -68,7 +72,7 @@ class TextSurveyor {
   Findings findings_;
   TextSurvey result_;
   std::vector<Watch> watches_;
-  std::optional<ValidationCheck> validation_check_;
+  std::vector<ValidationCheck> validation_checks_;
   HoldOutChooser chooser_;
   std::optional<PairSample> tokenizer_sample_;
   std::unique_ptr<DuplicateFilter> duplicates_;
@@ -77,7 +81,8 @@ class TextSurveyor {
 // A pass that does nothing else. One corpus's failure does not hide another's problems.
 TextSurvey survey_text(const Config& config, Corpora& corpora, SurveyNeeds needs, Reporter& reporter);
 
-// A pass that finds only TextSurvey::hold_out, at the speed of reading.
-HoldOut choose_hold_out(const Config& config, const Corpora& corpora, Reporter& reporter);
+// Finds only which pairs to hold out, at the speed of reading, and makes no pass if there are none.
+Exclusions choose_exclusions(const Config& config, const Corpora& corpora,
+                             const std::set<std::uint64_t>& reserved_sources, Reporter& reporter);
 
 }  // namespace verto

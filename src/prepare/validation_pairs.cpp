@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "corpus/hold_out.h"
 #include "prepare/dropped_list.h"
 #include "shards/validation_text.h"
 
@@ -17,9 +18,14 @@ bool ValidationPairs::add(const TextPair& pair, const CorpusNames& corpus,
   return true;
 }
 
-void ValidationPairs::measure(const TokenizerPair& tokenizers, DataFigures& figures) {
-  figures.valid_pairs = figures.valid_longest_source = figures.valid_longest_target = 0;
-  figures.valid_dropped.clear();
+void ValidationPairs::drop_sources(const std::set<std::uint64_t>& hashes) {
+  for (Entry& entry : entries_) {
+    if (!entry.verdict && hashes.contains(hash_source(entry.source))) entry.verdict = DropReason::overlap;
+  }
+}
+
+ValidationPairs::Counts ValidationPairs::measure(const TokenizerPair& tokenizers) {
+  Counts counts;
   for (Entry& entry : entries_) {
     if (!entry.verdict) {
       const std::int64_t source = std::ssize(tokenizers.source.encode(entry.source));
@@ -29,17 +35,18 @@ void ValidationPairs::measure(const TokenizerPair& tokenizers, DataFigures& figu
       } else if (std::max(source, target) > max_validation_length) {
         entry.verdict = DropReason::too_long;
       } else {
-        ++figures.valid_pairs;
-        figures.valid_longest_source = std::max(figures.valid_longest_source, source);
-        figures.valid_longest_target = std::max(figures.valid_longest_target, target);
+        ++counts.pairs;
+        counts.longest_source = std::max(counts.longest_source, source);
+        counts.longest_target = std::max(counts.longest_target, target);
       }
     }
-    if (entry.verdict) ++figures.valid_dropped[std::string(to_string(*entry.verdict))];
+    if (entry.verdict) ++counts.dropped[std::string(to_string(*entry.verdict))];
   }
+  return counts;
 }
 
-ValidationRecord ValidationPairs::write(const std::filesystem::path& folder) const {
-  const std::filesystem::path dropped_file = folder / "valid.dropped.tsv";
+ValidationRecord ValidationPairs::write(const std::filesystem::path& folder, const std::string& set) const {
+  const std::filesystem::path dropped_file = folder / (set + ".dropped.tsv");
   std::optional<DroppedList> dropped;
   ValidationText text;
   for (const Entry& entry : entries_) {
@@ -56,7 +63,34 @@ ValidationRecord ValidationPairs::write(const std::filesystem::path& folder) con
   } else {
     discard(dropped_file);
   }
-  return write_validation_text(folder, text);
+  return write_validation_text(folder, text, set);
+}
+
+void ScoredPairs::complete_with(ScoredPairs other) {
+  if (!valid) valid = std::move(other.valid);
+  if (!test) test = std::move(other.test);
+}
+
+void ScoredPairs::measure(const TokenizerPair& tokenizers, DataFigures& figures) {
+  if (valid) {
+    const ValidationPairs::Counts counts = valid->measure(tokenizers);
+    figures.valid_pairs = counts.pairs;
+    figures.valid_dropped = counts.dropped;
+    figures.valid_longest_source = counts.longest_source;
+    figures.valid_longest_target = counts.longest_target;
+  }
+  if (test) {
+    const ValidationPairs::Counts counts = test->measure(tokenizers);
+    figures.test_pairs = counts.pairs;
+    figures.test_dropped = counts.dropped;
+  }
+}
+
+void ScoredPairs::write(const std::filesystem::path& folder, Manifest& manifest) const {
+  if (valid) manifest.validation = valid->write(folder, "valid");
+  if (test) manifest.test_text = test->write(folder, "test");
+  if (manifest.test_text) return;
+  for (const char* name : {"test.source.txt", "test.target.txt", "test.dropped.tsv"}) discard(folder / name);
 }
 
 }  // namespace verto

@@ -27,6 +27,7 @@ struct PageContent {
   RunStatus status = RunStatus::training;
   std::time_t written = 0;
   TrainingState state;
+  std::optional<ValidationResult> test;
   History history;
   RunNotes notes;
   std::vector<Diagnostic> diagnostics;  // of this start alone: its checks, and what ended it

@@ -45,9 +45,20 @@ std::string tile_html(std::string_view name, std::string_view value, std::string
 std::string best_tiles(const PageContent& content) {
   const std::optional<ValidationResult>& best = content.state.best;
   const std::string which = best ? "best model, step " + format_count(best->step) : "not validated yet";
-  return tile_html("BLEU", best ? format_figure(best->bleu, 1) : "–", which) +
-         tile_html("chrF", best ? format_figure(best->chrf, 1) : "–", which) +
-         tile_html("Validation loss", best ? format_figure(best->loss, 3) : "–", which);
+  const auto tile = [&](std::string_view name, double ValidationResult::* score, int decimals) {
+    const std::optional<ValidationResult>& initial = content.state.initial;
+    const std::string before =
+        initial ? "<br>before fine-tuning " + format_figure(*initial.*score, decimals) : "";
+    return tile_html(name, best ? format_figure(*best.*score, decimals) : "–", which + before);
+  };
+  std::string tiles = tile("BLEU", &ValidationResult::bleu, 1) + tile("chrF", &ValidationResult::chrf, 1) +
+                      tile("Validation loss", &ValidationResult::loss, 3);
+  if (const auto& test = content.test) {
+    tiles += tile_html("Test BLEU", format_figure(test->bleu, 1),
+                       fmt::format("chrF {}, on {}", format_figure(test->chrf, 1),
+                                   format_count(content.figures.test_pairs, "pair")));
+  }
+  return tiles;
 }
 
 std::string progress_tiles(const PageContent& content, double fraction) {

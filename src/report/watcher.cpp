@@ -53,6 +53,7 @@ void Watcher::update(const TrainingState& state) {
 void Watcher::finish(const TrainingState& state, RunStatus status, const std::vector<Diagnostic>& errors) {
   take_records(state);
   content_.status = status;
+  content_.test = run_.test;
   content_.diagnostics.insert(content_.diagnostics.begin(), errors.begin(), errors.end());
   write_page(state);
 }

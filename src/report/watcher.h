@@ -22,6 +22,7 @@ struct WatchedRun {
   const PairStore& pairs;
   const ValidationText& validation;
   const std::vector<std::string>& translations;  // of its sources, at the latest validation
+  const std::optional<ValidationResult>& test;   // once the run has finished
   const std::vector<Diagnostic>& reported;       // so far in this process; it only grows
   std::size_t reported_by_checks = 0;            // how many of those every start would report again
 };

@@ -17,9 +17,12 @@ PairEdit pair_edit_for(const Assignment& assignment) {
   ends.reserve(assignment.corpora.size());
   for (const CorpusExtent& corpus : assignment.corpora)
     ends.push_back((ends.empty() ? 0 : ends.back()) + corpus.pairs);
-  return [=, tags = assignment.tags](DataPosition position, std::int64_t number, EncodedPair& pair) {
+  return [=, recasing = settings.recasing, tokenizers = assignment.tokenizers, tags = assignment.tags](
+             DataPosition position, std::int64_t number, EncodedPair& pair) {
+    const bool is_reversed = directions.reverses(position, number, seed);
+    if (recasing.share > 0 && !is_reversed) recasing.apply(tokenizers->source, seed, position, pair.source);
     if (sampler) sampler->resample(position, pair);
-    if (directions.reverses(position, number, seed)) {
+    if (is_reversed) {
       pair.source.swap(pair.target);
     } else if (const auto tag = tags[std::ranges::upper_bound(ends, number) - ends.begin()]) {
       pair.source.insert(pair.source.begin(), *tag);

@@ -1,6 +1,7 @@
 #include "run/resumption.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -8,9 +9,8 @@
 #include "train/recovery.h"
 
 namespace verto {
-namespace {
 
-ValidationResult measure_again(const Model& model, const Config& config, const Validator& validator,
+ValidationResult measure_model(const Model& model, const Config& config, const Validator& validator,
                                Reporter& reporter) {
   const ModelInfo& info = model.description.info;
   const Placement placement{
@@ -26,6 +26,8 @@ ValidationResult measure_again(const Model& model, const Config& config, const V
   result.step = info.trained_steps;
   return result;
 }
+
+namespace {
 
 bool search_has_changed(const std::map<std::string, std::string>& before,
                         const std::map<std::string, std::string>& now) {
@@ -46,6 +48,9 @@ TrainingState starting_state(const std::optional<CheckpointDescription>& checkpo
   if (workers > 1) state.settings[workers_setting] = std::to_string(workers);
   state.validation_identity = manifest.validation.source_checksum + manifest.validation.target_checksum;
   if (config.data.valid) state.validation_identity += tag_name(config.data.valid->tag);
+  if (!config.automatic_keys.empty())
+    state.settings[automatic_setting] = fmt::to_string(fmt::join(config.automatic_keys, " "));
+  if (!checkpoint && !config.train.init_from.empty()) state.last_validated_step = -1;
   if (!checkpoint) return state;
 
   TrainingState stored = checkpoint->state;
@@ -61,6 +66,7 @@ TrainingState starting_state(const std::optional<CheckpointDescription>& checkpo
                          "the validation pairs have changed, so the best model is measured again and "
                          "patience starts afresh"));
     state.validations.clear();
+    state.initial.reset();
   }
 
   std::optional<Model> best = restore_best_model(config.run_folder(), *checkpoint, reporter);
@@ -72,7 +78,7 @@ TrainingState starting_state(const std::optional<CheckpointDescription>& checkpo
     publish_model(config.run_folder(), info, best->description.tokenizers, best->weights);
   }
   if (has_new_text || has_new_search || !state.best || state.best->step != info.trained_steps) {
-    state.best = measure_again(*best, config, validator, reporter);
+    state.best = measure_model(*best, config, validator, reporter);
   }
   return state;
 }

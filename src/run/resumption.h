@@ -15,4 +15,8 @@ TrainingState starting_state(const std::optional<CheckpointDescription>& checkpo
                              const Manifest& manifest, const Validator& validator, std::int64_t workers,
                              Reporter& reporter);
 
+// What a model in a folder scores on the validator's pairs.
+ValidationResult measure_model(const Model& model, const Config& config, const Validator& validator,
+                               Reporter& reporter);
+
 }  // namespace verto

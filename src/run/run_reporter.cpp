@@ -4,6 +4,8 @@
 
 #include <chrono>
 
+#include "base/text.h"
+
 namespace verto {
 
 void RunReporter::open_log(const std::filesystem::path& path) {
@@ -12,7 +14,7 @@ void RunReporter::open_log(const std::filesystem::path& path) {
 
 void RunReporter::log_only(std::string_view lines) {
   const auto now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
-  unwritten_ += fmt::format("{:%FT%TZ} {}\n", now, lines);
+  unwritten_ += fmt::format("{:%FT%TZ} {}\n", now, printable_lines(lines));
   if (!log_) return;
   try {
     log_->append(unwritten_);

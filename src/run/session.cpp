@@ -12,6 +12,7 @@
 #include "diagnose/tagging.h"
 #include "diagnose/workload.h"
 #include "report/watcher.h"
+#include "run/conclusion.h"
 #include "run/resumption.h"
 #include "run/validator.h"
 #include "shards/shard_set.h"
@@ -21,11 +22,25 @@
 #include "train/recovery.h"
 #include "train/trainer.h"
 #include "translate/familiarity.h"
+#include "translate/sentence_splitter.h"
 
 namespace verto {
 namespace {
 
-ModelInfo model_info(const Review& review, const PreparedData& data, const ValidationText& validation) {
+// Evenly spaced. A damaged shard is reported by the step that needs it.
+std::vector<std::string> sample_of_sources(const PairStore& pairs, const Tokenizer& tokenizer) {
+  const std::int64_t count = std::min<std::int64_t>(pairs.size(), 20'000);
+  std::vector<std::string> sources;
+  EncodedPair pair;
+  for (std::int64_t index = 0; index < count; ++index) {
+    if (Findings().attempt([&] { pairs.read(index * pairs.size() / count, pair); }))
+      sources.push_back(tokenizer.decode(pair.source));
+  }
+  return sources;
+}
+
+ModelInfo model_info(const Review& review, const PreparedData& data, const PairStore& pairs,
+                     const ValidationText& validation) {
   const Config& config = review.config;
   const DataFigures& figures = data.manifest.figures;
   const auto source_tokens = static_cast<double>(std::max<std::int64_t>(figures.kept().source_tokens, 1));
@@ -34,12 +49,14 @@ ModelInfo model_info(const Review& review, const PreparedData& data, const Valid
                    .length_ratio = static_cast<double>(figures.kept().target_tokens) / source_tokens,
                    .source_pieces_per_byte = source_tokens / static_cast<double>(figures.source_bytes)};
   record_typical_pieces(text, data.tokenizers, validation.sources, validation.targets);
+  record_sentence_habits(text, sample_of_sources(pairs, data.tokenizers.source), config.data.source_language);
   ModelInfo info{.architecture = review.architecture,
                  .source_language = config.data.source_language,
                  .target_language = config.data.target_language,
                  .search = config.translate,
                  .text = std::move(text),
-                 .data_identity = data.manifest.data_identity};
+                 .data_identity = data.manifest.data_identity,
+                 .preparation = data.manifest.preparation};
   describe_tags(review, info);
   return info;
 }
@@ -136,14 +153,17 @@ Assignment assignment_for(const Review& review, const Manifest& manifest, const 
                        .position = position,
                        .worst = worst_case(config, figures, validator),
                        .both_directions = train.both_directions,
-                       .sampling = sampling_settings(train, figures)}};
+                       .sampling = sampling_settings(train, figures),
+                       .recasing = {train.recase, figures.source_lengths.longest}}};
 }
 
-// Returns what Trainer::run does.
-bool run_watched(Trainer& trainer, const WatchedRun& run, Reporter& reporter) {
+// Returns what Trainer::run does. `after_training` is told the same.
+bool run_watched(Trainer& trainer, const WatchedRun& run, const std::function<void(bool)>& after_training,
+                 Reporter& reporter) {
   Watcher watcher(run, trainer.state(), reporter);
   try {
     const bool finished = trainer.run([&] { watcher.update(trainer.state()); });
+    after_training(finished);
     watcher.finish(trainer.state(), finished ? RunStatus::finished : RunStatus::stopped);
     return finished;
   } catch (const Error& error) {
@@ -170,7 +190,7 @@ TrainResult train_prepared(const Review& review, const PreparedData& data, RunRe
 
   const ShardSet shards(run.shards(), data.manifest);
   const ValidationText validation = read_validation_text(run.shards(), data.manifest);
-  const ModelInfo info = with_inherited_languages(model_info(review, data, validation), config);
+  const ModelInfo info = with_inherited_knowledge(model_info(review, data, shards, validation), config);
   const TokenizerPair tokenizers = with_tag_ids(data.tokenizers, info);
   const Validator validator(validation, validation_tags(config.data, data.manifest.figures), tokenizers,
                             info);
@@ -211,18 +231,18 @@ TrainResult train_prepared(const Review& review, const PreparedData& data, RunRe
   };
   Trainer trainer({run, config.train, config.origins, info, tokenizers, validate, should_stop, &workers},
                   *backend, stream, state, reporter);
+  std::optional<ValidationResult> test;
+  const auto after_training = [&](bool has_finished) {
+    if (has_finished) test = conclude_run(review, trainer.folder(), data.manifest, trainer.state(), reporter);
+  };
   const bool finished = run_watched(trainer,
                                     {config, *review.plan, data.manifest.figures, shards, validation,
-                                     translations, reporter.reported(), reported_by_checks},
-                                    reporter);
-  give_order(workers, {Order::Kind::end});
-  const std::optional<ValidationResult>& best = trainer.state().best;
-  if (best) {
-    reporter.say(
-        fmt::format("{} is the best model, from step {}: validation loss {:.3f}, BLEU {:.1f}, chrF {:.1f}",
-                    run.model().string(), best->step, best->loss, best->bleu, best->chrf));
-  }
-  return {.finished = finished, .steps = trainer.state().step, .model = best ? run.model() : ""};
+                                     translations, test, reporter.reported(), reported_by_checks},
+                                    after_training, reporter);
+  give_order(workers, {Order::Kind::end, finished ? 0 : stopped_on_request});
+  say_results(run, trainer.state(), test, reporter);
+  return {
+      .finished = finished, .steps = trainer.state().step, .model = trainer.state().best ? run.model() : ""};
 }
 
 }  // namespace verto

@@ -78,7 +78,7 @@ void share_assignment(Workers& workers, Assignment& assignment) {
   if (!workers.seat().is_first()) assignment.architecture = architecture_from_text(architecture);
   assignment.frozen = shared_sequence(workers, assignment.frozen);
   share_value(workers, assignment.settings);
-  if (assignment.settings.sampling.smoothing > 0) {
+  if (assignment.settings.sampling.smoothing > 0 || assignment.settings.recasing.share > 0) {
     std::optional<TokenizerPair>& pair = assignment.tokenizers;
     pair = {shared_tokenizer(workers, pair ? &pair->source : nullptr),
             shared_tokenizer(workers, pair ? &pair->target : nullptr)};

@@ -10,11 +10,16 @@
 #include "batching/batch_stream.h"
 #include "diagnose/workload.h"
 #include "train/backend.h"
+#include "train/recasing.h"
 #include "train/rehearsal.h"
 #include "train/subword_sampling.h"
 #include "train/workers.h"
 
 namespace verto {
+
+// The exit status of a run that stopped before its end, for a worker that had no signal of its own: that of
+// SIGTERM.
+inline constexpr int stopped_on_request = 128 + 15;
 
 // The workers of a run, as the first one sees them.
 struct Team {
@@ -31,7 +36,7 @@ struct Assignment {
   std::vector<std::optional<TokenId>> tags;  // [corpora]
   Architecture architecture;
   std::vector<TensorSlot> frozen;
-  std::optional<TokenizerPair> tokenizers;  // the other workers get them only to sample subwords
+  std::optional<TokenizerPair> tokenizers;  // the other workers get them only to edit pairs
 
   // Sent as bytes, so these hold no pointers.
   struct Settings {
@@ -43,6 +48,7 @@ struct Assignment {
     WorstCase worst;
     double both_directions = 0;
     SamplingSettings sampling;
+    Recasing recasing;
   } settings;
 };
 

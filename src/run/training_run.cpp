@@ -51,7 +51,7 @@ TrainResult run_training(const std::filesystem::path& config_path, const std::ve
   // A run that exists is locked before it is read. A new one gets no folder until it has passed the checks.
   std::optional<RunLock> lock;
   const auto take_run = [&] {
-    lock.emplace(run);
+    lock.emplace(run, reporter);
     reporter.open_log(run.log());
   };
   if (!config.run_dir.empty() && is_file(run.log())) take_run();

@@ -49,8 +49,7 @@ int run_worker(const GroupLaunch& launch, const std::filesystem::path& config_pa
                                         std::filesystem::absolute(config_path).string(),
                                         overrides.empty() ? "" : " --set ", fmt::join(overrides, " --set ")));
     if (!workers->seat().is_first()) return follow_first_worker(*workers, should_stop);
-    run_training(config_path, overrides, console, should_stop, team);
-    return 0;
+    return run_training(config_path, overrides, console, should_stop, team).finished ? 0 : stopped_on_request;
   } catch (const std::exception&) {
     if (launch.rank != 0) {
       // If the first worker has met the same failure, it reports it and ends the job in this time.

@@ -3,13 +3,17 @@
 #include <cstdint>
 
 #include "base/options.h"
+#include "verto/translator.h"
 
 namespace verto {
+
+Choices<Split> split_choices();
 
 // The `translate` section: used for validation, and stored in the model as its defaults.
 struct SearchOptions {
   std::int64_t beam = 4;
   double length_penalty = 1;
+  Split split = Split::automatic;
 
   void declare(OptionSet& options);
 };

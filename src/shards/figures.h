@@ -29,6 +29,14 @@ struct CorpusFigures {
   bool operator==(const CorpusFigures&) const = default;
 };
 
+// The kept sentences of one side in which the tokenizer has no piece for some character.
+struct UnknownFigures {
+  std::int64_t sentences = 0;
+  std::map<std::string, std::int64_t> characters;  // in how many of a sample of those each occurs
+
+  bool operator==(const UnknownFigures&) const = default;
+};
+
 // Each pair that was read is kept, dropped or held out.
 struct DataFigures {
   std::vector<CorpusFigures> corpora;           // in the order of data.train
@@ -42,6 +50,13 @@ struct DataFigures {
   std::map<std::string, std::int64_t> valid_dropped;  // by reason
   std::int64_t valid_longest_source = 0;
   std::int64_t valid_longest_target = 0;
+
+  std::int64_t held_for_test = 0;  // training pairs set aside because data.test is a number
+  std::int64_t test_pairs = 0;
+  std::map<std::string, std::int64_t> test_dropped;
+
+  UnknownFigures source_unknown;
+  UnknownFigures target_unknown;
 
   [[nodiscard]] CorpusFigures kept() const;  // pairs and tokens, summed over the corpora
   [[nodiscard]] std::int64_t dropped_pairs() const;

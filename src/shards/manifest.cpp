@@ -4,12 +4,14 @@
 
 #include <nlohmann/json.hpp>
 
+#include <charconv>
+
 #include "base/document.h"
 
 namespace verto {
 namespace {
 
-constexpr DocumentFormat manifest_format{.name = "verto-shards", .version = 1, .remedy = shards_remedy};
+constexpr DocumentFormat manifest_format{.name = "verto-shards", .version = 2, .remedy = shards_remedy};
 
 // Each record lists its fields once, for a ManifestWriter or a ManifestReader.
 
@@ -46,6 +48,11 @@ void visit_fields(CorpusFigures& corpus, auto& field) {
   field("longest_read", corpus.longest_read);
 }
 
+void visit_fields(UnknownFigures& unknown, auto& field) {
+  field("sentences", unknown.sentences);
+  field("characters", unknown.characters);
+}
+
 void visit_fields(DataFigures& figures, auto& field) {
   field("corpora", figures.corpora);
   field("dropped", figures.dropped);
@@ -57,6 +64,12 @@ void visit_fields(DataFigures& figures, auto& field) {
   field("valid_dropped", figures.valid_dropped);
   field("valid_longest_source", figures.valid_longest_source);
   field("valid_longest_target", figures.valid_longest_target);
+  if (field.version < 2) return;
+  field("held_for_test", figures.held_for_test);
+  field("test_pairs", figures.test_pairs);
+  field("test_dropped", figures.test_dropped);
+  field("source_unknown", figures.source_unknown);
+  field("target_unknown", figures.target_unknown);
 }
 
 void visit_fields(ShardRecord& shard, auto& field) {
@@ -81,9 +94,17 @@ void visit_fields(Manifest& manifest, auto& field) {
   field("shards", manifest.shards);
   field("validation", manifest.validation);
   field("diagnostics", manifest.diagnostics);
+  if (field.version < 2) return;
+  field("preparation", manifest.preparation);
+  field("test", manifest.test);
+  field("test_text", manifest.test_text);
+  field("overlap", manifest.overlap);
 }
 
+constexpr std::size_t hash_digits = 16;
+
 struct ManifestWriter {
+  static constexpr int version = manifest_format.version;
   Json object = Json::object();
 
   void operator()(const char* name, auto& value) { object[name] = stored(value); }
@@ -92,6 +113,11 @@ struct ManifestWriter {
   static Json stored(std::int64_t& count) { return count; }
   static Json stored(std::string& text) { return text; }
   static Json stored(Diagnostic& diagnostic) { return diagnostic_to_json(diagnostic); }
+  static Json stored(std::set<std::uint64_t>& hashes) {
+    std::string digits;
+    for (const std::uint64_t hash : hashes) digits += fmt::format("{:0{}x}", hash, hash_digits);
+    return digits;
+  }
   template <typename Value>
   static Json stored(std::map<std::string, Value>& values) {
     return values;
@@ -116,6 +142,7 @@ struct ManifestWriter {
 struct ManifestReader {
   const Json* object;
   const std::filesystem::path* path;
+  int version;
 
   void operator()(const char* name, auto& value) const { restore(object->at(name), value); }
   void signed_number(const char* name, std::int64_t& value) const {
@@ -136,6 +163,16 @@ struct ManifestReader {
   static void restore(const Json& stored, Diagnostic& diagnostic) {
     diagnostic = diagnostic_from_json(stored);
   }
+  void restore(const Json& stored, std::set<std::uint64_t>& hashes) const {
+    const auto& digits = stored.get_ref<const std::string&>();
+    require(digits.size() % hash_digits == 0);
+    for (const char* next = digits.data(); next != digits.data() + digits.size(); next += hash_digits) {
+      std::uint64_t hash = 0;
+      require(std::from_chars(next, next + hash_digits, hash, 16).ptr == next + hash_digits);
+      hashes.insert(hash);
+    }
+  }
+
   template <typename Value>
   void restore(const Json& stored, std::map<std::string, Value>& values) const {
     require(stored.is_object() && stored.size() <= max_shards);
@@ -151,7 +188,7 @@ struct ManifestReader {
     for (const Json& item : stored) restore(item, values.emplace_back());
   }
   void restore(const Json& stored, auto& record) const {
-    const ManifestReader fields{&stored, path};
+    const ManifestReader fields{&stored, path, version};
     visit_fields(record, fields);
   }
 };
@@ -186,8 +223,9 @@ std::filesystem::path dropped_path(const std::filesystem::path& folder) {
 Manifest read_manifest(const std::filesystem::path& folder) {
   const std::filesystem::path path = manifest_path(folder);
   Manifest manifest;
-  read_document(path, manifest_format,
-                [&](const Json& stored) { ManifestReader{&stored, &path}.restore(stored, manifest); });
+  read_document(path, manifest_format, [&](const Json& stored) {
+    ManifestReader{&stored, &path, stored.at("version")}.restore(stored, manifest);
+  });
   if (!agrees_with_itself(manifest)) {
     throw Error(damaged_file(path, "its counts of pairs disagree", shards_remedy));
   }

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,10 @@ namespace verto {
 
 // Each open shard is one mapping, of which Linux allows a process 65,530 by default.
 inline constexpr std::size_t max_shards = 20'000;
+
+// The rules that turn text into training pairs. Under the first, text was not normalized, and pairs that
+// share a source with validation were kept. A run keeps the rules that it began with.
+inline constexpr std::int64_t current_preparation = 2;
 
 // A corpus file as it was read. Its hash is trusted while size and modification time stand.
 struct FileStamp {
@@ -64,6 +69,12 @@ struct Manifest {
   std::vector<ShardRecord> shards;  // shard N is the file shard_path(folder, N)
   ValidationRecord validation;
   std::vector<Diagnostic> diagnostics;  // of the checks on the text, whatever `allow` said
+
+  // From version 2 on.
+  std::int64_t preparation = 1;
+  std::optional<CorpusRecord> test;
+  std::optional<ValidationRecord> test_text;
+  std::set<std::uint64_t> overlap;  // hashes of the sources that training lost to data.valid and data.test
 };
 
 // `folder` is a run's shards folder throughout.

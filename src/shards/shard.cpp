@@ -61,12 +61,18 @@ void Shard::refuse(std::string fact) const {
   throw Error(damaged_file(path_, std::move(fact), shards_remedy));
 }
 
+std::string Shard::bytes_at(std::size_t offset, std::size_t size) const {
+  std::string bytes(size, '\0');
+  if (!file_.copy(offset, bytes)) refuse("was cut short while it was in use");
+  return bytes;
+}
+
 void Shard::read_ends() {
-  const std::string_view bytes = file_.bytes();
-  if (bytes.size() < sizeof(Header) + sizeof(Footer)) refuse("is too short to be a shard");
-  const std::size_t footer_offset = bytes.size() - sizeof(Footer);
-  const auto header = load<Header>(bytes, 0);
-  const auto footer = load<Footer>(bytes, footer_offset);
+  const std::size_t size = file_.bytes().size();
+  if (size < sizeof(Header) + sizeof(Footer)) refuse("is too short to be a shard");
+  const std::size_t footer_offset = size - sizeof(Footer);
+  const auto header = load<Header>(bytes_at(0, sizeof(Header)), 0);
+  const auto footer = load<Footer>(bytes_at(footer_offset, sizeof(Footer)), 0);
   if (header.magic != shard_layout::magic) refuse("does not start as a shard does");
   // The manifest's version speaks for a whole set, so a lone high number here is more likely damage. Later
   // versions keep this checksum in place to be told apart from it.
@@ -83,48 +89,45 @@ void Shard::read_ends() {
            .target = {shard_layout::to_text(header.target_identity), header.target_size},
            .first_pair = static_cast<std::int64_t>(header.first_pair),
            .pairs = static_cast<std::int64_t>(footer.pairs),
-           .bytes = static_cast<std::int64_t>(bytes.size()),
+           .bytes = static_cast<std::int64_t>(size),
            .checksum = shard_layout::to_text(footer.checksum)};
   const std::size_t index_bytes = static_cast<std::size_t>(count_blocks(info_.pairs)) * sizeof(IndexEntry);
   if (index_bytes > footer_offset - sizeof(Header) || footer.index_offset != footer_offset - index_bytes) {
     refuse("has lost or gained bytes");
   }
   id_bytes_ = header.id_bytes;
-  index_ = bytes.substr(footer.index_offset, index_bytes);
+  index_offset_ = footer.index_offset;
+  index_bytes_ = index_bytes;
 }
 
 Shard::Block Shard::checked_block(std::int64_t number) const {
-  const std::string_view bytes = file_.bytes();
-  const auto index_offset = static_cast<std::size_t>(index_.data() - bytes.data());
   const std::size_t place = static_cast<std::size_t>(number) * sizeof(IndexEntry);
-  const std::size_t next_place = place + sizeof(IndexEntry);
-  const auto entry = load<IndexEntry>(index_, place);
-  const std::size_t end =
-      next_place < index_.size() ? load<IndexEntry>(index_, next_place).offset : index_offset;
-
+  const bool is_last = place + sizeof(IndexEntry) == index_bytes_;
+  const std::string entries = bytes_at(index_offset_ + place, (is_last ? 1 : 2) * sizeof(IndexEntry));
+  const auto entry = load<IndexEntry>(entries, 0);
+  const std::size_t end = is_last ? index_offset_ : load<IndexEntry>(entries, sizeof(IndexEntry)).offset;
   const std::int64_t first = number * block_pairs;
   const auto pairs = static_cast<std::size_t>(std::min(block_pairs, info_.pairs - first));
   const auto refuse_block = [&](std::string_view fault) {
     refuse(fmt::format("the block that starts with its pair {} {}", format_count(first + 1), fault));
   };
-  if (entry.offset < sizeof(Header) || entry.offset > end || end > index_offset) {
+  if (entry.offset < sizeof(Header) || entry.offset > end || end > index_offset_) {
     refuse_block("is not where the index says");
   }
-  const std::string_view stored = bytes.substr(entry.offset, end - entry.offset);
-  if (shard_layout::block_checksum(stored, info_.first_pair + first) != entry.checksum) {
+  Block block{bytes_at(entry.offset, end - entry.offset), pairs * sizeof(PairLengths)};
+  if (shard_layout::block_checksum(block.bytes, info_.first_pair + first) != entry.checksum) {
     refuse_block("does not match its checksum");
   }
-  if (stored.size() < pairs * sizeof(PairLengths)) refuse_block("is too short");
-  const Block block{stored.substr(0, pairs * sizeof(PairLengths)),
-                    stored.substr(pairs * sizeof(PairLengths))};
-  if (block.ids_before(pairs) * id_bytes_ != block.ids.size()) refuse_block("disagrees with its own lengths");
+  if (block.bytes.size() < block.lengths_bytes) refuse_block("is too short");
+  if (block.lengths_bytes + (block.ids_before(pairs) * id_bytes_) != block.bytes.size())
+    refuse_block("disagrees with its own lengths");
   return block;
 }
 
 std::size_t Shard::Block::ids_before(std::size_t pair) const {
   std::size_t sum = 0;
   for (std::size_t earlier = 0; earlier < pair; ++earlier) {
-    const auto [source, target] = load<PairLengths>(lengths, earlier * sizeof(PairLengths));
+    const auto [source, target] = load<PairLengths>(bytes, earlier * sizeof(PairLengths));
     sum += std::size_t{source} + target;
   }
   return sum;
@@ -132,8 +135,9 @@ std::size_t Shard::Block::ids_before(std::size_t pair) const {
 
 void Shard::unpack(const Block& block, std::int64_t index, EncodedPair& pair) const {
   const auto place = static_cast<std::size_t>(index % block_pairs);
-  const auto [source, target] = load<PairLengths>(block.lengths, place * sizeof(PairLengths));
-  const std::string_view ids = block.ids.substr(block.ids_before(place) * id_bytes_);
+  const auto [source, target] = load<PairLengths>(block.bytes, place * sizeof(PairLengths));
+  const std::string_view ids =
+      std::string_view(block.bytes).substr(block.lengths_bytes + (block.ids_before(place) * id_bytes_));
   const auto unpack_side = id_bytes_ == 2 ? unpack_ids<std::uint16_t> : unpack_ids<std::uint32_t>;
   if (!unpack_side(ids.substr(0, source * id_bytes_), info_.source.size, pair.source) ||
       !unpack_side(ids.substr(source * id_bytes_, target * id_bytes_), info_.target.size, pair.target)) {
@@ -147,9 +151,9 @@ void Shard::read(std::int64_t index, EncodedPair& pair) const {
 }
 
 void Shard::verify() const {
-  const std::string_view bytes = file_.bytes();
-  if (hash64(index_) != load<Footer>(bytes, bytes.size() - sizeof(Footer)).index_checksum ||
-      load<IndexEntry>(index_, 0).offset != sizeof(Header)) {
+  const std::string entries = bytes_at(index_offset_, index_bytes_);
+  const auto footer = load<Footer>(bytes_at(index_offset_ + index_bytes_, sizeof(Footer)), 0);
+  if (hash64(entries) != footer.index_checksum || load<IndexEntry>(entries, 0).offset != sizeof(Header)) {
     refuse("its index does not match its checksum");
   }
   EncodedPair pair;

@@ -58,12 +58,13 @@ class Shard {
 
  private:
   struct Block {
-    std::string_view lengths;
-    std::string_view ids;
+    std::string bytes;  // the lengths of its pairs, then their ids
+    std::size_t lengths_bytes = 0;
 
     [[nodiscard]] std::size_t ids_before(std::size_t pair) const;
   };
 
+  [[nodiscard]] std::string bytes_at(std::size_t offset, std::size_t size) const;
   void read_ends();
   [[nodiscard]] Block checked_block(std::int64_t number) const;
   void unpack(const Block& block, std::int64_t index, EncodedPair& pair) const;
@@ -73,7 +74,8 @@ class Shard {
   MappedFile file_;
   ShardInfo info_;
   std::size_t id_bytes_ = 0;
-  std::string_view index_;
+  std::size_t index_offset_ = 0;
+  std::size_t index_bytes_ = 0;
 };
 
 }  // namespace verto

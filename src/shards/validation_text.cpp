@@ -8,9 +8,6 @@
 namespace verto {
 namespace {
 
-constexpr std::string_view valid_source_name = "valid.source.txt";
-constexpr std::string_view valid_target_name = "valid.target.txt";
-
 std::string write_sentences(const std::filesystem::path& path, const std::vector<std::string>& sentences) {
   AtomicFile file(path);
   Hasher hasher;
@@ -43,17 +40,27 @@ std::vector<std::string> read_sentences(const std::filesystem::path& path, const
   return sentences;
 }
 
+ValidationText read_set(const std::filesystem::path& folder, const std::string& set,
+                        const ValidationRecord& record, std::int64_t count) {
+  return {read_sentences(folder / (set + ".source.txt"), record.source_checksum, count),
+          read_sentences(folder / (set + ".target.txt"), record.target_checksum, count)};
+}
+
 }  // namespace
 
-ValidationRecord write_validation_text(const std::filesystem::path& folder, const ValidationText& text) {
-  return {write_sentences(folder / valid_source_name, text.sources),
-          write_sentences(folder / valid_target_name, text.targets)};
+ValidationRecord write_validation_text(const std::filesystem::path& folder, const ValidationText& text,
+                                       const std::string& set) {
+  return {write_sentences(folder / (set + ".source.txt"), text.sources),
+          write_sentences(folder / (set + ".target.txt"), text.targets)};
 }
 
 ValidationText read_validation_text(const std::filesystem::path& folder, const Manifest& manifest) {
-  const std::int64_t count = manifest.figures.valid_pairs;
-  return {read_sentences(folder / valid_source_name, manifest.validation.source_checksum, count),
-          read_sentences(folder / valid_target_name, manifest.validation.target_checksum, count)};
+  return read_set(folder, "valid", manifest.validation, manifest.figures.valid_pairs);
+}
+
+ValidationText read_test_text(const std::filesystem::path& folder, const Manifest& manifest) {
+  return manifest.test_text ? read_set(folder, "test", *manifest.test_text, manifest.figures.test_pairs)
+                            : ValidationText();
 }
 
 }  // namespace verto

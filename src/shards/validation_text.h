@@ -16,10 +16,12 @@ struct ValidationText {
   bool operator==(const ValidationText&) const = default;
 };
 
-// Writes valid.source.txt and valid.target.txt into a shards folder.
-ValidationRecord write_validation_text(const std::filesystem::path& folder, const ValidationText& text);
+// Writes SET.source.txt and SET.target.txt into a shards folder, for the set "valid" or "test".
+ValidationRecord write_validation_text(const std::filesystem::path& folder, const ValidationText& text,
+                                       const std::string& set = "valid");
 
-// Throws Error unless both files are as the manifest says.
+// Both throw Error unless the files are as the manifest says. A run without data.test has no test pairs.
 ValidationText read_validation_text(const std::filesystem::path& folder, const Manifest& manifest);
+ValidationText read_test_text(const std::filesystem::path& folder, const Manifest& manifest);
 
 }  // namespace verto

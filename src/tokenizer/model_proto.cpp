@@ -145,4 +145,16 @@ std::string without_least_likely_pieces(std::string_view bytes, std::int64_t siz
   return kept.append(after_pieces);
 }
 
+std::string with_added_piece(std::string_view bytes, std::string_view text) {
+  using namespace std::string_literals;
+  const auto first_field = [](std::string_view content) {
+    std::string field = "\x0a";
+    std::size_t size = content.size();
+    for (; size >= 0x80; size >>= 7) field += static_cast<char>(size | 0x80);
+    return (field += static_cast<char>(size)).append(content);
+  };
+  const std::string score_one_and_user_defined = "\x15\0\0\x80\x3f\x18\x04"s;
+  return std::string(bytes) + first_field(first_field(text) + score_one_and_user_defined);
+}
+
 }  // namespace verto

@@ -18,6 +18,9 @@ struct StoredPiece {
   std::uint32_t score_bits = 0;  // of a float
   PieceKind kind = PieceKind::normal;
   std::string_view record;  // all the bytes that this piece takes in the file
+
+  // By with_added_piece. SentencePiece itself gives its user-defined pieces no score.
+  [[nodiscard]] bool is_added() const { return kind == PieceKind::user_defined && score_bits != 0; }
 };
 
 struct StoredNormalizer {
@@ -42,5 +45,8 @@ std::optional<ModelProto> parse_model_proto(std::string_view bytes);
 
 // A unigram model cut down to `size` pieces, by dropping the least likely of more than one character.
 std::string without_least_likely_pieces(std::string_view bytes, std::int64_t size);
+
+// The model with one more piece, which is never split or merged.
+std::string with_added_piece(std::string_view bytes, std::string_view text);
 
 }  // namespace verto

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/files.h"
 #include "base/hash.h"
@@ -37,6 +38,17 @@ std::string identity_of(const ModelProto& model, const std::vector<std::string>&
   return hasher.digest();
 }
 
+// The commonest pieces come first, and tell enough.
+Normalization spelling_of(const ModelProto& model) {
+  constexpr std::size_t pieces_examined = 8000;
+  std::int64_t lead = 0;  // of decomposed pieces over composed ones
+  for (const StoredPiece& piece : model.pieces | std::views::take(pieces_examined)) {
+    if (!is_normalized(piece.text, Normalization::nfc)) ++lead;
+    if (!is_normalized(piece.text, Normalization::nfd)) --lead;
+  }
+  return lead > 0 ? Normalization::nfd : Normalization::nfc;
+}
+
 // SentencePiece copies out a piece that only the id table knows with its marks still in it.
 void turn_marks_into_spaces(std::string& text) {
   for (std::size_t at = 0; (at = text.find(space_mark, at)) != std::string::npos;) {
@@ -58,6 +70,23 @@ struct Tokenizer::State {
         vocabulary(model, processor.bos_id(), processor.eos_id(), id_table, origin),
         identity(identity_of(model, id_table)) {
     for (const std::string& piece : reserved) vocabulary.add(piece, PieceKind::control);
+    for (const StoredPiece& piece : model.pieces) {
+      if (const auto id = piece.is_added() ? vocabulary.id_of(piece.text) : std::nullopt)
+        added.push_back(*id);
+    }
+  }
+
+  [[nodiscard]] TokenIds split(std::string_view text) const {
+    TokenIds ids;
+    if (!processor.Encode(text, &ids).ok()) {
+      throw Error(
+          Diagnostic::error("cannot-encode", fmt::format("the tokenizer cannot split {}", quote(text)))
+              .at(origin, "may reserve a character of this text as a control symbol")
+              .fixed_by("remove that character from the text, or use another tokenizer"));
+    }
+    for (TokenId& id : ids) id = vocabulary.from_sentencepiece[id];
+    if (!id_table.empty()) look_up_unknown_text(text, ids);
+    return ids;
   }
 
   // Without byte fallback, SentencePiece writes characters that it does not know as they are.
@@ -95,6 +124,7 @@ struct Tokenizer::State {
   ModelProto model;
   Vocabulary vocabulary;
   std::string identity;
+  TokenIds added;
 };
 
 Tokenizer Tokenizer::load(const std::filesystem::path& path, std::vector<std::string> id_table) {
@@ -103,28 +133,39 @@ Tokenizer Tokenizer::load(const std::filesystem::path& path, std::vector<std::st
 
 Tokenizer Tokenizer::from_bytes(std::string model, const std::string& origin,
                                 std::vector<std::string> id_table) {
-  return Tokenizer(std::make_shared<const State>(std::move(model), origin, std::move(id_table)));
+  const auto state = std::make_shared<const State>(std::move(model), origin, std::move(id_table));
+  return {state, spelling_of(state->model)};
 }
 
 Tokenizer Tokenizer::with_reserved(std::vector<std::string> pieces) const {
   if (pieces == state_->reserved) return *this;
-  return Tokenizer(
-      std::make_shared<const State>(state_->bytes, state_->origin, state_->id_table, std::move(pieces)));
+  return {std::make_shared<const State>(state_->bytes, state_->origin, state_->id_table, std::move(pieces)),
+          normalization_};
 }
 
 const std::vector<std::string>& Tokenizer::reserved() const {
   return state_->reserved;
 }
 
+TokenIds Tokenizer::encode(std::string_view sentence, Side side) const {
+  std::string storage;
+  return encode(normalize(sentence, side, normalization_, storage));
+}
+
 TokenIds Tokenizer::encode(std::string_view text) const {
+  TokenIds whole = state_->split(text);
+  if (state_->added.empty()) return whole;
+  // As in Transformers, the text on either side of an added piece is split as a line of its own.
   TokenIds ids;
-  if (!state_->processor.Encode(text, &ids).ok()) {
-    throw Error(Diagnostic::error("cannot-encode", fmt::format("the tokenizer cannot split {}", quote(text)))
-                    .at(state_->origin, "may reserve a character of this text as a control symbol")
-                    .fixed_by("remove that character from the text, or use another tokenizer"));
+  for (const TokenId id : whole) {
+    const std::size_t at =
+        std::ranges::count(state_->added, id) > 0 ? text.find(piece(id)) : std::string_view::npos;
+    if (at == std::string_view::npos) continue;
+    std::ranges::copy(state_->split(text.substr(0, at)), std::back_inserter(ids));
+    ids.push_back(id);
+    text.remove_prefix(at + piece(id).size());
   }
-  for (TokenId& id : ids) id = state_->vocabulary.from_sentencepiece[id];
-  if (!state_->id_table.empty()) state_->look_up_unknown_text(text, ids);
+  std::ranges::copy(state_->split(text), std::back_inserter(ids));
   return ids;
 }
 

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/tokens.h"
+#include "tokenizer/normalization.h"
 
 namespace verto {
 
@@ -30,7 +31,13 @@ class Tokenizer {
   [[nodiscard]] Tokenizer with_reserved(std::vector<std::string> pieces) const;
   [[nodiscard]] const std::vector<std::string>& reserved() const;
 
-  // No markers are added, and text never becomes a control id.
+  // Unless it is set, as by a model that stores it, this follows from the spelling of the pieces.
+  [[nodiscard]] Normalization normalization() const { return normalization_; }
+  [[nodiscard]] Tokenizer with_normalization(Normalization form) const { return {state_, form}; }
+
+  // The ids of a sentence as the user wrote it, which is normalized first.
+  [[nodiscard]] TokenIds encode(std::string_view sentence, Side side) const;
+  // The ids of text as it stands. No markers are added, and text never becomes a control id.
   [[nodiscard]] TokenIds encode(std::string_view text) const;
   // The ids must be below size(). Control ids give no text; nor, as in Transformers, does the unknown id of
   // an id table.
@@ -68,9 +75,11 @@ class Tokenizer {
 
  private:
   struct State;
-  explicit Tokenizer(std::shared_ptr<const State> state) : state_(std::move(state)) {}
+  Tokenizer(std::shared_ptr<const State> state, Normalization form)
+      : state_(std::move(state)), normalization_(form) {}
 
   std::shared_ptr<const State> state_;
+  Normalization normalization_;
 };
 
 struct TokenizerPair {

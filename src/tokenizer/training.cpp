@@ -68,6 +68,7 @@ bool is_in_doubt(const Lesson& lesson, std::int64_t size) {
 struct Bound {
   std::int64_t size = 0;
   const TokenizerText* text = nullptr;
+  std::optional<std::int64_t> safe_size;  // for an upper bound that varies from one training to the next
 };
 
 Evidence needs_at_least(const Bound& least) {
@@ -77,8 +78,11 @@ Evidence needs_at_least(const Bound& least) {
 }
 
 Evidence gives_at_most(const Bound& most) {
-  return {most.text->name, fmt::format("gives at most {} pieces from {}", most.size,
-                                       format_count(std::ssize(most.text->sentences), "sentence"))};
+  const std::string sentences = format_count(std::ssize(most.text->sentences), "sentence");
+  if (!most.safe_size)
+    return {most.text->name, fmt::format("gives at most {} pieces from {}", most.size, sentences)};
+  return {most.text->name,
+          fmt::format("gives fewer from {}; {} pieces hold each of its words", sentences, *most.safe_size)};
 }
 
 Diagnostic unreachable_size(std::int64_t wanted, const Origins& origins, const Bound& least,
@@ -96,7 +100,8 @@ Diagnostic unreachable_size(std::int64_t wanted, const Origins& origins, const B
     return problem.fixed_by("no one size suits both sides: set tokenizer.vocab_size to auto, which fits each",
                             {"tokenizer.vocab_size=auto"});
   }
-  const std::int64_t size = std::clamp(wanted, least.size, most.size);
+  const std::int64_t size =
+      wanted < least.size ? least.size : std::max(least.size, most.safe_size.value_or(most.size));
   return problem.fixed_by(
       fmt::format("set tokenizer.vocab_size to {} or {}, or leave it out to have it fitted", size,
                   size > wanted ? "more" : "less"),
@@ -123,8 +128,14 @@ std::vector<Tokenizer> reach_size(std::span<const TokenizerText> texts, const To
   for (std::size_t index = 0; index < texts.size(); ++index) {
     if (!must_train && !is_in_doubt(lessons[index], size)) continue;
     tokenizers.push_back(learn_exactly(lessons[index], options.type, size));
-    if (tokenizers.back().size() < std::min(size, most.size))
-      most = {tokenizers.back().size(), &texts[index]};
+    const std::int64_t reached = tokenizers.back().size();
+    if (reached >= size) continue;
+    if (reached < most.size) most = {reached, &texts[index], most.safe_size};
+    // BPE takes its last, equally rare pairs in an order that varies, and so ends at a varying size. It never
+    // ends before each word is one piece.
+    if (options.type != TokenizerType::bpe) continue;
+    most.safe_size = std::min({most.safe_size.value_or(reached), reached,
+                               lessons[index].least_size() + count_distinct_words(lessons[index])});
   }
   if (wanted < least.size || wanted > most.size) throw Error(unreachable_size(wanted, origins, least, most));
   return tokenizers;

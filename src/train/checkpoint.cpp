@@ -29,12 +29,12 @@ namespace fs = std::filesystem;
 
 constexpr DocumentFormat state_format{
     .name = "verto-checkpoint",
-    .version = 2,
+    .version = 3,
     .remedy = "restore the checkpoint from a copy, or move it away to go on from an earlier one"};
 constexpr std::string_view state_file = "state.json";
 constexpr std::string_view first_moment_file = "first_moment.safetensors";
 constexpr std::string_view second_moment_file = "second_moment.safetensors";
-// Present where the model is an average, from which a reader of version 1 would go on training.
+// Present where the model is an average.
 constexpr std::string_view training_weights_file = "training_weights.safetensors";
 constexpr std::string_view checkpoint_prefix = "step-";
 
@@ -54,7 +54,11 @@ StoredState read_state(const fs::path& folder) {
   StoredState stored;
   read_document(folder / state_file, state_format, [&](const Json& document) {
     document.at("state").get_to(stored.state);
-    if (!document.at("best").is_null()) stored.state.best = document.at("best").get<ValidationResult>();
+    for (const auto& [key, result] :
+         {std::pair("best", &stored.state.best), {"initial", &stored.state.initial}}) {
+      if (document.contains(key) && !document.at(key).is_null())
+        *result = document.at(key).get<ValidationResult>();
+    }
     document.at("files").get_to(stored.files);
   });
   return stored;
@@ -149,10 +153,14 @@ void write_checkpoint(const RunFolder& run, const ModelInfo& info, const Tokeniz
   for (const fs::directory_entry& entry : fs::directory_iterator(staged.path())) {
     files[entry.path().filename()] = {static_cast<std::int64_t>(entry.file_size()), hash_file(entry.path())};
   }
-  DocumentFormat format = state_format;
-  if (!holds_average) format.version = 1;
-  write_document(staged.path() / state_file, format,
-                 {{"state", state}, {"best", state.best ? Json(*state.best) : Json()}, {"files", files}});
+  const auto or_null = [](const std::optional<ValidationResult>& result) {
+    return result ? Json(*result) : Json();
+  };
+  write_document(staged.path() / state_file, state_format,
+                 {{"state", state},
+                  {"best", or_null(state.best)},
+                  {"initial", or_null(state.initial)},
+                  {"files", files}});
   staged.commit();
 }
 

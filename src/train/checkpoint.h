@@ -41,15 +41,18 @@ struct TrainingState {
   double seconds = 0;
   LossSum since_log;
   LossSum since_validation;
-  std::vector<ValidationResult> validations;  // the regular ones, which patience counts
-  std::optional<ValidationResult> best;       // the one in model/, which may be a run's last step
-  std::int64_t last_validated_step = 0;
+  std::vector<ValidationResult> validations;    // the regular ones, which patience counts
+  std::optional<ValidationResult> best;         // the one in model/, which may be a run's last step
+  std::optional<ValidationResult> initial;      // of the model that fine-tuning started from
+  std::int64_t last_validated_step = 0;         // -1 while that model awaits its validation
   std::string validation_identity;              // of the text that the results above were measured on
   std::map<std::string, std::string> settings;  // the config's values by full key, to list changes on resume
 };
 
 // The key in TrainingState::settings for the number of workers, which is there only if they were several.
 inline constexpr const char* workers_setting = "workers";
+// The key that lists the settings which were left to `auto`.
+inline constexpr const char* automatic_setting = "auto";
 std::string workers_in(const std::map<std::string, std::string>& settings);
 
 // A checkpoint without its tensors: quick to open.

@@ -52,6 +52,8 @@ void MetricsLog::record_validation(const TrainingState& state, const StepFigures
   Json record = common_fields("valid", state, figures);
   record.update(
       {{"valid_loss", result.loss}, {"bleu", result.bleu}, {"chrf", result.chrf}, {"best", is_best}});
+  // Before the first step there is nothing to take a mean of.
+  if (state.step == 0) record["loss"] = record["target_tokens_per_second"] = nullptr;
   file_.append(dump_json(record) + '\n');
 }
 

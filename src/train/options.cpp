@@ -11,17 +11,21 @@ void TrainOptions::declare(OptionSet& options) {
   constexpr std::int64_t most_steps = 1'000'000'000'000;
   options.add("batch_tokens", batch_tokens, {1, most_tokens},
               "Real tokens on the longer side of one forward pass; auto picks a size that fits");
-  options.add("update_tokens", update_tokens, {1, most_tokens},
-              "Tokens in one optimizer step; auto is one batch a worker");
+  options.add(
+      "update_tokens", update_tokens, {1, most_tokens},
+      "Tokens in one optimizer step; auto fits the run, or is one batch a worker if a batch's size is set");
   options.add("batch_sentences", batch_sentences, {1, most_tokens}, "A second cap on a batch; auto is none");
 
-  options.add("epochs", epochs, {1e-6, 1e9}, "Stop after this many passes over the corpus");
+  options.add("epochs", epochs, {1e-6, 1e9},
+              "Stop after this many passes over the corpus; auto fits the corpus, unless max_steps or "
+              "patience is set");
   options.add("max_steps", max_steps, {1, most_steps}, "Stop after this many steps");
   options.add("max_minutes", max_minutes, {1e-6, 1e9},
               "Stop after this much training time, over all resumes");
   options.add("patience", patience, {1, most_steps}, "Stop after this many validations without a new best");
 
-  options.add("learning_rate", learning_rate, {0, 1e30}, "The peak rate; auto goes by the model's width");
+  options.add("learning_rate", learning_rate, {0, 1e30},
+              "The peak rate; auto goes by the model's width, and is lower for fine-tuning");
   options.add("warmup_steps", warmup_steps, {0, most_steps},
               "Steps over which the rate rises to its peak; auto fits the run's length");
   options.add("schedule", schedule, {{"inverse_sqrt", Schedule::inverse_sqrt}, {"cosine", Schedule::cosine}},
@@ -32,7 +36,7 @@ void TrainOptions::declare(OptionSet& options) {
   options.add("weight_decay", weight_decay, {0, 1}, "AdamW's decay of matrices and embeddings");
   options.add("clip_norm", clip_norm, {0, 1e30}, "Scale down a gradient whose norm is above this; 0 is off");
   options.add("precision", precision, {{"float32", Precision::float32}, {"bfloat16", Precision::bfloat16}},
-              "The arithmetic of training; auto is bfloat16 on a GPU that has it, and float32 on a CPU");
+              "The arithmetic of training; auto is bfloat16 where it is known to be faster");
 
   options.add("average_decay", average_decay, {0, 0.99999},
               "Validate and keep a moving average of the weights, whose old value has this weight; 0 is off");
@@ -44,8 +48,10 @@ void TrainOptions::declare(OptionSet& options) {
       "subword_sampling", subword_sampling, {0, 100},
       "Split words afresh each epoch, by their probability to this power, so lower is noisier; 0 is off");
 
+  options.add("recase", recase, {0, 1},
+              "The share of sources that each epoch shows in small letters; 0 is off");
   options.add("valid_every", valid_every, {1, most_steps},
-              "Steps between validations; auto is about an epoch");
+              "Steps between validations; auto fits the run's length");
   options.add("valid_metric", valid_metric, valid_metric_choices(),
               "What chooses the best model, and patience; below 1 BLEU, the loss does");
   options.add("save_every", save_every, {1, most_steps}, "Steps between checkpoints; auto is valid_every");

@@ -39,6 +39,7 @@ struct TrainOptions {
   double consistency = 0;
   double both_directions = 0;
   double subword_sampling = 0;
+  double recase = 0;
 
   std::optional<std::int64_t> valid_every;
   ValidMetric valid_metric = ValidMetric::chrf;

@@ -196,11 +196,13 @@ bool Trainer::validate() {
 
   const bool is_best = !state_.best || is_better(*result, *state_.best, job_.options.valid_metric);
   if (is_best) state_.best = result;
+  if (state_.step == 0) state_.initial = result;
   metrics_.record_validation(state_, figures(state_.since_validation), *result, is_best);
   reporter_.say(fmt::format(
       "step {}  validation loss {:.3f}  BLEU {:.1f}  chrF {:.1f}  {}", state_.step, result->loss,
       result->bleu, result->chrf,
-      is_best
+      state_.step == 0 ? "(before fine-tuning)"
+      : is_best
           ? "(best so far)"
           : fmt::format("(the best is step {}{})", state_.best->step,
                         goes_by_loss(*result, *state_.best, job_.options.valid_metric) ? ", by loss" : "")));

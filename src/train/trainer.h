@@ -40,6 +40,7 @@ class Trainer {
   bool run(const std::function<void()>& between_steps = {});
 
   [[nodiscard]] const TrainingState& state() const { return state_; }
+  [[nodiscard]] const RunFolder& folder() const { return job_.run; }  // where the run was last saved
 
  private:
   using Clock = std::chrono::steady_clock;

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "corpus/sentence.h"
+#include "translate/casing.h"
 #include "translate/line_text.h"
-#include "translate/splitting.h"
 
 namespace verto {
 namespace {
@@ -16,9 +17,18 @@ std::string text_of(const Hypothesis& hypothesis, const Prefix& prefix, const To
     const std::string spelled = target.decode(prefix.ids);
     if (text.starts_with(spelled)) text.replace(0, spelled.size(), prefix.text);
   }
-  // Bytes can spell control characters, several of which end a line for some readers.
+  // Bytes can spell control characters, and tabs part the cells of a line.
+  std::ranges::replace_if(text, [](unsigned char byte) { return byte < ' '; }, ' ');
+  return as_text(trim_sentence(text));
+}
+
+void append_segment(std::string& line, const Segment& segment, std::string text) {
+  // Several control characters end a line for some readers.
   std::ranges::replace_if(text, [](unsigned char byte) { return byte < ' ' && byte != '\t'; }, ' ');
-  return as_valid_utf8(trim_sentence(text));
+  if (segment.follows_sentence && !line.empty() && !needs_no_space(last_code_point(line)) &&
+      !needs_no_space(first_code_point(text)))
+    line += ' ';
+  line += text;
 }
 
 const Hypothesis& at_rank(const Ranking& ranking, std::size_t rank) {
@@ -27,10 +37,10 @@ const Hypothesis& at_rank(const Ranking& ranking, std::size_t rank) {
 
 }  // namespace
 
-Translation assemble(std::span<const Ranking> parts, const Prefix& prefix, const Tokenizer& target,
-                     double length_penalty) {
+Translation assemble(const SourceLine& line, std::span<const Ranking> parts, const Prefix& prefix,
+                     const Tokenizer& target, const std::string& target_language, double length_penalty) {
   Translation translation{.parts = std::ssize(parts)};
-  std::size_t ranks = 0;
+  std::size_t ranks = 1;
   for (const Ranking& part : parts) {
     const Hypothesis& best = part.front();
     if (best.tokens.empty()) return {.score = best.log_probability, .parts = translation.parts};
@@ -43,13 +53,21 @@ Translation assemble(std::span<const Ranking> parts, const Prefix& prefix, const
     std::string text;
     double log_probability = 0;
     std::int64_t length = 0;
-    for (const Ranking& part : parts) {
-      const Hypothesis& hypothesis = at_rank(part, rank);
-      append_part(text, text_of(hypothesis, prefix, target));
+    auto part = parts.begin();
+    for (const Segment& segment : line.segments) {
+      if (segment.ids.empty()) {
+        append_segment(text, segment, segment.copied);
+        continue;
+      }
+      const Hypothesis& hypothesis = at_rank(*part++, rank);
+      const std::string written = text_of(hypothesis, prefix, target);
+      append_segment(
+          text, segment,
+          segment.is_in_capitals && prefix.ids.empty() ? in_capitals(written, target_language) : written);
       log_probability += hypothesis.log_probability;
       length += hypothesis.length;
     }
-    const double score = normalized_score(log_probability, length, length_penalty);
+    const double score = parts.empty() ? 0 : normalized_score(log_probability, length, length_penalty);
     if (rank == 0) {
       translation.text = std::move(text);
       translation.score = score;

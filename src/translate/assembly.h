@@ -5,6 +5,7 @@
 
 #include "search/beam_search.h"
 #include "tokenizer/tokenizer.h"
+#include "translate/front_end.h"
 #include "verto/translator.h"
 
 namespace verto {
@@ -15,9 +16,9 @@ struct Prefix {
   TokenIds ids;
 };
 
-// One line's translation, from the ranking of each of its parts. Its n-th alternative joins the n-th of each
-// part. A line with a prefix has one part.
-Translation assemble(std::span<const Ranking> parts, const Prefix& prefix, const Tokenizer& target,
-                     double length_penalty);
+// One line's translation, from a ranking for each of its segments that the model took. Its n-th alternative
+// joins the n-th of each. A line with a prefix has one such segment.
+Translation assemble(const SourceLine& line, std::span<const Ranking> parts, const Prefix& prefix,
+                     const Tokenizer& target, const std::string& target_language, double length_penalty);
 
 }  // namespace verto

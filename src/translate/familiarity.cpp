@@ -8,7 +8,6 @@
 
 #include "base/text.h"
 #include "translate/piece_kinds.h"
-#include "translate/source_ids.h"
 
 namespace verto {
 namespace {
@@ -69,13 +68,15 @@ void record_typical_pieces(TextProfile& profile, const TokenizerPair& tokenizers
   profile.typical_source_ids_per_byte = quotient(occurrences, bytes);
 }
 
-void Familiarity::add(std::string_view line) {
-  counts_.bytes += std::ssize(line);
-  for (const TokenId id : encode_source(tokenizer_, line)) {
-    ++counts_.pieces;
-    if (id == tokenizer_.unknown_id() || is_byte_piece(tokenizer_.piece(id))) ++counts_.unknown;
-    if (std::ranges::binary_search(info_.text.typical_source_ids, id)) ++counts_.typical_of_source;
-    if (std::ranges::binary_search(info_.text.typical_target_ids, id)) ++counts_.typical_of_target;
+void Familiarity::add(const SourceLine& line) {
+  counts_.bytes += line.bytes;
+  for (const Segment& segment : line.segments) {
+    for (const TokenId id : segment.ids) {
+      ++counts_.pieces;
+      if (id == tokenizer_.unknown_id() || is_byte_piece(tokenizer_.piece(id))) ++counts_.unknown;
+      if (std::ranges::binary_search(info_.text.typical_source_ids, id)) ++counts_.typical_of_source;
+      if (std::ranges::binary_search(info_.text.typical_target_ids, id)) ++counts_.typical_of_target;
+    }
   }
 }
 

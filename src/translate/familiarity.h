@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "bundle/model_folder.h"
+#include "translate/front_end.h"
 #include "verto/diagnostic.h"
 
 namespace verto {
@@ -21,7 +22,7 @@ class Familiarity {
  public:
   Familiarity(const Tokenizer& source, const ModelInfo& info) : tokenizer_(source), info_(info) {}
 
-  void add(std::string_view line);
+  void add(const SourceLine& line);
   void clear() { counts_ = {}; }
 
   [[nodiscard]] std::int64_t pieces() const { return counts_.pieces; }

@@ -3,69 +3,130 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <limits>
 
 #include "base/text.h"
+#include "bundle/tags.h"
+#include "corpus/line_reader.h"
+#include "corpus/sentence.h"
 #include "translate/option_ranges.h"
 #include "translate/search_plan.h"
-#include "translate/source_ids.h"
 
 namespace verto {
+
+namespace {
+
+bool is_within(std::int64_t size, std::int64_t limit, std::string_view unit, const std::string& origin,
+               LineReports& reports) {
+  if (size <= limit) return true;
+  reports.add(Diagnostic::error("line-too-long", "a line is too long for the model, and is skipped")
+                  .at(origin, fmt::format("has {}, and the limit is {}", format_count(size, unit),
+                                          format_count(limit)))
+                  .fixed_by(unit == "byte" ? "break it into shorter lines"
+                                           : "put each sentence on a line of its own or, to translate, use "
+                                             "--split auto and no prefix"));
+  return false;
+}
+
+// Whether a line has a tag if it needs one. Until some line has brought its own, a missing tag is a missing
+// option, which is refused.
+bool has_needed_tag(const TextTranslator& translator, const std::string& line, const SourceLine& source,
+                    const std::string& chosen, bool& has_met_tag, const std::string& origin,
+                    LineReports& reports) {
+  has_met_tag = has_met_tag || !source.tag.empty();
+  if (!source.tag.empty() || translator.info().tags.empty()) return true;
+  const std::string_view written = leading_tag(trim_sentence(line));
+  if (written.empty() && !has_met_tag) translator.tag_id(chosen);
+  Findings faults;
+  faults.attempt([&] { choose_tag(translator.info(), written.empty() ? chosen : written, origin); });
+  for (const Diagnostic& fault : faults.all()) reports.add(fault);
+  return !faults.has_errors();
+}
+
+bool finish_job(const InputScreen& first, const InputScreen& second, const std::string& encoding,
+                LineReports& reports) {
+  reports.summarize();
+  Findings verdicts;
+  first.judge(encoding, verdicts);
+  second.judge(encoding, verdicts);
+  for (const Diagnostic& verdict : verdicts.all()) reports.add(verdict);
+  return !reports.has_errors();
+}
+
+}  // namespace
 
 TranslationJob::TranslationJob(const TextTranslator& translator, TranslateOptions options, std::string name,
                                std::string prefix_name)
     : translator_(translator),
       options_(std::move(options)),
       reports_(options_.on_diagnostic, options_.allow),
-      screen_(std::move(name), translator.tokenizers().source,
-              options_.split == Split::never ? std::optional(translator.limits().unsplit()) : std::nullopt,
-              reports_),
-      prefix_screen_(std::move(prefix_name), translator.tokenizers().target, translator.limits().unsplit(),
-                     reports_),
+      screen_(std::move(name), translator.tokenizers().source, reports_),
+      prefix_screen_(std::move(prefix_name), translator.tokenizers().target, reports_),
       familiarity_(translator.tokenizers().source, translator.info()) {
   require_sound(options_);
-  translator.tag_id(options_.tag);
+  if (!options_.tag.empty()) translator.tag_id(options_.tag);
 }
 
 std::vector<Translation> TranslationJob::translate(std::span<const std::string> window,
                                                    std::span<const std::string> prefix_window,
                                                    const ShareDone& on_progress) {
   const std::vector<std::string> lines = screen_.admit(window);
-  const std::vector<std::string> prefixes = prefix_screen_.admit(prefix_window);
-  for (std::size_t index = 0; index < prefixes.size(); ++index) {
-    if (!is_blank(prefixes[index]))
-      screen_.require_short(lines[index], index, translator_.limits().unsplit());
+  std::vector<std::string> prefixes = prefix_screen_.admit(prefix_window);
+  prefixes.resize(lines.size());
+  std::vector<PreparedLine> prepared;
+  std::vector<bool> skipped;
+  for (std::size_t index = 0; index < lines.size(); ++index, ++lines_) {
+    std::optional<PreparedLine> line = prepare(lines[index], prefixes[index], index);
+    skipped.push_back(!line);
+    prepared.push_back(line ? std::move(*line) : PreparedLine{{.segments = {{.copied = lines[index]}}}});
   }
-  check_familiarity(lines);
-  std::vector<Translation> translations =
-      translator_.translate(lines, options_, {lines_, prefixes, on_progress});
-  lines_ += std::ssize(lines);
-  for (std::size_t index = 0; index < lines.size(); ++index) report(lines[index], translations[index], index);
+  check_familiarity(prepared);
+  std::vector<Translation> translations = translator_.translate(prepared, options_, on_progress);
+  for (std::size_t index = 0; index < lines.size(); ++index) {
+    translations[index].skipped = skipped[index];
+    report(lines[index], prepared[index].source, translations[index], index);
+  }
   return translations;
 }
 
-void TranslationJob::check_familiarity(std::span<const std::string> lines) {
+std::optional<PreparedLine> TranslationJob::prepare(const std::string& line, const std::string& prefix,
+                                                    std::size_t index) {
+  const std::string origin = screen_.origin(index);
+  if (!is_within(std::max(std::ssize(line), std::ssize(prefix)), max_line_bytes, "byte", origin, reports_))
+    return std::nullopt;
+  PreparedLine prepared = translator_.prepare(line, options_, lines_, prefix);
+  if (prepared.source.pieces == 0) return prepared;
+  const std::int64_t limit = translator_.limits().unsplit();
+  std::int64_t longest = 0;
+  for (const Segment& segment : prepared.source.segments)
+    longest = std::max(longest, std::ssize(segment.ids));
+  const bool can_be_taken =
+      is_within(longest, limit, "piece", origin, reports_) &&
+      is_within(std::ssize(prepared.prefix.ids), limit, "piece",
+                prefix.empty() ? "" : prefix_screen_.origin(index), reports_) &&
+      has_needed_tag(translator_, line, prepared.source, options_.tag, has_met_tag_, origin, reports_);
+  return can_be_taken ? std::optional(std::move(prepared)) : std::nullopt;
+}
+
+bool TranslationJob::finish(const std::string& encoding) {
+  if (!has_met_tag_) translator_.tag_id(options_.tag);
+  return finish_job(screen_, prefix_screen_, encoding, reports_);
+}
+
+void TranslationJob::check_familiarity(std::span<const PreparedLine> lines) {
   if (found_unfamiliar_ || lines.empty() || !options_.on_diagnostic) return;
   // Small windows add up to a stretch. Stretches are judged apart, since an input may change language.
   constexpr std::int64_t pieces_in_stretch = 2000;
   if (familiarity_.pieces() >= pieces_in_stretch) familiarity_.clear();
   if (familiarity_.pieces() == 0) stretch_origin_ = screen_.origin(0) + " onward";
-  for (const std::string& line : lines) familiarity_.add(line);
+  for (const PreparedLine& line : lines) familiarity_.add(line.source);
   const auto warning = familiarity_.judge(stretch_origin_);
   if (warning) reports_.add(*warning);
   found_unfamiliar_ = warning.has_value();
 }
 
-// Other toolkits take a tag from the text.
-void TranslationJob::check_written_tag(const std::string& line, std::size_t index) {
-  if (!line.starts_with(">>")) return;
-  const std::string name = line.substr(2, line.find("<<") - 2);
-  if (!translator_.info().tags.contains(name)) return;
-  reports_.add(Diagnostic::warning("tag-in-text", "a line starts with a tag, which is translated as text")
-                   .at(screen_.origin(index), quote(line))
-                   .fixed_by("take it out of the text, and give --tag " + name));
-}
-
-void TranslationJob::report(const std::string& line, const Translation& translation, std::size_t index) {
+void TranslationJob::report(const std::string& line, const SourceLine& source, const Translation& translation,
+                            std::size_t index) {
   if (!std::isfinite(translation.score) && options_.block_ngrams && options_.min_length) {
     throw Error(Diagnostic::error("bad-argument", "no translation is that long without a repeat")
                     .at(screen_.origin(index), quote(line))
@@ -78,12 +139,11 @@ void TranslationJob::report(const std::string& line, const Translation& translat
             .fixed_by("its weights have diverged: use an earlier checkpoint, or train again with a lower "
                       "train.learning_rate"));
   }
-  check_written_tag(line, index);
-  if (translation.parts > 1 && options_.split == Split::automatic) {
-    const std::int64_t pieces = std::ssize(encode_source(translator_.tokenizers().source, line));
+  if (translation.parts > 1 && source.pieces > translator_.limits().trained() &&
+      options_.split == Split::automatic) {
     reports_.add(
         Diagnostic::note("line-split", "a long line was translated in parts, which were joined again")
-            .at(screen_.origin(index), fmt::format("{} in {}", format_count(pieces, "piece"),
+            .at(screen_.origin(index), fmt::format("{} in {}", format_count(source.pieces, "piece"),
                                                    format_count(translation.parts, "part")))
             .at("the model", "is made for up to " + format_count(translator_.limits().trained(), "piece"))
             .fixed_by("to choose the cuts yourself, put each sentence on a line of its own"));
@@ -103,18 +163,41 @@ ScoringJob::ScoringJob(const TextTranslator& translator, ScoreOptions options, s
     : translator_(translator),
       options_(std::move(options)),
       reports_(options_.on_diagnostic, options_.allow),
-      sources_(std::move(source_name), translator.tokenizers().source, translator.limits().unsplit(),
-               reports_),
-      targets_(std::move(target_name), translator.tokenizers().target, translator.limits().unsplit(),
-               reports_) {
+      sources_(std::move(source_name), translator.tokenizers().source, reports_),
+      targets_(std::move(target_name), translator.tokenizers().target, reports_) {
   require_in_range("batch_tokens", options_.batch_tokens, batch_tokens_range);
-  translator.tag_id(options_.tag);
+  if (!options_.tag.empty()) translator.tag_id(options_.tag);
 }
 
 std::vector<PairScore> ScoringJob::score(std::span<const std::string> sources,
                                          std::span<const std::string> targets) {
-  const std::vector<std::string> source_lines = sources_.admit(sources);
-  return translator_.score(source_lines, targets_.admit(targets), options_);
+  const std::vector<std::string> all_sources = sources_.admit(sources);
+  const std::vector<std::string> all_targets = targets_.admit(targets);
+  const std::int64_t limit = translator_.limits().unsplit();
+  std::vector<std::size_t> taken;
+  std::vector<std::string> taken_sources;
+  std::vector<std::string> taken_targets;
+  for (std::size_t pair = 0; pair < sources.size(); ++pair) {
+    const SourceLine source = translator_.front_end().read_as_written(all_sources[pair]);
+    const TokenIds target = translator_.tokenizers().target.encode(all_targets[pair], Side::target);
+    if (!is_within(source.pieces, limit, "piece", sources_.origin(pair), reports_) ||
+        !is_within(std::ssize(target), limit, "piece", targets_.origin(pair), reports_) ||
+        !has_needed_tag(translator_, all_sources[pair], source, options_.tag, has_met_tag_,
+                        sources_.origin(pair), reports_)) {
+      continue;
+    }
+    taken.push_back(pair);
+    taken_sources.push_back(all_sources[pair]);
+    taken_targets.push_back(all_targets[pair]);
+  }
+  const std::vector<PairScore> found = translator_.score(taken_sources, taken_targets, options_);
+  std::vector<PairScore> scores(sources.size(), {std::numeric_limits<double>::quiet_NaN(), 0});
+  for (std::size_t index = 0; index < taken.size(); ++index) scores[taken[index]] = found[index];
+  return scores;
+}
+
+bool ScoringJob::finish(const std::string& encoding) {
+  return finish_job(sources_, targets_, encoding, reports_);
 }
 
 }  // namespace verto

@@ -13,6 +13,8 @@ namespace verto {
 
 // A job takes one input a window at a time, and tells the options' sink whatever the user should know about
 // its lines. Names are what diagnostics call the inputs. Both jobs throw Error for options out of range.
+// No line ends a job: one that cannot be taken is skipped, with an error. `finish` also judges each input as
+// a whole, given the encoding that it was read in, and returns false if there was any error.
 
 class TranslationJob {
  public:
@@ -25,12 +27,14 @@ class TranslationJob {
   std::vector<Translation> translate(std::span<const std::string> window,
                                      std::span<const std::string> prefix_window = {},
                                      const ShareDone& on_progress = {});
-  void finish() const { reports_.summarize(); }
+  bool finish(const std::string& encoding = "utf-8");
 
  private:
-  void check_familiarity(std::span<const std::string> lines);
-  void check_written_tag(const std::string& line, std::size_t index);
-  void report(const std::string& line, const Translation& translation, std::size_t index);
+  // Nothing for a line that is skipped.
+  std::optional<PreparedLine> prepare(const std::string& line, const std::string& prefix, std::size_t index);
+  void check_familiarity(std::span<const PreparedLine> lines);
+  void report(const std::string& line, const SourceLine& source, const Translation& translation,
+              std::size_t index);
 
   const TextTranslator& translator_;
   TranslateOptions options_;
@@ -41,6 +45,7 @@ class TranslationJob {
   Familiarity familiarity_;
   std::string stretch_origin_;  // where the lines that familiarity_ holds begin
   bool found_unfamiliar_ = false;
+  bool has_met_tag_ = false;
 };
 
 class ScoringJob {
@@ -52,7 +57,7 @@ class ScoringJob {
 
   // The windows are of one length.
   std::vector<PairScore> score(std::span<const std::string> sources, std::span<const std::string> targets);
-  void finish() const { reports_.summarize(); }
+  bool finish(const std::string& encoding = "utf-8");
 
  private:
   const TextTranslator& translator_;
@@ -60,6 +65,7 @@ class ScoringJob {
   LineReports reports_;
   InputScreen sources_;
   InputScreen targets_;
+  bool has_met_tag_ = false;
 };
 
 }  // namespace verto

@@ -7,7 +7,7 @@ namespace verto {
 namespace {
 
 // For a model that does not say.
-constexpr std::int64_t assumed_longest_source = 200;
+
 constexpr double assumed_length_ratio = 1.5;
 
 }  // namespace

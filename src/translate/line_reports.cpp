@@ -17,7 +17,9 @@ LineReports::LineReports(DiagnosticSink sink, const std::vector<std::string>& al
 }
 
 void LineReports::add(const Diagnostic& diagnostic) {
-  if (!sink_ || allows(diagnostic.code)) return;
+  if (allowed_.allows(diagnostic.code)) return;
+  has_errors_ = has_errors_ || diagnostic.severity == Severity::error;
+  if (!sink_) return;
   Repeats& repeats = by_code_[diagnostic.code];
   repeats.last = diagnostic;
   if (++repeats.count <= lines_listed) sink_(diagnostic);

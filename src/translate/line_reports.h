@@ -10,17 +10,17 @@
 
 namespace verto {
 
-// Passes on warnings and notes about lines: the first few of each code, and then only a count of the rest.
+// Passes on diagnostics about lines: the first few of each code, and then only a count of the rest.
 class LineReports {
  public:
   // Silent without a sink. Throws Error unless every allowed code is a guessing check.
   explicit LineReports(DiagnosticSink sink = {}, const std::vector<std::string>& allowed = {});
 
-  [[nodiscard]] bool allows(std::string_view code) const { return allowed_.allows(code); }
-
   // The diagnostic's first piece of evidence names the line.
   void add(const Diagnostic& diagnostic);
   void summarize() const;
+
+  [[nodiscard]] bool has_errors() const { return has_errors_; }
 
  private:
   struct Repeats {
@@ -31,6 +31,7 @@ class LineReports {
   DiagnosticSink sink_;
   Findings allowed_;
   std::map<std::string, Repeats> by_code_;
+  bool has_errors_ = false;
 };
 
 }  // namespace verto

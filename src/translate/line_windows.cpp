@@ -1,12 +1,16 @@
 #include "translate/line_windows.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/findings.h"
 #include "base/text.h"
 
 namespace verto {
 namespace {
+
+// A line past max_line_bytes is still read, to be copied. One past this is no text at all.
+constexpr std::size_t longest_line_held = 256 << 20;
 
 // Some sixteen batches, at four bytes a piece.
 std::int64_t window_bytes_for(std::int64_t batch_tokens) {
@@ -28,6 +32,7 @@ LineWindows::LineWindows(const std::vector<std::string>& paths, const std::strin
   for (const std::string& path : paths) {
     findings.attempt([&] {
       inputs_.push_back({path == "-" ? LineReader::standard_input(encoding) : LineReader(path, encoding)});
+      inputs_.back().reader.allow_lines_of(longest_line_held);
     });
   }
   findings.throw_if_errors();
@@ -49,18 +54,24 @@ bool LineWindows::advance() {
     }
   }
   if (std::ranges::any_of(inputs_, [&](const Input& input) { return input.lines != lines(); }))
-    refuse_counts();
+    require_even_end();
   return !inputs_.front().window.empty();
 }
 
-void LineWindows::refuse_counts() {
+void LineWindows::require_even_end() {
   const std::int64_t fewest = std::ranges::min_element(inputs_, {}, &Input::lines)->lines;
+  bool has_surplus_text = false;
   std::vector<std::pair<std::string, std::int64_t>> counts;
   for (Input& input : inputs_) {
-    while (input.lines > fewest && input.reader.next()) ++input.lines;
-    counts.emplace_back(input.reader.name(), input.lines);
+    if (input.lines > fewest) {
+      has_surplus_text = has_surplus_text || !is_blank(input.window.back());
+      input.window.pop_back();
+      for (; const std::optional<Line> line = input.reader.next(); ++input.lines)
+        has_surplus_text = has_surplus_text || !is_blank(line->text);
+    }
+    counts.emplace_back(input.reader.name(), std::exchange(input.lines, fewest));
   }
-  throw Error(different_line_counts(counts));
+  if (has_surplus_text) throw Error(different_line_counts(counts));
 }
 
 Diagnostic different_line_counts(const std::vector<std::pair<std::string, std::int64_t>>& counts) {

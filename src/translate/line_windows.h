@@ -19,7 +19,8 @@ class LineWindows {
   LineWindows(const std::vector<std::string>& paths, const std::string& encoding,
               std::optional<std::int64_t> batch_tokens = {});
 
-  // False at the end. Throws Error, with every count, when the inputs turn out to differ in length.
+  // False at the end. Throws Error, with every count, when the inputs turn out to differ in length by more
+  // than blank lines at the end.
   bool advance();
 
   [[nodiscard]] std::span<const std::string> window(std::size_t input) const { return inputs_[input].window; }
@@ -35,7 +36,7 @@ class LineWindows {
     std::int64_t lines = 0;
   };
 
-  [[noreturn]] void refuse_counts();
+  void require_even_end();
 
   std::vector<Input> inputs_;
   std::int64_t window_bytes_;

@@ -12,8 +12,6 @@
 #include "translate/length_batches.h"
 #include "translate/line_text.h"
 #include "translate/search_plan.h"
-#include "translate/source_ids.h"
-#include "translate/splitting.h"
 
 namespace verto {
 namespace {
@@ -43,52 +41,67 @@ TextTranslator::TextTranslator(const InferenceBackend& backend, TokenizerPair to
       tokenizers_(std::move(tokenizers)),
       info_(std::move(info)),
       limits_(info_.text),
+      front_end_(tokenizers_.source, info_),
       rules_(output_rules(tokenizers_, info_)) {}
 
+PreparedLine TextTranslator::prepare(std::string_view line, const TranslateOptions& options,
+                                     std::int64_t number, std::string prefix) const {
+  PreparedLine prepared{
+      .seed = derive_key({hash64(trim_sentence(line), options.seed), static_cast<std::uint64_t>(number)})};
+  if (has_visible_text(prefix)) {
+    make_one_line(prefix);
+    prepared.prefix = {prefix, tokenizers_.target.encode(prefix, Side::target)};
+  }
+  // Nothing says how much of the source a prefix covers, so its line is not split.
+  const bool has_prefix = !prepared.prefix.ids.empty();
+  prepared.source = front_end_.read(line, has_prefix ? Split::never : options.split);
+  if (has_prefix && prepared.source.pieces == 0 && !is_blank(line))
+    prepared.source = front_end_.read_as_written(line);
+  return prepared;
+}
+
 std::vector<Translation> TextTranslator::translate(std::span<const std::string> lines,
+                                                   const TranslateOptions& options) const {
+  std::vector<PreparedLine> prepared;
+  prepared.reserve(lines.size());
+  for (const std::string& line : lines) prepared.push_back(prepare(line, options, std::ssize(prepared)));
+  return translate(prepared, options);
+}
+
+std::vector<Translation> TextTranslator::translate(std::span<const PreparedLine> lines,
                                                    const TranslateOptions& options,
-                                                   const LinesContext& context) const {
-  LineSplitter splitter(tokenizers_.source, limits_, info_.source_language, options.split);
-  LineSplitter whole_lines(tokenizers_.source, limits_, info_.source_language, Split::never);
-  std::vector<Prefix> prefixes(lines.size());
+                                                   const ShareDone& on_progress) const {
   std::vector<SearchInput> parts;
   std::vector<std::size_t> starts{0};  // [lines + 1], into parts
-  for (std::size_t line = 0; line < lines.size(); ++line) {
-    if (!context.prefixes.empty()) prefixes[line] = prefix_of(context.prefixes[line]);
-    // Nothing says how much of the source a prefix covers, so its line is not split.
-    for (TokenIds& part : (prefixes[line].ids.empty() ? splitter : whole_lines).parts_of(lines[line])) {
-      SearchInput& input = parts.emplace_back(search_input(std::move(part), prefixes[line], options));
-      input.seed = derive_key({hash64(trim_sentence(lines[line]), options.seed), context.lines_before + line,
-                               parts.size() - starts.back()});
+  for (const PreparedLine& line : lines) {
+    for (const Segment& segment : line.source.segments) {
+      if (segment.ids.empty()) continue;
+      parts.push_back(search_input(segment.ids, line, options));
+      parts.back().seed = derive_key({line.seed, parts.size() - starts.back()});
     }
     starts.push_back(parts.size());
   }
 
   const SearchPlan plan = plan_search(options, info_.search);
-  const std::vector<Ranking> found =
-      search(std::move(parts), plan, options.n_best.value_or(1), context.on_progress);
+  const std::vector<Ranking> found = search(std::move(parts), plan, options.n_best.value_or(1), on_progress);
   std::vector<Translation> translations;
   translations.reserve(lines.size());
   for (std::size_t line = 0; line < lines.size(); ++line) {
-    translations.push_back(assemble(std::span(found).subspan(starts[line], starts[line + 1] - starts[line]),
-                                    prefixes[line], tokenizers_.target, plan.length_penalty));
+    translations.push_back(
+        assemble(lines[line].source, std::span(found).subspan(starts[line], starts[line + 1] - starts[line]),
+                 lines[line].prefix, tokenizers_.target, info_.target_language, plan.length_penalty));
   }
   return translations;
 }
 
-Prefix TextTranslator::prefix_of(std::string text) const {
-  if (!has_visible_text(text)) return {};
-  make_one_line(text);
-  return {text, tokenizers_.target.encode(text)};
-}
-
-SearchInput TextTranslator::search_input(TokenIds source, const Prefix& prefix,
+SearchInput TextTranslator::search_input(const TokenIds& source, const PreparedLine& line,
                                          const TranslateOptions& options) const {
-  const std::int64_t forced = std::ssize(prefix.ids);
+  const std::int64_t forced = std::ssize(line.prefix.ids);
   const std::int64_t least = options.min_length.value_or(0);
   const std::int64_t most =
       options.max_length.value_or(std::max(forced, least) + limits_.output(std::ssize(source)));
-  return {with_markers(std::move(source), options.tag), std::max(most, forced), least, prefix.ids};
+  return {with_markers(source, line.source.tag.empty() ? options.tag : line.source.tag),
+          std::max(most, forced), least, line.prefix.ids};
 }
 
 std::optional<TokenId> TextTranslator::tag_id(const std::string& tag) const {
@@ -136,8 +149,10 @@ std::vector<PairScore> TextTranslator::score(std::span<const std::string> source
   std::vector<TokenIds> target_ids;
   std::vector<std::int64_t> lengths;
   for (std::size_t pair = 0; pair < sources.size(); ++pair) {
-    source_ids.push_back(with_markers(encode_source(tokenizers_.source, sources[pair]), options.tag));
-    target_ids.push_back(tokenizers_.target.encode(trim_sentence(targets[pair])));
+    SourceLine source = front_end_.read_as_written(sources[pair]);
+    source_ids.push_back(
+        with_markers(std::move(source.segments.front().ids), source.tag.empty() ? options.tag : source.tag));
+    target_ids.push_back(tokenizers_.target.encode(targets[pair], Side::target));
     target_ids.back().push_back(info_.architecture.target_end);
     lengths.push_back(std::max(std::ssize(source_ids.back()), std::ssize(target_ids.back())));
   }

@@ -13,11 +13,11 @@
 
 namespace verto {
 
-// What concerns one stretch of a longer input.
-struct LinesContext {
-  std::int64_t lines_before = 0;
-  std::span<const std::string> prefixes;  // none, or one for each line
-  ShareDone on_progress;
+// A line as the model will take it.
+struct PreparedLine {
+  SourceLine source;
+  Prefix prefix;
+  std::uint64_t seed = 0;  // for sampling
 };
 
 // Lines of text through a model, in batches of like length. It reports nothing: the results say what
@@ -26,11 +26,16 @@ class TextTranslator {
  public:
   TextTranslator(const InferenceBackend& backend, TokenizerPair tokenizers, ModelInfo info);
 
-  // One for each line. Prefixes come from the context. If the model's arithmetic overflows, the text is empty
-  // and the score is not finite.
+  // `number` is the line's place in its input, from 0. A blank prefix leaves the line free.
+  [[nodiscard]] PreparedLine prepare(std::string_view line, const TranslateOptions& options,
+                                     std::int64_t number = 0, std::string prefix = {}) const;
+
+  // One for each line. If the model's arithmetic overflows, the text is empty and the score is not finite.
+  [[nodiscard]] std::vector<Translation> translate(std::span<const PreparedLine> lines,
+                                                   const TranslateOptions& options,
+                                                   const ShareDone& on_progress = {}) const;
   [[nodiscard]] std::vector<Translation> translate(std::span<const std::string> lines,
-                                                   const TranslateOptions& options = {},
-                                                   const LinesContext& context = {}) const;
+                                                   const TranslateOptions& options = {}) const;
 
   // The spans are of one length.
   [[nodiscard]] std::vector<PairScore> score(std::span<const std::string> sources,
@@ -43,11 +48,11 @@ class TextTranslator {
   [[nodiscard]] const TokenizerPair& tokenizers() const { return tokenizers_; }
   [[nodiscard]] const ModelInfo& info() const { return info_; }
   [[nodiscard]] const LengthLimits& limits() const { return limits_; }
+  [[nodiscard]] const FrontEnd& front_end() const { return front_end_; }
 
  private:
   [[nodiscard]] TokenIds with_markers(TokenIds source, const std::string& tag) const;
-  [[nodiscard]] Prefix prefix_of(std::string text) const;
-  [[nodiscard]] SearchInput search_input(TokenIds source, const Prefix& prefix,
+  [[nodiscard]] SearchInput search_input(const TokenIds& source, const PreparedLine& line,
                                          const TranslateOptions& options) const;
   [[nodiscard]] std::vector<Ranking> search(std::vector<SearchInput> parts, SearchPlan plan,
                                             std::int64_t n_best, const ShareDone& on_progress) const;
@@ -56,6 +61,7 @@ class TextTranslator {
   TokenizerPair tokenizers_;
   ModelInfo info_;
   LengthLimits limits_;
+  FrontEnd front_end_;
   OutputRules rules_;
 };
 

@@ -33,6 +33,10 @@ namespace {
   return ended_with(*this, 0, "", {});
 }
 
+::testing::AssertionResult Outcome::stopped_by(int signal) const {
+  return ended_with(*this, 128 + signal, "stopped", {});
+}
+
 ::testing::AssertionResult Outcome::refused(std::string_view code,
                                             std::initializer_list<std::string_view> parts) const {
   if (auto ended = ended_with(*this, 2, "error[" + std::string(code) + "]", parts); !ended) return ended;

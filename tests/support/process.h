@@ -22,6 +22,7 @@ struct Outcome {
 
   // EXPECT_TRUE(outcome.succeeded()), and so on. Each shows standard error on failure.
   [[nodiscard]] ::testing::AssertionResult succeeded() const;
+  [[nodiscard]] ::testing::AssertionResult stopped_by(int signal) const;
   [[nodiscard]] ::testing::AssertionResult refused(std::string_view code,
                                                    std::initializer_list<std::string_view> parts = {}) const;
   [[nodiscard]] ::testing::AssertionResult warned(std::string_view code,

@@ -23,12 +23,15 @@ model:
   width: 16
   heads: 2
   feed_forward: 32
+  dropout: 0.1
 train:
   batch_tokens: 512
   max_steps: 4
   warmup_steps: 2
   device: cpu
   threads: 1
+  average_decay: 0
+  precision: float32
 translate:
   beam: 2
 )");

@@ -23,7 +23,9 @@ class AverageCommand : public ::testing::Test {
 };
 
 TEST_F(AverageCommand, WritesTheMeanOfModelAndRunFolders) {
-  ASSERT_TRUE(run_verto(folder_, {"average", "a", "b/", "run", "-o", "models/mean/"}).succeeded());
+  ASSERT_TRUE(
+      run_verto(folder_, {"average", "a", "b/", "run", "-o", "models/mean/", "--allow", "unrelated-models"})
+          .succeeded());
   const Model mean = load_model(folder_ / "models/mean");
   EXPECT_EQ(mean.description.info.trained_steps, 99);
   const TensorTable table(info_.architecture);
@@ -32,6 +34,12 @@ TEST_F(AverageCommand, WritesTheMeanOfModelAndRunFolders) {
     const double sum = double{parts[0][at]} + parts[1][at] + parts[2][at];
     ASSERT_EQ(mean.weights[at], static_cast<float>(sum / 3));
   }
+}
+
+TEST_F(AverageCommand, RefusesModelsThatShareNoHistory) {
+  EXPECT_TRUE(run_verto(folder_, {"average", "a", "b", "-o", "mean"}).refused("unrelated-models", {"b "}));
+  EXPECT_FALSE(std::filesystem::exists(folder_ / "mean"));
+  EXPECT_TRUE(run_verto(folder_, {"average", "a", "a", "-o", "mean"}).succeeded());
 }
 
 TEST_F(AverageCommand, OneModelIsCopiedWithANote) {

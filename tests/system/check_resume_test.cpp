@@ -52,7 +52,7 @@ TEST_F(BegunRun, WithAnotherVocabularyIsRefusedByNamedAxes) {
   EXPECT_TRUE(check().refused(
       "vocab-mismatch",
       {"another target vocabulary", "run/checkpoints/step-00000001", "[vocab=24003, width=16]",
-       "run.yaml:23 tokenizer.target_model", "tgt_spm.model has 16001 pieces"}));
+       "run.yaml:26 tokenizer.target_model", "tgt_spm.model has 16001 pieces"}));
 
   folder.write("src_spm.model", tokenizer_of_size(2000));
   folder.write("tgt_spm.model", tokenizer_of_size(2000, "y"));

@@ -50,7 +50,7 @@ TEST_F(CheckedRun, SaysBeforeStepOneHowMuchOfTheCorpusItSees) {
   write_tiny_run(folder, 400);
   const Outcome training = run_on_config(folder, "train", {"train.batch_sentences=16"});
   const std::string words = "this run sees about 16% of the corpus; one epoch takes 25 steps";
-  EXPECT_TRUE(training.warned("partial-epoch", {words, "run.yaml:15 train.max_steps"}));
+  EXPECT_TRUE(training.warned("partial-epoch", {words, "run.yaml:16 train.max_steps"}));
   EXPECT_LT(training.err.find(words), training.err.find("validation loss"));
   const Json last = parse_json(split_lines(folder.read("run/metrics.jsonl")).back());
   EXPECT_EQ(last.at("pairs_seen"), 64);

@@ -52,7 +52,8 @@ TEST_F(CorpusInOneFile, AnUnknownHeaderIsNeverTakenForAPair) {
 TEST_F(CorpusInOneFile, AnEndlessLineIsRefusedInLittleMemory) {
   const std::string part = gzipped(std::string(8 << 20, 'a'));
   for (const std::string name : {"a.tsv.gz", "a.jsonl.gz", "a.tmx.gz"}) {
-    folder.write(name, replaced(std::string(64, '.'), ".", part));
+    folder.write(name, gzipped(name == "a.tmx.gz" ? "<tmx><tu><tuv><seg>" : "") +
+                           replaced(std::string(64, '.'), ".", part));
     const Outcome outcome = check({"data.train={path: " + name + "}"});
     EXPECT_TRUE(outcome.refused(name == "a.tmx.gz" ? "malformed-tmx" : "line-too-long", {"1,048,576"}));
     EXPECT_LT(outcome.peak_memory, 400 << 20);  // the line holds 512 MiB

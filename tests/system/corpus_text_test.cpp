@@ -25,15 +25,15 @@ TEST_F(CorpusText, UnevenFilesAreRefusedWithBothCountsAndTheLine) {
   EXPECT_FALSE(std::filesystem::exists(manifest_path(folder / "run/shards")));
 }
 
-TEST_F(CorpusText, SlippedLinesDrawAWarningThatCanBeSilenced) {
+TEST_F(CorpusText, SlippedLinesAreRefusedUnlessAllowed) {
   start(1000);
   text.source.erase(text.source.begin() + 299);
   text.source.emplace_back("dog sees cat");
   save();
   const Outcome outcome = check();
-  EXPECT_TRUE(outcome.warned("misaligned"));
+  EXPECT_TRUE(outcome.refused("misaligned"));
   EXPECT_NEAR(number_after(outcome.err, "about line "), 300, 10);
-  EXPECT_TRUE(prepare_afresh().warned("misaligned"));
+  EXPECT_TRUE(prepare_afresh().refused("misaligned"));
   EXPECT_EQ(check({"allow=[misaligned]"}).err.find("misaligned"), std::string::npos);
 }
 
@@ -46,7 +46,7 @@ TEST_F(CorpusText, OnlyLineFeedEndsALine) {
   }
   save();
   const std::string from_lines = prepared_ids();
-  EXPECT_EQ(manifest().figures.kept().pairs, 200);
+  EXPECT_EQ(manifest().figures.kept().pairs, 199);  // NUL is not text
   folder.write("train.csv", records("$,#\n"));
   EXPECT_EQ(prepared_ids({"data.train={path: train.csv}"}), from_lines);
 }

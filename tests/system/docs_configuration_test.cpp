@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <set>
 
 #include "base/files.h"
 #include "base/safe_write.h"
@@ -22,6 +23,10 @@ Config config_with_preset(const std::string& preset) {
 
 std::string default_of(const Option& option, const std::string& key, const Origins& origins) {
   if (origins.of(key).starts_with("preset")) return "the preset's";
+  static const std::set<std::string> fitted{
+      "model.preset",      "model.dropout",         "train.weight_decay", "train.average_decay",
+      "train.consistency", "train.both_directions", "train.recase"};
+  if (fitted.contains(key)) return "`auto`";
   const std::vector<std::string> values = option.get();
   if (!values.empty()) return fmt::format("`{}`", values.front());
   return option.expects.ends_with(", or auto") ? "`auto`" : "";

@@ -81,14 +81,14 @@ TEST_F(Evaluate, RefusesBytesOfAnotherEncodingUntilItIsNamed) {
   EXPECT_TRUE(mentions(evaluate(latin1, {"--encoding", "latin1"}).out, {"BLEU 100.00"}));
 }
 
-TEST_F(Evaluate, PointsChineseToItsTokenizer) {
+TEST_F(Evaluate, ScoresChineseWithItsTokenizer) {
   const std::string chinese = "今天的天气很好。\n";
   folder_.write("ref", chinese);
-  EXPECT_TRUE(evaluate(chinese).warned("bleu-tokenizer", {"--tokenize zh"}));
-  EXPECT_EQ(evaluate(chinese, {"--allow", "bleu-tokenizer"}).err, "");
-  const Outcome mended = evaluate(chinese, {"--tokenize", "zh"});
+  EXPECT_TRUE(evaluate(chinese, {"--tokenize", "13a"}).warned("bleu-tokenizer", {"--tokenize zh"}));
+  EXPECT_EQ(evaluate(chinese, {"--tokenize", "13a", "--allow", "bleu-tokenizer"}).err, "");
+  const Outcome mended = evaluate(chinese);
   EXPECT_EQ(mended.err, "");
-  EXPECT_TRUE(mentions(mended.out, {"BLEU 100.00"}));
+  EXPECT_TRUE(mentions(mended.out, {"BLEU 100.00", "tok:zh"}));
 }
 
 TEST_F(Evaluate, ReproducesThePublishedWmt22Scores) {
@@ -121,7 +121,7 @@ TEST_F(Evaluate, ReproducesThePublishedWmt22Scores) {
 TEST_F(Evaluate, StaysQuietOnSoundCorpora) {
   if (!real_data()) GTEST_SKIP() << "VERTO_TEST_DATA is not set";
   for (const char* name :
-       {"multi30k/val.de.gz", "multi30k/test2016.tok.de.gz", "ntrex/ntrex.arb", "ntrex/ntrex.tah"}) {
+       {"multi30k/val.de.gz", "multi30k/test2016.de.gz", "ntrex/ntrex.arb", "ntrex/ntrex.tah"}) {
     const std::string path = *real_data() / name;
     const Outcome outcome = run_verto(folder_, {"evaluate", "--hypothesis", path, "--reference", path});
     EXPECT_TRUE(mentions(outcome.out, {"BLEU 100.00", "chrF 100.00"}));

@@ -37,6 +37,8 @@ TEST_F(ExportCommand, WritesAFolderThatStandsAloneAndSaysHowToUseIt) {
   EXPECT_EQ(names_in("new/ct2"), (std::set<std::string>{"config.json", "joint.model", "model.bin",
                                                         "shared_vocabulary.json", "translate_options.json"}));
   EXPECT_EQ(folder_.read("new/ct2/joint.model"), folder_.read("model/joint.model"));
+  EXPECT_TRUE(mentions(folder_.read("new/ct2/translate_options.json"),
+                       {"\"max_decoding_length\": 1024", "\"max_input_length\": 0"}));
   EXPECT_TRUE(mentions(outcome.err, {"ctranslate2.Translator(\"new/ct2/\"", "\"new/ct2/joint.model\""}));
 
   create_folder(folder_ / "empty");

@@ -77,8 +77,8 @@ TEST_F(FineTuning, AMultilingualModelWantsOneOfItsTagsOutsideTheText) {
   const Outcome tagged = train({"data.train.tag=fra"});  // validation takes the same
   EXPECT_TRUE(tagged.succeeded());
   EXPECT_EQ(tagged.err.find("unlike-base-model"), std::string::npos);
-  EXPECT_TRUE(run_verto(folder_, {"translate", "--model", "run", "--tag", "fra"}, ">>fra<< dog\n")
-                  .warned("tag-in-text", {"--tag fra"}));
+  const Settings translate{"translate", "--model", "run", "--tag", "fra", "--format", "jsonl"};
+  EXPECT_EQ(run_verto(folder_, translate, ">>fra<< dog\n").out, run_verto(folder_, translate, "dog\n").out);
 }
 
 TEST_F(FineTuning, TokenizeUsesTheIdTableBeforeThereIsAModel) {

@@ -75,6 +75,24 @@ class HuggingFace : public ::testing::Test {
   Scratch folder_;
 };
 
+TEST_F(HuggingFace, AStoredHeadIsIgnoredWhereTheConfigTiesTheEmbeddings) {
+  Model untied = marian_model();
+  untied.description.info.architecture.tie_embeddings = Tying::none;
+  untied.description.info.architecture.decoder_start = 0;
+  untied.weights = sample_weights(TensorTable(untied.description.info.architecture));
+  ASSERT_TRUE(export_model(untied).succeeded());
+  edit("config.json", {{"verto", nullptr}, {"tie_word_embeddings", true}});
+  EXPECT_TRUE(mentions(import_model().err, {"note[head-ignored]", "lm_head.weight"}));
+
+  const auto first_row = [](const Model& model, bool of_output) {
+    const TensorTable table(model.description.info.architecture);
+    const auto start =
+        model.weights.begin() + table.tensors[of_output ? table.output : table.decoder.embedding].offset;
+    return std::vector(start, start + model.description.info.architecture.width);
+  };
+  EXPECT_EQ(first_row(load_model(folder_ / "back"), true), first_row(untied, false));
+}
+
 TEST_F(HuggingFace, WhatVertoTrainsComesBackByteForByte) {
   const Tokenizer small = sample_tokenizer();
   const Tokenizer large = sample_tokenizer(320, true);
@@ -174,17 +192,29 @@ TEST_F(HuggingFace, AnIdWithoutAPieceIsBanned) {
   EXPECT_EQ(architecture.banned_ids, (TokenIds{size - 2, size - 1}));
 }
 
-TEST_F(HuggingFace, WhatIsNotFollowedIsNamed) {
+TEST_F(HuggingFace, AnAddedTokenIsOneIdAndTheTextAroundItStartsAfresh) {
   publish({"<brand>"});
   const Json row = Json::parse(folder_.read("hf/vocab.json"))["<brand>"];
   edit("vocab.json", {{"<brand>", nullptr}});
   folder_.write("hf/added_tokens.json", Json{{"<brand>", row}}.dump());
+  ASSERT_TRUE(import_model().succeeded());
+  const Tokenizer tokenizer = load_model(folder_ / "back").description.tokenizers.source;
+  TokenIds expected = tokenizer.encode("dog");
+  expected.push_back(row.get<TokenId>());
+  std::ranges::copy(tokenizer.encode("cat"), std::back_inserter(expected));
+  EXPECT_EQ(tokenizer.encode("dog <brand> cat"), expected);
+  EXPECT_EQ(tokenizer.encode("dog<brand>cat"), expected);
+}
+
+TEST_F(HuggingFace, WhatIsNotFollowedIsNamed) {
+  publish();
+
   edit("generation_config.json",
        Json::parse(
            R"({"no_repeat_ngram_size": 3, "repetition_penalty": 1.0, "bad_words_ids": [[7], [8, 9]]})"));
   const Outcome outcome = import_model();
   EXPECT_TRUE(outcome.warned("generation-ignored", {"no_repeat_ngram_size", "is 3", "several ids"}));
-  EXPECT_TRUE(outcome.warned("added-tokens", {"1 token", "<brand>"}));
+
   EXPECT_EQ(outcome.err.find("repetition_penalty"), std::string::npos);
   EXPECT_EQ(imported_info().architecture.banned_ids, TokenIds{7});
 }

@@ -75,12 +75,24 @@ TEST(ImportOpenNmt, AVertoConfigWithAStrayKeyIsStillVertos) {
       run_verto(folder, {"import", "--from", "opennmt-config", "run.yaml"}).refused("not-opennmt-config"));
 }
 
-TEST(ImportOpenNmt, AConfigOfEoleIsRefusedByName) {
+TEST(ImportOpenNmt, AConfigOfEoleKeepsItsArchitectureAndPrefixes) {
   Scratch folder;
-  folder.write("eole.yaml",
-               "data: {one: {path_src: a.en, path_tgt: a.de}}\nmodel: {architecture: transformer}\n");
-  EXPECT_TRUE(run_verto(folder, {"import", "--from", "opennmt-config", "eole.yaml"})
-                  .refused("not-opennmt-config", {"Eole"}));
+  write_tiny_run(folder);
+  folder.write("eole.yaml", R"(data:
+  one: {path_src: train.en, path_tgt: train.de, src_prefix: ">>de<<"}
+transforms: [prefix, filtertoolong]
+transforms_configs:
+  filtertoolong: {src_seq_length: 90, tgt_seq_length: 90}
+training: {model_path: out, optim: adamw, weight_decay: 0.05, learning_rate: 0.001, train_steps: 2}
+model: {architecture: transformer, hidden_size: 24, heads: 3, transformer_ff: 40, encoder: {layers: 2}, decoder: {layers: 1}}
+)");
+  ASSERT_TRUE(
+      run_verto(folder, {"import", "--from", "opennmt-config", "eole.yaml", "-o", "new.yaml"}).succeeded());
+  EXPECT_TRUE(
+      mentions(folder.read("new.yaml"), {"run_dir: out", "max_length: 90", "weight_decay: 0.05", "tag: de"}));
+  const Outcome trained = run_verto(folder, {"train", "new.yaml"});
+  EXPECT_TRUE(trained.succeeded());
+  EXPECT_TRUE(mentions(trained.err, {"2+1 layers, width 24, 3 heads, feed-forward 40", "tagged de"}));
 }
 
 TEST(ImportOpenNmt, NothingIsReplaced) {

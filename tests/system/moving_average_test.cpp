@@ -43,9 +43,9 @@ TEST_F(MovingAverage, CanBeTurnedOnAndOffWithoutDisturbingTraining) {
   ASSERT_TRUE(train({"run_dir=plain", "train.max_steps=6"}).succeeded());
   ASSERT_TRUE(train({"train.max_steps=2"}).succeeded());
   ASSERT_TRUE(train({"train.max_steps=4", "train.average_decay=0.9"}).succeeded());
-  EXPECT_EQ(Json::parse(folder_.read(checkpoint(4) / "state.json")).at("version"), 2);
+  EXPECT_TRUE(std::filesystem::exists(checkpoint(4) / "training_weights.safetensors"));
   ASSERT_TRUE(train({"train.max_steps=6"}).succeeded());
-  EXPECT_EQ(Json::parse(folder_.read(checkpoint(6) / "state.json")).at("version"), 1);
+  EXPECT_FALSE(std::filesystem::exists(checkpoint(6) / "training_weights.safetensors"));
   expect_same_tensors("plain", 6);
 }
 

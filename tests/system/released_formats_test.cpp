@@ -59,7 +59,14 @@ TEST_P(ReleasedFormats, TheRunResumesOnItsOwnShards) {
   EXPECT_NEAR(last.at("loss").get<double>(), expected_.at("step_310").at("loss").get<double>(), 1e-3);
 }
 
-INSTANTIATE_TEST_SUITE_P(Stored, ReleasedFormats, ::testing::Values("v1", "v2"));
+TEST_P(ReleasedFormats, TheRunMakesTheSameShardsAgainIfTheyAreLost) {
+  std::filesystem::remove_all(folder_ / "run/shards");
+  ASSERT_TRUE(train({"train.max_steps=310"}).succeeded());
+  EXPECT_NEAR(records("train").back().at("loss").get<double>(),
+              expected_.at("step_310").at("loss").get<double>(), 1e-3);
+}
+
+INSTANTIATE_TEST_SUITE_P(Stored, ReleasedFormats, ::testing::Values("v1", "v2", "v3"));
 
 }  // namespace
 }  // namespace verto::testing

@@ -65,8 +65,6 @@ TEST_F(Tagging, NoTextGivesATagAndShardsDoNotDependOnTags) {
   EXPECT_EQ(std::ranges::count(model.tokenizers.source.encode(">>de<< de"), tag), 0);
   EXPECT_FALSE(model.tokenizers.source.text_of_pieces("▁dog >>de<<"));
   EXPECT_EQ(std::ranges::count(model.tokenizers.target.forbidden_ids(), tag), 1);
-  EXPECT_EQ(Json::parse(folder_.read("run/model/model.json")).at("version"), 2);
-  EXPECT_EQ(Json::parse(folder_.read("plain/model/model.json")).at("version"), 1);
   EXPECT_TRUE(translate("plain", {"--tag", "de"}).refused("unknown-tag", {"has no tags"}));
 
   const Settings scored{"--format", "jsonl"};

@@ -71,7 +71,7 @@ TEST_F(OnATerminal, TheBarFollowsTheWindowAndIsErasedAtTheEnd) {
 
   process.signal(SIGINT);
   static_cast<void>(process.runs_until([&] { return terminal.received().empty(); }));
-  EXPECT_EQ(process.wait().status, 0);
+  EXPECT_EQ(process.wait().status, 128 + SIGINT);
   EXPECT_TRUE(mentions(terminal.received(), {"\r\033[Jstopped on request"}));
   EXPECT_TRUE(terminal.received().ends_with("to go on\r\n"));
 }

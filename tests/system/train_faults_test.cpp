@@ -128,8 +128,8 @@ TEST_F(TrainFaults, FilesThatAreNotTheRunsOwnAreNeverReplaced) {
   EXPECT_TRUE(run_verto(folder_, {"train", "copy/config.yaml", "--set", "run_dir=copy"}).succeeded());
 }
 
-TEST_F(TrainFaults, TextInAnotherEncodingIsRefusedInEitherDirection) {
-  EXPECT_TRUE(train({"data.encoding=windows-1252"}).refused("wrong-encoding", {"train.de is UTF-8", "Ã"}));
+TEST_F(TrainFaults, TextInAnotherEncodingShowsInThePlanOrIsRefused) {
+  EXPECT_TRUE(mentions(run_on_config(folder_, "check", {"data.encoding=windows-1252"}).out, {"groÃŸ"}));
   ASSERT_TRUE(train().succeeded());
   const std::string latin1 = join_lines(std::vector<std::string>(12, "gr\xfcn"));
   EXPECT_TRUE(

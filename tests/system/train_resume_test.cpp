@@ -46,7 +46,7 @@ TEST_F(Resuming, AnySequenceOfKillsEndsWithTheSameBytesAndRecords) {
     process.signal(signal);
     const Outcome outcome = process.wait();
     if (signal != SIGKILL) {
-      EXPECT_TRUE(outcome.succeeded());
+      EXPECT_TRUE(outcome.stopped_by(signal));
     }
     ++interruptions;
   }
@@ -61,7 +61,7 @@ TEST_F(Resuming, ASignalSavesTheStepItStoppedAtAndTheLogSurvives) {
     Process process(launch_on_config(folder_, "train", endless_));
     ASSERT_TRUE(process.runs_until([&] { return has_logged_a_step(process); }));
     process.signal(signal);
-    ASSERT_TRUE(process.wait().succeeded());
+    ASSERT_TRUE(process.wait().stopped_by(signal));
     const std::int64_t step = records().back().at("step");
     EXPECT_NO_THROW(verify_checkpoint(checkpoint(step)));
     EXPECT_TRUE(mentions(folder_.read("run/train.log"),
@@ -114,7 +114,7 @@ TEST_F(Resuming, ARunFollowsItsFolderWhenThatIsMoved) {
   ASSERT_TRUE(process.runs_until([&] { return has_logged_a_step(process); }));
   std::filesystem::rename(folder_ / "run", folder_ / "moved");
   process.signal(SIGTERM);
-  ASSERT_TRUE(process.wait().succeeded());
+  ASSERT_TRUE(process.wait().stopped_by(SIGTERM));
   EXPECT_FALSE(std::filesystem::exists(folder_ / "run"));
   EXPECT_EQ(list_checkpoints({folder_ / "moved"}).size(), 1);
 }

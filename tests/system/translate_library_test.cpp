@@ -41,7 +41,7 @@ TEST_F(TranslatorLibrary, ScoresAndReportsThroughItsOptions) {
   std::string told;
   const TranslateOptions options{
       .on_diagnostic = [&](const Diagnostic& warning) { told += to_string(warning); }};
-  EXPECT_EQ(translator.translate(Lines{"dog\ncat", "\xff"}, options).back().text, "Hund");
+  EXPECT_EQ(translator.translate(Lines{"dog\ncat", "dog\xff"}, options).back().text, "Hund");
   EXPECT_TRUE(mentions(told, {"invalid-text", "lines:2"}));
 }
 

@@ -132,7 +132,8 @@ TEST_F(SeveralWorkers, AWorkerWithoutABatchJoinsWithNoWeight) {
 
 // A resume hands out the first worker's weights, so equal bytes also show that the other's had not strayed.
 TEST_F(SeveralWorkers, AfterDeathsAndRequestsToStopTheRunEndsWithTheSameBytes) {
-  const WorkerSettings settings{"train.save_every=3", "train.valid_every=100000", "train.max_steps=100000"};
+  const WorkerSettings settings{"train.save_every=3", "train.valid_every=100000", "train.max_steps=100000",
+                                "train.weight_decay=0"};
   const auto interrupt = [&](const std::function<void(const Process&)>& act) {
     const auto before = list_checkpoints({folder_ / "run"});
     Process job(launch(2, settings));
@@ -146,15 +147,16 @@ TEST_F(SeveralWorkers, AfterDeathsAndRequestsToStopTheRunEndsWithTheSameBytes) {
   for (const int rank : {1, 0}) {
     EXPECT_EQ(interrupt([&](const Process&) { ::kill(worker_id(rank), SIGKILL); }).status, 128 + SIGKILL);
   }
-  for (const Outcome& stopped : {interrupt([&](const Process&) { ::kill(worker_id(1), SIGTERM); }),
-                                 interrupt([](const Process& job) { job.signal(SIGUSR1); })}) {
-    EXPECT_TRUE(stopped.succeeded());
+  for (const auto& [signal, stopped] :
+       {std::pair(SIGTERM, interrupt([&](const Process&) { ::kill(worker_id(1), SIGTERM); })),
+        std::pair(SIGUSR1, interrupt([](const Process& job) { job.signal(SIGUSR1); }))}) {
+    EXPECT_TRUE(stopped.stopped_by(signal));
     EXPECT_EQ(times_said(stopped.err, "stopped on request"), 1);
   }
   interrupt([](const Process& job) { job.signal(SIGTERM); });
 
   const std::int64_t steps = newest_checkpoint_in(folder_ / "run").state.step + 3;
-  const WorkerSettings limit{"train.max_steps=" + std::to_string(steps)};
+  const WorkerSettings limit{"train.max_steps=" + std::to_string(steps), "train.weight_decay=0"};
   ASSERT_TRUE(train(2, limit).succeeded());
   ASSERT_TRUE(train(2, plus(limit, {"run_dir=unbroken"})).succeeded());
   const auto weights = [&](const char* run) {

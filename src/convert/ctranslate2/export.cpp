@@ -49,6 +49,10 @@ Json ct2_translate_options(const ModelDescription& model, const Ct2Vocabularies&
   for (const TokenId id : excluded) sequences.push_back(Json::array({vocabularies.target[id]}));
   return {{"beam_size", model.info.search.beam},
           {"length_penalty", model.info.search.length_penalty},
+          // By default it cuts sources at 1,024 pieces and translations at 256, without a word. A source past
+          // the table of positions is then an error.
+          {"max_input_length", 0},
+          {"max_decoding_length", ct2_positions(model.info)},
           {"suppress_sequences", sequences}};
 }
 

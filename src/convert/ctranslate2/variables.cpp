@@ -26,8 +26,10 @@ std::int8_t ct2_activation(Activation activation) {
 }  // namespace
 
 std::int64_t ct2_positions(const ModelInfo& info) {
-  constexpr std::int64_t default_max_input_length = 1024;  // CTranslate2 cuts sources there
-  return std::max(default_max_input_length, 2 * info.text.longest_source);
+  constexpr std::int64_t fewest_positions = 1024;
+  const double longest_target =
+      static_cast<double>(info.text.longest_source) * std::clamp(info.text.length_ratio, 1.0, 50.0);
+  return std::max(fewest_positions, 2 * static_cast<std::int64_t>(longest_target));
 }
 
 std::vector<Evidence> ct2_size_obstacles(const ModelInfo& info) {

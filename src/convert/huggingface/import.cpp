@@ -73,7 +73,7 @@ Model import_repository(const Repository& repository, Findings& findings) {
   std::optional<ImportedTokenizers> tokenizers;
   std::optional<WeightFiles> files;
   findings.attempt([&] {
-    tokenizers = import_tokenizers(repository, stated, findings);
+    tokenizers = import_tokenizers(repository, stated);
     require_same_end(repository, stated, tokenizers->target);
   });
   findings.attempt([&] { files.emplace(repository); });
@@ -83,7 +83,7 @@ Model import_repository(const Repository& repository, Findings& findings) {
                info_in_own_ids(stated, tokenizers.value()),
                {tokenizers->source.tokenizer, tokenizers->target.tokenizer}}};
   Architecture& architecture = model.description.info.architecture;
-  model.weights = import_weights(files.value(), stated, *tokenizers, architecture);
+  model.weights = import_weights(files.value(), stated, *tokenizers, architecture, findings);
   std::ranges::sort(architecture.banned_ids);
   architecture.banned_ids.erase(std::ranges::unique(architecture.banned_ids).begin(),
                                 architecture.banned_ids.end());

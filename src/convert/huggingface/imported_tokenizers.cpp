@@ -6,11 +6,13 @@
 #include <charconv>
 #include <nlohmann/json.hpp>
 #include <numeric>
+#include <ranges>
 
 #include "base/files.h"
 #include "base/text.h"
 #include "bundle/json_fields.h"
 #include "bundle/limits.h"
+#include "tokenizer/model_proto.h"
 
 namespace verto::huggingface {
 namespace {
@@ -67,7 +69,18 @@ std::optional<ImportedSide> own_side(const Tokenizer& bare, const RowsByPiece& r
   return side;
 }
 
-ImportedSide side_with_id_table(const Tokenizer& bare, const RowsByPiece& rows, std::int64_t size,
+// Transformers cuts an added piece out of the text before SentencePiece sees it. Markers and tags are never
+// text.
+std::string model_with(const Tokenizer& bare, const RowsByPiece& added) {
+  std::string model = bare.model_bytes();
+  for (const std::string& piece : std::views::keys(added)) {
+    const bool is_marker = piece == "<s>" || piece == "</s>" || piece == "<pad>" || tag_spelt_by(piece);
+    if (!piece.empty() && !is_marker && !bare.id_of(piece)) model = with_added_piece(model, piece);
+  }
+  return model;
+}
+
+ImportedSide side_with_id_table(std::string model, const RowsByPiece& rows, std::int64_t size,
                                 const std::string& origin) {
   std::vector<std::optional<std::string>> named(size);
   for (const auto& [piece, row] : rows) {
@@ -84,7 +97,7 @@ ImportedSide side_with_id_table(const Tokenizer& bare, const RowsByPiece& rows, 
     if (!named[row]) unnamed.push_back(row);
     table.push_back(named[row].value_or(fmt::format("<unnamed {}>", row)));
   }
-  ImportedSide side{Tokenizer::from_bytes(bare.model_bytes(), origin, std::move(table)), TokenIds(size),
+  ImportedSide side{Tokenizer::from_bytes(std::move(model), origin, std::move(table)), TokenIds(size),
                     unnamed};
   std::iota(side.rows.begin(), side.rows.end(), 0);
   if (side.tokenizer.size() != size) {
@@ -96,14 +109,13 @@ ImportedSide side_with_id_table(const Tokenizer& bare, const RowsByPiece& rows, 
   return side;
 }
 
-ImportedSide import_side(const Repository& repository, const SideSources& sources, const RowsByPiece& added,
+ImportedSide import_side(const Repository& repository, const SideSources& sources, RowsByPiece added,
                          const Tags& own_tags) {
   const Tokenizer bare = Tokenizer::load(repository.require(sources.model_file));
   const std::string vocabulary = repository.require(sources.vocabulary_file).string();
   RowsByPiece rows = read_rows_by_piece(vocabulary);
-  for (const auto& [piece, row] : added) {
-    if (row < sources.embedding_rows) rows.emplace(piece, row);
-  }
+  std::erase_if(added, [&](const auto& entry) { return entry.second >= sources.embedding_rows; });
+  rows.insert(added.begin(), added.end());
   std::int64_t size = 0;
   for (const auto& entry : rows) size = std::max<std::int64_t>(size, entry.second + 1);
   if (size > sources.embedding_rows || size == 0) {
@@ -115,31 +127,11 @@ ImportedSide import_side(const Repository& repository, const SideSources& source
   }
   std::optional<ImportedSide> own;
   if (bare.identity() == sources.own_identity) own = own_side(bare, rows, own_tags);
-  ImportedSide side = own ? *own : side_with_id_table(bare, rows, size, vocabulary);
+  ImportedSide side = own ? *own : side_with_id_table(model_with(bare, added), rows, size, vocabulary);
   for (const auto& [piece, row] : rows) {
     if (const auto tag = tag_spelt_by(piece)) side.tags[*tag] = side.id_of_row(row).value();
   }
   return side;
-}
-
-// Transformers cuts an added piece out of the text before SentencePiece sees it.
-void warn_of_added_pieces(const Repository& repository, const RowsByPiece& added, const Tokenizer& source,
-                          Findings& findings) {
-  const TokenIds markers = source.forbidden_ids();
-  const auto is_text = [&](const auto& entry) {
-    const std::optional<TokenId> id = source.id_of(entry.first);
-    return id && id != source.end_id() && id != source.unknown_id() &&
-           !std::ranges::binary_search(markers, *id) && !tag_spelt_by(entry.first);
-  };
-  const auto first = std::ranges::find_if(added, is_text);
-  if (first == added.end()) return;
-  findings.add(
-      Diagnostic::warning("added-tokens",
-                          "Verto can write the tokenizer's added tokens, but splits them in its input")
-          .at(repository.folder().string(),
-              fmt::format("adds {}, such as {}", format_count(std::ranges::count_if(added, is_text), "token"),
-                          quote(first->first)))
-          .fixed_by("if your text holds them, fine-tune the imported model on such text"));
 }
 
 }  // namespace
@@ -150,8 +142,7 @@ std::optional<TokenId> ImportedSide::id_of_row(TokenId row) const {
   return found == rows.end() ? std::nullopt : std::optional(static_cast<TokenId>(found - rows.begin()));
 }
 
-ImportedTokenizers import_tokenizers(const Repository& repository, const StatedModel& stated,
-                                     Findings& findings) {
+ImportedTokenizers import_tokenizers(const Repository& repository, const StatedModel& stated) {
   const Json settings = repository.settings("tokenizer_config.json");
   std::vector<Evidence> problems;
   JsonFields fields(&settings, "tokenizer_config.json ", problems);
@@ -181,7 +172,7 @@ ImportedTokenizers import_tokenizers(const Repository& repository, const StatedM
                          is_separate ? RowsByPiece() : added, was_joint ? info.tags : Tags());
   });
   faults.throw_if_errors();
-  warn_of_added_pieces(repository, added, source.value().tokenizer, findings);
+
   return {source.value(), target.value(), source_language, target_language};
 }
 

@@ -27,7 +27,6 @@ struct ImportedTokenizers {
 };
 
 // Reads the files of a MarianTokenizer. A tokenizer that Verto exported comes back as it was.
-ImportedTokenizers import_tokenizers(const Repository& repository, const StatedModel& stated,
-                                     Findings& findings);
+ImportedTokenizers import_tokenizers(const Repository& repository, const StatedModel& stated);
 
 }  // namespace verto::huggingface

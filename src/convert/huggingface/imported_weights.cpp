@@ -34,11 +34,20 @@ class WeightImporter {
     decoder_ = first_stored(
         {{decoder_name, true}, {shared_name, shares}, {output_name, ties}, {encoder_name, shares && ties}});
     encoder_ = first_stored({{encoder_name, true}, {shared_name, true}, {decoder_, shares && ties}});
-    output_ = first_stored({{output_name, true}, {decoder_, ties}});
+    output_ = ties ? decoder_ : output_name;
   }
 
-  std::vector<float> read() {
+  std::vector<float> read(Findings& findings) {
     check_shapes();
+    if (files_.tensors.contains(output_name) && !equals_output(output_name)) {
+      findings.add(
+          Diagnostic::note("head-ignored",
+                           "the stored output layer is ignored, as the config ties it to the embeddings")
+              .at("config.json tie_word_embeddings", "is true")
+              .at(files_.origin.string(), fmt::format("{} differs from {}", output_name, output_))
+              .fixed_by("nothing is needed; if that layer was trained, set tie_word_embeddings to false and "
+                        "import again"));
+    }
     settle_positions();
     settle_tying();
     const TensorTable table(architecture_);
@@ -223,8 +232,9 @@ class WeightImporter {
 }  // namespace
 
 std::vector<float> import_weights(const WeightFiles& files, const StatedModel& stated,
-                                  const ImportedTokenizers& tokenizers, Architecture& architecture) {
-  return WeightImporter(files, stated, tokenizers, architecture).read();
+                                  const ImportedTokenizers& tokenizers, Architecture& architecture,
+                                  Findings& findings) {
+  return WeightImporter(files, stated, tokenizers, architecture).read(findings);
 }
 
 }  // namespace verto::huggingface

@@ -7,6 +7,7 @@
 #include "config/yaml_text.h"
 #include "convert/opennmt/commented_config.h"
 #include "convert/opennmt/common_settings.h"
+#include "convert/opennmt/eole.h"
 #include "convert/opennmt/other_keys.h"
 #include "convert/opennmt/toolkits.h"
 #include "convert/opennmt/training_methods.h"
@@ -31,13 +32,6 @@ Toolkit toolkit_of(const OpenNmtImport& request, const YamlDocuments& documents)
                         "Verto's already"));
     }
     if (toolkit != Toolkit::opennmt_py) continue;
-    if (has_eole_sections(*documents[index])) {
-      throw Error(
-          Diagnostic::error("not-opennmt-config", "this is a config of Eole, which cannot be converted")
-              .at(request.files[index], "has a section named model or training")
-              .fixed_by("move those sections' keys to the top level, as OpenNMT-py has them; or start "
-                        "from verto init"));
-    }
     if (documents.size() == 1 && request.model_type.empty() && !request.auto_config) break;
     throw Error(
         Diagnostic::error("bad-argument", "several files, --model-type and --auto-config are for OpenNMT-tf")
@@ -54,8 +48,11 @@ void add_files(PeerConfig& peer, const OpenNmtImport& request, const YamlDocumen
 
 void convert_py(Conversion& conversion, const OpenNmtImport& request, const YamlDocuments& documents) {
   PeerConfig& peer = conversion.peer();
-  add_py_defaults(peer, *documents.front());
-  add_files(peer, request, documents);
+  const std::shared_ptr<const YamlNode> root = without_eole_sections(documents.front());
+  add_py_defaults(peer, *root);
+  if (root != documents.front())
+    peer.add_defaults("{enc_hid_size: 512, position_encoding: true}", "default of Eole");
+  add_files(peer, request, {root});
   // A config written by -save_config holds its corpora as YAML within a string.
   if (PeerEntry* data = peer.find("data"); data != nullptr && !data->is_list) {
     const YamlSource source{.name = data->place.to_line(), .has_lines = false};
@@ -119,7 +116,7 @@ void report_entries(Diagnostic diagnostic, const std::vector<const PeerEntry*>& 
 std::string import_opennmt_config(const OpenNmtImport& request, Findings& findings) {
   YamlDocuments documents;
   for (const std::string& file : request.files) {
-    findings.attempt([&] { documents.push_back(read_yaml_file(file, findings)); });
+    findings.attempt([&] { documents.push_back(read_yaml_file(file)); });
   }
   findings.throw_if_errors();
   PeerConfig peer(toolkit_of(request, documents));

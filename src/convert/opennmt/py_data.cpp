@@ -4,10 +4,12 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "bundle/tags.h"
 #include "config/keys.h"
 #include "convert/opennmt/common_settings.h"
 #include "convert/opennmt/toolkits.h"
 #include "corpus/line_reader.h"
+#include "corpus/sentence.h"
 
 namespace verto {
 namespace {
@@ -21,7 +23,27 @@ std::vector<std::string> py_training_corpora(Conversion& conversion) {
   return corpora;
 }
 
+// A prefix of one word is a tag. The transform's own key stands behind a corpus's.
+void convert_py_prefix(Conversion& conversion, const std::string& corpus, const std::string& section) {
+  const std::string transforms = py_transforms_key(conversion, corpus);
+  if (std::ranges::count(conversion.list(transforms), "prefix") == 0) return;
+  const auto key_of = [&](const std::string& name) {
+    return conversion.peer().find(corpus + '.' + name) != nullptr ? corpus + '.' + name : name;
+  };
+  if (!is_blank(conversion.text(key_of("tgt_prefix"))))
+    conversion.differ(key_of("tgt_prefix"), "Verto puts a tag before sources only");
+  const std::string key = key_of("src_prefix");
+  std::string tag = tag_name(trim_sentence(conversion.text(key)));
+  std::erase_if(tag, [](char mark) { return mark == '<' || mark == '>'; });
+  if (tag.find(' ') != std::string::npos) {
+    conversion.differ(key, "a tag is one word; give the corpus one under the key tag");
+  } else if (!tag.empty()) {
+    conversion.set(section + ".tag", tag, {key, transforms});
+  }
+}
+
 void convert_py_corpus(Conversion& conversion, const std::string& corpus, const std::string& section) {
+  convert_py_prefix(conversion, corpus, section);
   for (const auto& [theirs, ours] : {std::pair(".path_src", ".source"), std::pair(".path_tgt", ".target")}) {
     const std::string path = conversion.text(corpus + theirs);
     if (!path.empty()) {
@@ -86,7 +108,7 @@ void convert_py_length_filter(Conversion& conversion, const std::vector<std::str
 }
 
 void list_other_transforms(Conversion& conversion, const std::vector<std::string>& corpora) {
-  const std::vector<std::string> known{"filtertoolong", "sentencepiece", "bpe", "onmt_tokenize"};
+  const std::vector<std::string> known{"filtertoolong", "sentencepiece", "bpe", "onmt_tokenize", "prefix"};
   for (const std::string& corpus : corpora) {
     const std::string key = py_transforms_key(conversion, corpus);
     std::vector<std::string> others = conversion.list(key);

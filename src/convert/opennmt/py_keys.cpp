@@ -100,6 +100,9 @@ constexpr auto py_groups = std::to_array<KeyGroup>({
     {"bucket_size bucket_size_init bucket_size_increment prefetch_factor num_workers queue_size pool_factor "
      "batch_size_multiple valid_batch_size max_generator_batches batch_size batch_type",
      "Verto shuffles the whole corpus, and sizes its own buffers and validation batches"},
+    {"weight_decay", "belongs to optim: adamw"},
+    {"param_init_method use_amp self_attn_backend torch_compile empty_cache_steps",
+     "Verto has its own way to do this"},
     {"normalization", "needs no setting: the loss is always a mean over target tokens"},
     {"accum_count accum_steps dropout_steps", "Verto keeps one value throughout"},
     {"learning_rate decay_method warmup_steps learning_rate_decay start_decay_steps decay_steps adam_beta1 "

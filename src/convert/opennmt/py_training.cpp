@@ -51,7 +51,7 @@ void convert_py_rate(Conversion& conversion) {
 
 void convert_py_optimizer(Conversion& conversion) {
   const std::string name =
-      conversion.choice("optim", {"sgd", "adagrad", "adadelta", "adafactor", "adam", "sparseadam",
+      conversion.choice("optim", {"sgd", "adagrad", "adadelta", "adafactor", "adam", "adamw", "sparseadam",
                                   "fusedadam", "adamw8bit", "pagedadamw8bit", "pagedadamw32bit"});
   conversion.copy("train.label_smoothing", "label_smoothing");
   if (name.find("adam") == std::string::npos) {
@@ -60,7 +60,13 @@ void convert_py_optimizer(Conversion& conversion) {
     return;
   }
   constexpr double adamw_decay = 0.01;
-  conversion.set("train.weight_decay", name.find("adamw") == std::string::npos ? 0 : adamw_decay, {"optim"});
+  if (name == "adamw") {  // Eole's, which has a key for it
+    conversion.set("train.weight_decay", conversion.number("weight_decay").value_or(0),
+                   {"optim", "weight_decay"});
+  } else {
+    conversion.set("train.weight_decay", name.find("adamw") == std::string::npos ? 0 : adamw_decay,
+                   {"optim"});
+  }
   conversion.copy("train.adam_beta1", "adam_beta1");
   conversion.copy("train.adam_beta2", "adam_beta2");
   conversion.copy("train.clip_norm", "max_grad_norm");
@@ -73,7 +79,7 @@ void convert_py_length_of_run(Conversion& conversion) {
   } else if (conversion.whole("train_steps") > 0) {
     conversion.copy("train.max_steps", "train_steps");
   } else if (conversion.whole("early_stopping") <= 0) {
-    conversion.differ("train_steps", "without a limit, Verto stops after 5 validations with no new best");
+    conversion.differ("train_steps", "without a limit, Verto fits the number of epochs to the corpus");
   }
   if (conversion.whole("early_stopping") > 0) {
     conversion.copy("train.patience", "early_stopping");

@@ -77,7 +77,7 @@ void unfold_tf_tokenization(Conversion& conversion, const std::string& key) {
     return;
   }
   const YamlSource source = is_file(text) ? YamlSource{text} : YamlSource{entry->place.to_line(), false};
-  const auto root = is_file(text) ? read_yaml_file(text, conversion.findings()) : parse_yaml(text, source);
+  const auto root = is_file(text) ? read_yaml_file(text) : parse_yaml(text, source);
   if (root->kind != YamlNode::Kind::map) {
     conversion.refuse(key, "tokenization options, or a YAML file of them");
     return;

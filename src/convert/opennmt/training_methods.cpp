@@ -94,7 +94,10 @@ void convert_py_methods(Conversion& conversion) {
     if (conversion.flag(key)) freeze_part(conversion, part, key);
   }
   const double new_weight = conversion.number("average_decay").value_or(0);
-  if (new_weight <= 0) return;
+  if (new_weight <= 0) {
+    conversion.set("train.average_decay", 0, {"average_decay"});
+    return;
+  }
   const double every = std::max(conversion.number("average_every").value_or(1), 1.0);
   conversion.set(
       "train.average_decay", std::pow(1 - new_weight, 1 / every), {"average_decay", "average_every"},
@@ -116,7 +119,8 @@ void convert_tf_methods(Conversion& conversion) {
     if (parts.empty())
       conversion.differ(key, fmt::format("{} is trained; name its like in train.freeze", path));
   }
-  conversion.copy("train.average_decay", "train.moving_average_decay");
+  conversion.set("train.average_decay", conversion.number("train.moving_average_decay").value_or(0),
+                 {"train.moving_average_decay"});
 }
 
 }  // namespace verto

@@ -79,11 +79,12 @@ TEST(Storage, ARunHasOneWriterAtATime) {
   Scratch folder;
   const RunFolder run{folder / "run"};
   folder.write("run/checkpoints/.verto-partial-1-1-step-00000001/state.json", "");
+  Reporter silent;
   {
-    const RunLock first(run);
-    EXPECT_TRUE(refuses([&] { const RunLock second(run); }, "run-locked"));
+    const RunLock first(run, silent);
+    EXPECT_TRUE(refuses([&] { const RunLock second(run, silent); }, "run-locked"));
   }
-  const RunLock later(run);
+  const RunLock later(run, silent);
   EXPECT_EQ(entries_in(run.checkpoints()), 0);
 }
 

@@ -114,7 +114,7 @@ TEST_F(ModelFolder, IdsMustLieInTheVocabularyAndHeadsDivideTheWidth) {
 }
 
 TEST_F(ModelFolder, ALaterVersionIsNamedAsSuch) {
-  edit("\"version\": 1", "\"version\": 3");
+  edit("\"version\": 3", "\"version\": 4");
   EXPECT_TRUE(is_refused("newer-format", {}));
 }
 

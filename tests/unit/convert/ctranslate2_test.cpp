@@ -151,7 +151,8 @@ TEST_F(Ct2Export, TagsAreListedAndNeverWritten) {
   description_.info.search = {.beam = 6, .length_penalty = 0.5};
   write();
   EXPECT_EQ(dump_json(stored("translate_options.json")),
-            R"({"beam_size":6,"length_penalty":0.5,"suppress_sequences":)"
+            R"({"beam_size":6,"length_penalty":0.5,"max_input_length":0,"max_decoding_length":1024,)"
+            R"("suppress_sequences":)"
             R"([["<unk>"],["<s>"],["<0x0A>"],["<0x0D>"],[">>de<<"]]})");
   EXPECT_TRUE(mentions(ctranslate2_usage("out", description_), {"pieces = source", "tag", "\">>de<<\""}));
   description_.info.needs_tag = true;

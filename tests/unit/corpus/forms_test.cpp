@@ -66,7 +66,7 @@ constexpr auto all_forms = std::to_array<Form>({
     {"a.TSV", "My corpus\t\t\n\t\t\nID\tDE\tEN\n", "7\t#\t$\n\n", always_quoted},
     {"a.txt", "Source\tTarget\n", "$\t#\t\n", quoted_and_wrapped},
     {"a.csv", "", "$,#\n", quoted_at_need},
-    {"a.csv", "Exported by;Ann\nEnglish;Deutsch;Note\n", "$;#;fine\n", quoted_at_need},
+    {"a.csv", "Exported by:;Ann\nEnglish;Deutsch;Note\n", "$;#;fine\n", quoted_at_need},
     {"a.csv", "sep=|\nen-US|de-DE\n", "$ | #\n", quoted_and_wrapped},
     {"a.jsonl", "", "{\"id\": \"1\", \"translation\": {\"de\": \"#\", \"en\": \"$\"}}\n", json_escaped},
     {"a.jsonl", "\n", "{\"tags\": [{\"src\": \"x\"}], \"tgt\": \"#\", \"src\": \"$\"}\n", json_escaped},

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "corpus/compression.h"
 #include "corpus/pair_reader.h"
 #include "support/assertions.h"
 #include "support/scratch.h"
@@ -26,6 +27,15 @@ inline std::string gzipped(std::string bytes) {
   deflate(&stream, Z_FINISH);
   packed.resize(stream.total_out);
   deflateEnd(&stream);
+  return packed;
+}
+
+// As a file of this name would hold them.
+inline std::string compressed(std::string_view bytes, const std::string& name) {
+  std::string packed;
+  const auto compressor = Compressor::for_file(name, [&](std::string_view block) { packed += block; });
+  compressor->write(bytes);
+  compressor->finish();
   return packed;
 }
 
@@ -53,7 +63,9 @@ inline DataOptions languages(const std::string& source, const std::string& targe
 inline TextPairs read_pairs(const CorpusOptions& corpus, const DataOptions& data = {}) {
   const auto reader = open_corpus(corpus, data, "data.train[0]", {});
   TextPairs pairs;
-  while (const auto pair = reader->next()) pairs.emplace_back(pair->source, pair->target);
+  while (const auto pair = reader->next()) {
+    if (!pair->not_a_pair) pairs.emplace_back(pair->source, pair->target);
+  }
   return pairs;
 }
 

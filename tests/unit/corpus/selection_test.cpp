@@ -70,8 +70,9 @@ TEST(PairSample, IsBoundedEvenAndInOrder) {
 std::int64_t count_held_out(const std::vector<std::string>& sources) {
   HoldOutChooser chooser;
   for (const std::string& source : sources) chooser.add(source);
-  const HoldOut choice = chooser.choose();
-  EXPECT_EQ(std::ranges::count_if(sources, [&](const std::string& source) { return choice.holds(source); }),
+  const HoldOut choice = chooser.for_validation();
+  EXPECT_EQ(std::ranges::count_if(
+                sources, [&](const std::string& source) { return choice.holds(hash_source(source)); }),
             choice.pairs);
   return choice.pairs;
 }
@@ -81,6 +82,23 @@ TEST(HoldOut, TakesATwentiethWithinBounds) {
     std::vector<std::string> sources(pairs);
     for (int i = 0; i < pairs; ++i) sources[i] = std::to_string(i);
     EXPECT_EQ(count_held_out(sources), held_out);
+  }
+}
+
+TEST(HoldOut, TakesTheTestPairsApartFromValidationWithoutMovingIt) {
+  for (const int pairs : {200, 50'000}) {
+    HoldOutChooser with_test(pairs / 4);
+    HoldOutChooser without;
+    for (int i = 0; i < pairs; ++i) {
+      with_test.add(std::to_string(i));
+      without.add(std::to_string(i));
+    }
+    const HoldOut valid = with_test.for_validation();
+    const HoldOut test = with_test.for_test(valid);
+    EXPECT_EQ(valid.first, without.for_validation().first);
+    EXPECT_EQ(valid.last, without.for_validation().last);
+    EXPECT_EQ(test.pairs, pairs / 4);
+    EXPECT_TRUE(test.first > valid.last || test.last < valid.first);
   }
 }
 

@@ -1,3 +1,4 @@
+#include "corpus/pieces.h"
 #include "support/corpora.h"
 #include "surveyed.h"
 
@@ -21,23 +22,23 @@ TEST(Survey, FindsWhereTheSidesSlip) {
     EXPECT_NEAR(reported_slip(slipped(pairs, line)), line + 1, 10);
     EXPECT_NEAR(reported_slip(swapped(slipped(pairs, line, 7))), line, 20);
   }
-  EXPECT_TRUE(
-      mentions(survey_report(slipped(toy_pairs(1000), 300)), {"warning[misaligned]", "1 line later"}));
-  EXPECT_NEAR(reported_slip(slipped(toy_pairs(2000), 800, 100)), 800, 50);
+  EXPECT_TRUE(mentions(survey_report(slipped(toy_pairs(1000), 300)), {"error[misaligned]", "1 line later"}));
+  EXPECT_EQ(reported_slip(slipped(toy_pairs(2000), 800, 100)), -1) << "no near shift restores the match";
 }
 
-TEST(Survey, WeighsBadLinesAgainstThoseBeyondAscii) {
+TEST(Survey, RefusesOverOnePercentOfBadLinesAndMoreThanThree) {
   TextPairs pairs(2000, {"a cafe", "ein Lokal"});
   pairs[9].first = "a caf\xe9";
   EXPECT_TRUE(mentions(survey_report(pairs), {"note[invalid-text]", "train.en:10"}));
   EXPECT_EQ(survey_of(pairs).counts()[DropReason::invalid_text], 1);
-  pairs[500] = pairs[900] = pairs[9];
+  std::fill_n(pairs.begin() + 500, 19, pairs[9]);
+  EXPECT_TRUE(mentions(survey_report(pairs), {"note[invalid-text]", "20 sentences"}));
+  EXPECT_TRUE(mentions(survey_report(TextPairs(3, pairs[9])), {"note[invalid-text]", "3 sentences"}));
+  pairs[900].first = std::string("a\0b", 3);
   EXPECT_TRUE(mentions(survey_report(pairs),
                        {"error[wrong-encoding]", "train.en:10", "caf\\xe9", "data.train[0].encoding"}));
   pairs[1].second = "ein Café";
   EXPECT_TRUE(mentions(survey_report(pairs), {"error[wrong-encoding]", "iconv"}));
-  for (int i = 20; i < 30; ++i) pairs[i].first = "a café";
-  EXPECT_TRUE(mentions(survey_report(pairs), {"note[invalid-text]", "3 sentences"}));
 }
 
 TEST(Survey, JudgesPiecesByTheirShare) {
@@ -47,7 +48,7 @@ TEST(Survey, JudgesPiecesByTheirShare) {
   EXPECT_EQ(survey_report(pairs), "");
   for (int i = 0; i < 10; ++i) pairs[i].second = "Hal@@ lo";
   for (auto& pair : pairs) pair.first = "▁" + replaced(pair.first, " ", " ▁");
-  EXPECT_EQ(survey_of(pairs).pieced_sides().source, PieceMarks::sentencepiece);
+  EXPECT_TRUE(mentions(survey_report(pairs), {"source text is already split", "99 of 100 lines"}));
   EXPECT_TRUE(mentions(survey_report(pairs), {"error[pretokenized]", "10 of 100 lines", "sed"}));
 }
 

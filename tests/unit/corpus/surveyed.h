@@ -14,7 +14,7 @@ inline CorpusNames names_for(const std::string& key, const std::string& stem) {
 inline void for_each_pair(const TextPairs& pairs, const std::function<void(const TextPair&)>& visit) {
   std::int64_t line = 0;
   for (const auto& [source, target] : pairs) {
-    visit({source, target, ++line, is_valid_utf8(source), is_valid_utf8(target)});
+    visit({source, target, ++line, is_text(source), is_text(target)});
   }
 }
 
@@ -34,7 +34,7 @@ inline std::string survey_report(const TextPairs& pairs) {
   const CorpusSurvey survey = survey_of(pairs);
   Findings findings;
   survey.report(findings);
-  survey.report_pieces(survey.pieced_sides(), findings);
+
   return printed(findings);
 }
 
@@ -44,7 +44,7 @@ inline std::string validation_report(const TextPairs& valid, const TextPairs& tr
   const CorpusNames names = names_for("data.train[0]", "train");
   for_each_pair(train, [&](const TextPair& pair) { check.add_training(pair, names); });
   Findings findings;
-  check.report(findings);
+  check.report(/*shared_are_dropped=*/false, findings);
   return printed(findings);
 }
 

@@ -100,6 +100,7 @@ TEST(Table, PairsKnowTheLineWhereTheirRowStarts) {
   const CorpusOptions corpus{
       .path = folder.write("a.csv", "Title\n\nen,de,note\n\"a\nb\",c,\xff\n,,\nd\xff,e\n")};
   const auto reader = open_corpus(corpus, languages("en", "de"), "data.valid", {});
+  EXPECT_EQ(reader->next()->not_a_pair, DropReason::heading);
   const TextPair first = *reader->next();
   EXPECT_EQ(first.line, 4);
   EXPECT_TRUE(first.source_is_valid && first.target_is_valid);

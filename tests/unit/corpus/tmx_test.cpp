@@ -25,7 +25,20 @@ TEST(Tmx, KeepsWordsAndDropsFormattingCodes) {
       tmx_unit({{"en", "A <bpt i='1'>&lt;b></bpt>big<ept i='1'>&lt;/b></ept> <ph>{1}</ph> <hi>dog</hi>"},
                 {"de", "<![CDATA[</tu> &]]><!-- </tu> --> &#228;&amp;"}});
   const std::string prolog = "<?xml version='1.0'?><!DOCTYPE tmx SYSTEM 'tmx14.dtd'><!-- <tu> -->";
-  EXPECT_EQ(pairs_in("a.tmx", prolog + tmx_file("<tu/>" + unit)), (TextPairs{{"A big dog", "</tu> & ä&"}}));
+  EXPECT_EQ(pairs_in("a.tmx", prolog + tmx_file("<tu/>" + unit)),
+            (TextPairs{{"A big {1} dog", "</tu> & ä&"}}));
+}
+
+TEST(Tmx, WritesOutWhatACodeStandsFor) {
+  for (const auto& [segment, text] :
+       TextPairs{{"a<ph type='lb'/>b<ph>\\tab </ph>c<it pos='begin'>&lt;p></it>d", "a b c d"},
+                 {"T<ph>\\'fc</ph>r <ph x='2'/>.", "Tür {2}."},
+                 {"a<ph>&lt;img src='x'/></ph>b<ph type='index'/>", "ab"},
+                 {"a <ph>&lt;var n='x'/></ph>,", "a <var n='x'/>,"},
+                 {"a<ph>&lt;w:r><sub>A note.</sub></ph>", "a<w:r>"}}) {
+    EXPECT_EQ(pairs_in("a.tmx", tmx_file(tmx_unit({{"en", segment}, {"de", "b"}}))),
+              (TextPairs{{text, "b"}}));
+  }
 }
 
 TEST(Tmx, HonoursTheDeclaredEncoding) {

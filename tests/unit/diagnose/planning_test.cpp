@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "diagnose/advice.h"
 #include "diagnose/config_checks.h"
 #include "diagnose/coverage.h"
 #include "diagnose/resolve.h"
@@ -26,13 +27,16 @@ struct Planned {
 
   Planned(const std::vector<std::string>& overrides, const Setting& setting) {
     Scratch folder;
-    const std::string text = "run_dir: " + (folder / "run").string() + "\ndata: {train: a.tsv}\n";
+    const std::string text =
+        "run_dir: " + (folder / "run").string() + "\ndata: {train: a.tsv}\nmodel: {preset: small}\n";
     Config& config = review.config;
     config = load_config(folder.write("c.yaml", text), overrides, findings);
     const Host host{.memory = setting.memory, .cores = 4, .gpu_memory = setting.gpu_memory};
     check_config(config, findings);
     if (setting.state) restore_resolved(config, setting.state->settings, "checkpoint", host);
-    resolve_without_data(config, true, host);
+    const std::int64_t pairs = setting.pairs * std::ssize(config.data.train);
+    if (!setting.state) fit_settings(config, {pairs, 21 * pairs, 41, 51, 0, 8000, 8000, true, host});
+    resolve_remaining(config, true, host);
     const ModelOptions& model = config.model;
     review.architecture = {
         model.encoder_layers, model.decoder_layers, model.width, model.heads, model.feed_forward, 8000, 8000};
@@ -65,13 +69,15 @@ TEST(Planning, SaysHowLittleOfFortyMillionPairsARunSees) {
 }
 
 TEST(Planning, FitsTheBatchToTheGpuAndKeepsItOutOfTheHostsMemory) {
-  const Strings base{"model.preset=base"};
+  const Strings base{"model.preset=base", "train.epochs=20"};
   const Planned large(base, {.memory = 2'000'000'000, .gpu_memory = 80'000'000'000});
   EXPECT_EQ(large.train().batch_tokens, 8192);
   EXPECT_EQ(large.report, "");
   EXPECT_EQ(large.train().precision, std::nullopt);
   EXPECT_EQ(Planned(base, {.gpu_memory = 6'000'000'000}).train().batch_tokens, 2048);
-  EXPECT_EQ(Planned({"train.device=cpu"}, {.gpu_memory = 80'000'000'000}).train().batch_tokens, 2048);
+  EXPECT_EQ(
+      Planned({"train.device=cpu", "train.epochs=20"}, {.gpu_memory = 80'000'000'000}).train().batch_tokens,
+      2048);
 }
 
 TEST(Planning, WeighsCorporaByTheirRepeats) {
@@ -115,28 +121,29 @@ TEST(Planning, EndsAtTheFirstLimitCountingFromWhereTheRunStands) {
 }
 
 TEST(Resolving, GivesALargeCorpusTheUsualValues) {
-  const Planned planned({"model.dropout=0.3"});
+  const Planned planned({"model.dropout=0.3", "train.patience=3"});
   EXPECT_EQ(planned.report, "");
   EXPECT_EQ(planned.train().batch_tokens, 2048);
-  EXPECT_EQ(planned.train().learning_rate, 1.4e-3);
+  EXPECT_EQ(planned.train().learning_rate, 2.8e-3);
   EXPECT_EQ(planned.train().warmup_steps, 4000);
   EXPECT_EQ(planned.train().valid_every, 5000);
   EXPECT_EQ(planned.train().save_every, 5000);
-  EXPECT_EQ(planned.train().patience, 5);
+  EXPECT_EQ(planned.train().patience, 3);
+  EXPECT_EQ(planned.train().update_tokens, 8192);
   EXPECT_EQ(planned.train().threads, 4);
-  EXPECT_FALSE(planned.train().update_tokens || planned.train().batch_sentences || planned.train().device);
+  EXPECT_FALSE(planned.train().epochs || planned.train().batch_sentences || planned.train().device);
   EXPECT_EQ(planned.review.config.model.attention_dropout, 0.1);
   EXPECT_EQ(planned.review.config.model.tie_embeddings, Tying::all);
-  EXPECT_EQ(usual_learning_rate(1024), 7e-4);
+  EXPECT_EQ(usual_learning_rate(1024), 5.1e-4);
 }
 
 TEST(Resolving, FitsASmallCorpusAndAShortRun) {
   const Planned planned({"train.max_steps=600"}, {.pairs = 200});
-  EXPECT_EQ(planned.train().batch_tokens, 256);
+  EXPECT_EQ(planned.train().batch_tokens, 512);
   EXPECT_EQ(planned.train().warmup_steps, 100);
   EXPECT_EQ(planned.train().valid_every, 100);
   EXPECT_FALSE(planned.train().patience);
-  EXPECT_LT(Planned({"train.max_minutes=2"}).train().warmup_steps, 100);
+  EXPECT_LT(Planned({"train.max_minutes=1"}).train().warmup_steps, 100);
 }
 
 TEST(Resolving, ShrinksTheBatchWhenMemoryIsShort) {
@@ -153,6 +160,7 @@ TEST(Resolving, KeepsWhatARunBeganWithButNotItsLimits) {
                                          {"train.warmup_steps", "7"},
                                          {"train.learning_rate", "0.002"},
                                          {"train.threads", "3"},
+                                         {"train.valid_every", "9"},
                                          {"train.device", "cpu"},
                                          {"train.update_tokens", "900"},
                                          {"train.max_steps", "10"},
@@ -164,9 +172,30 @@ TEST(Resolving, KeepsWhatARunBeganWithButNotItsLimits) {
   EXPECT_EQ(planned.train().learning_rate, 0.001);
   EXPECT_FALSE(planned.train().max_steps || planned.train().patience || planned.train().device ||
                planned.train().update_tokens);
-  const TrainingState wide{.settings = {{"train.threads", "64"}}};
+  const TrainingState wide{.settings = {{"train.threads", "64"},
+                                        {"train.batch_tokens", "300"},
+                                        {"train.warmup_steps", "7"},
+                                        {"train.learning_rate", "0.002"},
+                                        {"train.valid_every", "9"}}};
   EXPECT_EQ(Planned({}, {.state = wide}).train().threads, 4);
   EXPECT_EQ(Planned({"train.threads=64"}, {.state = wide}).train().threads, 64);
+}
+
+TEST(Resolving, KeepsALimitThatAutoChoseUntilTheUserSetsOne) {
+  const TrainingState state{
+      .settings = {{"train.batch_tokens", "300"},
+                   {"train.warmup_steps", "7"},
+                   {"train.learning_rate", "0.002"},
+                   {"train.valid_every", "9"},
+                   {"train.epochs", "12"},
+                   {"train.update_tokens", "900"},
+                   {"train.precision", "bfloat16"},
+                   {automatic_setting, "train.epochs train.precision train.update_tokens"}}};
+  const Planned resumed({"train.max_minutes=100000"}, {.state = state});
+  EXPECT_EQ(resumed.train().epochs, 12);
+  EXPECT_EQ(resumed.train().update_tokens, 900);
+  EXPECT_FALSE(resumed.train().precision) << "this host lacks it";
+  EXPECT_FALSE(Planned({"train.max_steps=5"}, {.state = state}).train().epochs);
 }
 
 TEST(RunChecks, RefuseABatchShorterThanASentence) {

@@ -3,17 +3,21 @@
 #include <gtest/gtest.h>
 
 #include "prepare/dropped_list.h"
+#include "support/sample_model.h"
 #include "support/scratch.h"
 
 namespace verto::testing {
 namespace {
 
 TEST(Tally, CountsByCorpusAndReason) {
-  Tally tally(2, {.max_length = 100});
-  for (std::int64_t length = 1; length <= 100; ++length)
-    EXPECT_FALSE(tally.judge(0, {length, 12, 2 * length}));
-  EXPECT_EQ(tally.judge(1, {101, 140, 9}, 3), DropReason::too_long);
-  EXPECT_EQ(tally.judge(1, {0, 4, 9}), DropReason::empty);
+  Tally tally(2, {.max_length = 100}, {sample_tokenizer(), sample_tokenizer()});
+  const auto judge = [&](std::size_t corpus, std::size_t source, std::size_t target, std::int64_t times = 1) {
+    return tally.judge(corpus, {std::string(2 * source, 'a'), "b"},
+                       {TokenIds(source, 5), TokenIds(target, 5)}, times);
+  };
+  for (std::int64_t length = 1; length <= 100; ++length) EXPECT_FALSE(judge(0, length, 12));
+  EXPECT_EQ(judge(1, 101, 140, 3), DropReason::too_long);
+  EXPECT_EQ(judge(1, 0, 4), DropReason::empty);
   tally.leave_out(0, DropReason::empty, 2);
   tally.leave_out(1, DropReason::held_out, 5);
 

@@ -21,8 +21,9 @@ TEST_F(Job, NumbersLinesAcrossWindowsAndSummarizesRepeats) {
   for (int window = 0; window < 20; ++window) {
     EXPECT_EQ(texts_of(job.translate(Lines{"dog", "cat\xff"})), (Lines{"dog", "cat\ufffd"}));
   }
-  job.finish();
-  ASSERT_EQ(told_.size(), 6);
+  EXPECT_FALSE(job.finish());
+  ASSERT_EQ(told_.size(), 7);
+  EXPECT_TRUE(mentions(to_string(told_[6]), {"wrong-encoding", "20 of 40 lines"}));
   EXPECT_TRUE(mentions(to_string(told_[1]), {"invalid-text", "in:4"}));
   EXPECT_TRUE(mentions(to_string(told_[5]), {"invalid-text", "in:40", "20 lines"}));
 }

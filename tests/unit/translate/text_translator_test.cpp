@@ -61,9 +61,9 @@ TEST_F(TextTranslation, GivesTheScoreThatScoringGives) {
   EXPECT_DOUBLE_EQ(translator_.translate(lines, {.length_penalty = 0})[1].score, forced[1].log_probability);
 }
 
-TEST_F(TextTranslation, SplitsOnlyLongLinesUnlessToldOtherwise) {
+TEST_F(TextTranslation, SplitsAtEachSentenceUnlessToldOtherwise) {
   const std::string two = "Hund. Katze.";
-  EXPECT_EQ(parts_of(two), Lines{two});
+  EXPECT_EQ(parts_of(two), (Lines{"Hund.", "Katze."}));
   EXPECT_EQ(parts_of(two, Split::always), (Lines{"Hund.", "Katze."}));
   const std::string many = repeated_text("Hund und Katze! ", 9) + "Hund und Katze!";
   EXPECT_EQ(parts_of(many), Lines(10, "Hund und Katze!"));
@@ -102,7 +102,7 @@ TEST(TranslationCap, FollowsTheLengthRatioOfTraining) {
     const std::string line = repeated_text("dog ", 10);
     const Translation cut =
         TextTranslator(looping, {tokenizer, tokenizer}, info).translate({&line, 1}).front();
-    EXPECT_EQ(cut.text + " ", repeated_text("Hund ", cap));
+    EXPECT_EQ(cut.text, repeated_text("Hund ", cap));
     EXPECT_TRUE(cut.reached_limit);
     EXPECT_EQ(cut.piece_count, cap);
   }

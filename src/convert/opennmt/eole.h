@@ -1,0 +1,14 @@
+#pragma once
+
+#include <memory>
+
+#include "config/yaml_tree.h"
+
+namespace verto {
+
+// Eole succeeds OpenNMT-py, and has its keys and defaults, but nests them and renames a few. This gives the
+// same config as OpenNMT-py would have it, with each key still at its line. Any other config is returned as
+// it is.
+std::shared_ptr<const YamlNode> without_eole_sections(std::shared_ptr<const YamlNode> root);
+
+}  // namespace verto
