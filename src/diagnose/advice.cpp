@@ -14,7 +14,7 @@
 namespace verto {
 namespace {
 
-// docs/training.md gives the measurements behind these two.
+// docs/performance.md gives the measurements behind these two.
 constexpr double recased_share = 0.05;
 
 // Of the rate for a new model. A few pairs are soon learnt by heart, and more can teach a new domain.

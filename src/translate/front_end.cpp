@@ -121,7 +121,11 @@ void FrontEnd::add_sentence(std::string_view sentence, Split split, const std::s
   for (std::span<const TokenId> rest = ids; !rest.empty(); follows_sentence = true) {
     const std::span<const TokenId> part = rest.first(is_cut ? best_cut(rest) : rest.size());
     rest = rest.subspan(part.size());
-    if (is_cut && !has_visible_text(tokenizer_.decode(part))) continue;
+    if (const std::string text = is_cut ? tokenizer_.decode(part) : ""; is_cut && !has_words(text)) {
+      if (has_visible_text(text))
+        add_copy(text, line, follows_sentence && tokenizer_.piece(part.front()).starts_with(word_start_mark));
+      continue;
+    }
     TokenIds source = opening.empty() ? TokenIds() : tokenizer_.encode(opening);
     source.insert(source.end(), part.begin(), part.end());
     line.segments.push_back({std::move(source), "", casing == Casing::capitals, follows_sentence});
