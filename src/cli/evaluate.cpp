@@ -11,6 +11,7 @@
 #include "cli/scored_file.h"
 #include "metrics/bleu.h"
 #include "metrics/chrf.h"
+#include "tokenizer/normalization.h"
 #include "translate/line_windows.h"
 
 namespace verto {
@@ -97,6 +98,12 @@ class EvaluateCommand : public Command {
       for (std::size_t line = 0; line < input.window(0).size(); ++line, ++number) {
         for (std::size_t file = 0; file < files.size(); ++file)
           row[file] = files[file].add(input.window(file)[line], number);
+        // A word is the same however its accents are spelt. Texts that agree in that are scored as they are.
+        const auto is_composed = [](const std::string& text) {
+          return is_normalized(text, Normalization::nfc);
+        };
+        if (std::ranges::any_of(row, is_composed) && !std::ranges::all_of(row, is_composed))
+          std::ranges::transform(row, row.begin(), composed);
         for (Bleu& bleu : std::views::values(bleus)) bleu.add(row.front(), std::span(row).subspan(1));
         chrf.add(row.front(), std::span(row).subspan(1));
       }

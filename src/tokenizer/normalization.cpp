@@ -6,6 +6,7 @@
 #include <unicode/uscript.h>
 
 #include <stdexcept>
+#include <utility>
 
 #include "base/text.h"
 #include "corpus/sentence.h"
@@ -25,6 +26,23 @@ const icu::Normalizer2& normalizer_for(Normalization form) {
   if (normalizer == nullptr)
     throw std::runtime_error(std::string("cannot normalize text: ") + u_errorName(status));
   return *normalizer;
+}
+
+std::string with_accents_in(Normalization form, std::string_view text) {
+  const icu::Normalizer2& normalizer = normalizer_for(form);
+  std::string result;
+  icu::StringByteSink<std::string> sink(&result);
+  UErrorCode status = U_ZERO_ERROR;
+  int marks = 0;
+  for (std::size_t end = 0; !text.empty();) {
+    const std::int32_t character = next_code_point(text, end);
+    marks = character < first_combining_mark || normalizer.hasBoundaryBefore(character) != 0 ? 0 : marks + 1;
+    if (end < text.size() && (marks == 0 || marks % longest_run_of_marks != 0)) continue;
+    normalizer.normalizeUTF8(0, text.substr(0, end), sink, nullptr, status);
+    text.remove_prefix(std::exchange(end, 0));
+  }
+  if (U_FAILURE(status) != 0) throw std::bad_alloc();
+  return result;
 }
 
 // Whether a joiner after this character changes a word or an emoji, and not merely a ligature.
@@ -63,37 +81,29 @@ Choices<Normalization> normalization_choices() {
 
 std::string_view normalize(std::string_view text, Side side, Normalization form, std::string& storage) {
   if (is_plain(text, form)) return trim_sentence(text);
-  const icu::Normalizer2& normalizer = normalizer_for(form);
-  storage.clear();
-  std::string pending;
-  const auto flush = [&] {
-    UErrorCode status = U_ZERO_ERROR;
-    icu::StringByteSink<std::string> sink(&storage);
-    normalizer.normalizeUTF8(0, pending, sink, nullptr, status);
-    if (U_FAILURE(status) != 0) throw std::bad_alloc();
-    pending.clear();
-  };
+  std::string kept;
   std::int32_t before = ' ';
-  int marks = 0;
   for (std::size_t position = 0; position < text.size();) {
     const std::size_t start = position;
     const std::int32_t character = next_code_point(text, position);
     const bool is_special = character >= 0x00a0;
     if (is_special && is_idle_mark(character, before)) continue;
-    marks = character < first_combining_mark || normalizer.hasBoundaryBefore(character) != 0 ? 0 : marks + 1;
-    if (marks > 0 && marks % longest_run_of_marks == 0) flush();
     const bool is_odd_space =
         is_special && side == Side::source && u_charType(character) == U_SPACE_SEPARATOR;
-    pending += is_odd_space ? " " : text.substr(start, position - start);
+    kept += is_odd_space ? " " : text.substr(start, position - start);
     before = character;
   }
-  flush();
+  storage = with_accents_in(form, kept);
   return trim_sentence(storage);
 }
 
 bool is_normalized(std::string_view text, Normalization form) {
   UErrorCode status = U_ZERO_ERROR;
   return normalizer_for(form).isNormalizedUTF8(text, status) != 0;
+}
+
+std::string composed(std::string_view text) {
+  return with_accents_in(Normalization::nfc, text);
 }
 
 }  // namespace verto

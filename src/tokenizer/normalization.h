@@ -22,6 +22,8 @@ Choices<Normalization> normalization_choices();
 // `text` is UTF-8. The result is a view of it, or of `storage`. The time is linear in its length.
 std::string_view normalize(std::string_view text, Side side, Normalization form, std::string& storage);
 
-bool is_normalized(std::string_view text, Normalization form);  // as to accents alone
+// Both concern accents alone.
+bool is_normalized(std::string_view text, Normalization form);
+std::string composed(std::string_view text);
 
 }  // namespace verto

@@ -81,6 +81,11 @@ TEST_F(Evaluate, RefusesBytesOfAnotherEncodingUntilItIsNamed) {
   EXPECT_TRUE(mentions(evaluate(latin1, {"--encoding", "latin1"}).out, {"BLEU 100.00"}));
 }
 
+TEST_F(Evaluate, TakesDecomposedAccentsForComposedOnes) {
+  folder_.write("ref", "Die gru\u0308ne Tu\u0308r ist zu.\n");
+  EXPECT_TRUE(mentions(evaluate("Die gr\u00fcne T\u00fcr ist zu.\n").out, {"BLEU 100.00", "chrF 100.00"}));
+}
+
 TEST_F(Evaluate, ScoresChineseWithItsTokenizer) {
   const std::string chinese = "今天的天气很好。\n";
   folder_.write("ref", chinese);
