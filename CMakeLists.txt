@@ -18,7 +18,7 @@ include(cmake/folders.cmake)
 include(cmake/presets.cmake)
 
 add_subdirectory(src)
-verto_embed_presets(verto_config)
+verto_embed_presets(verto_pipeline)
 include(cmake/library.cmake)
 include(cmake/install.cmake)
 add_subdirectory(tools/demo)

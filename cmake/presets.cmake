@@ -10,7 +10,7 @@ function(verto_embed_presets target)
   endforeach()
   set(source "${CMAKE_CURRENT_BINARY_DIR}/presets.cpp")
   file(CONFIGURE OUTPUT "${source}" @ONLY CONTENT [[
-#include "config/presets.h"
+#include "pipeline/config/presets.h"
 
 std::string_view verto::preset_yaml(std::string_view name) {
 @cases@  return {};

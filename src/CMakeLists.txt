@@ -1,57 +1,44 @@
-# A folder uses only folders of earlier paragraphs. tests/system/layering_test.cpp holds the includes to that.
+# The layers, in order: a folder uses only those above it. tests/system/layering_test.cpp reads this list.
 
-verto_folder(base LINKS fmt::fmt nlohmann_json::nlohmann_json PkgConfig::xxhash indicators::indicators
-                        ICU::uc Threads::Threads ${CMAKE_DL_LIBS})
-set_property(SOURCE base/version.cpp PROPERTY COMPILE_DEFINITIONS VERTO_VERSION="${PROJECT_VERSION}")
+verto_folder(common EXPOSES fmt::fmt nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS}
+             LINKS PkgConfig::xxhash indicators::indicators ICU::uc ZLIB::ZLIB LibArchive::LibArchive LibXml2::LibXml2)
+verto_folder(tokenizer USES common LINKS PkgConfig::sentencepiece ICU::uc)
+verto_folder(metrics USES common LINKS ICU::uc)
+verto_folder(data USES tokenizer LINKS ICU::uc LibXml2::LibXml2)
+verto_folder(search USES common)
+verto_folder(model USES data search)
+verto_folder(cpu USES model LINKS hwy::hwy)
+verto_folder(translate USES cpu LINKS ICU::uc)
+verto_folder(training USES translate metrics WITHOUT distributed/mpi)
+if(VERTO_WITH_LIBTORCH)
+  verto_folder(libtorch SHARED USES training EXPOSES torch OpenMP::OpenMP_CXX WITHOUT cuda)
+endif()
+verto_folder(pipeline USES training LINKS yaml-cpp::yaml-cpp ICU::uc)
+verto_folder(convert USES pipeline)
+verto_folder(cli PROGRAM verto USES convert LINKS CLI11::CLI11)
 
-verto_folder(corpus USES base LINKS ZLIB::ZLIB LibArchive::LibArchive LibXml2::LibXml2)
-verto_folder(shards USES base)
-verto_folder(metrics USES base)
-verto_folder(search USES base)
-verto_folder(kernels USES base LINKS hwy::hwy)
-set_target_properties(verto_kernels PROPERTIES UNITY_BUILD OFF) # Highway includes the source again for each target
+add_library(verto_run ALIAS verto_pipeline) # its name in docs/library.md
+set_property(SOURCE common/version.cpp PROPERTY COMPILE_DEFINITIONS VERTO_VERSION="${PROJECT_VERSION}")
+set_target_properties(verto PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
-verto_folder(tokenizer USES base corpus LINKS PkgConfig::sentencepiece)
-verto_folder(batching USES shards)
+# Highway includes each of these again for every instruction set.
+file(GLOB kernel_sources cpu/kernels/*.cpp)
+set_source_files_properties(${kernel_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-verto_folder(bundle USES tokenizer search)
-
-verto_folder(engine USES bundle kernels)
-
-verto_folder(translate USES engine corpus search)
-verto_folder(train USES bundle batching)
-
-verto_folder(config USES corpus tokenizer bundle train LINKS yaml-cpp::yaml-cpp)
-
-verto_folder(prepare USES config corpus tokenizer shards)
-verto_folder(convert USES config bundle)
-
-verto_folder(diagnose USES prepare train kernels)
 if(VERTO_WITH_CUDA)
-  target_compile_definitions(verto_diagnose PUBLIC VERTO_WITH_CUDA)
+  target_compile_definitions(verto_pipeline PRIVATE VERTO_WITH_CUDA)
 endif()
 
-verto_folder(advise USES diagnose)
-verto_folder(report USES diagnose)
-
-verto_folder(run USES report translate metrics)
-
 if(VERTO_WITH_LIBTORCH)
-  verto_folder(libtorch SHARED USES kernels bundle train LINKS torch OpenMP::OpenMP_CXX WITHOUT mpi cuda)
-  # LibTorch's headers take far longer to compile than this folder's own code.
-  set_target_properties(verto_libtorch PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  # LibTorch's headers take far longer to compile than this folder's own code, so it is always one unit.
+  set_target_properties(verto_libtorch PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE BATCH UNITY_BUILD_BATCH_SIZE 0)
+  verto_use_cuda(verto_libtorch)
   if(VERTO_WITH_MPI AND MPI_C_FOUND)
-    add_library(verto_mpi MODULE libtorch/mpi/mpi_workers.cpp)
-    target_link_libraries(verto_mpi PRIVATE verto_base MPI::MPI_C)
+    add_library(verto_mpi MODULE training/distributed/mpi/mpi_workers.cpp)
+    target_link_libraries(verto_mpi PRIVATE verto_common MPI::MPI_C)
     target_compile_definitions(verto_mpi PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
     add_dependencies(verto_libtorch verto_mpi)
   else()
     file(REMOVE "${PROJECT_BINARY_DIR}/libverto_mpi.so") # an earlier build's would still be loaded
   endif()
-  verto_use_cuda(verto_libtorch)
 endif()
-
-file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
-add_executable(verto ${cli_sources})
-target_link_libraries(verto PRIVATE verto_run verto_advise verto_convert CLI11::CLI11)
-set_target_properties(verto PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

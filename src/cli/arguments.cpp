@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <deque>
 
-#include "base/findings.h"
-#include "base/text.h"
+#include "common/findings.h"
+#include "common/text.h"
 #include "verto/version.h"
 
 namespace verto {

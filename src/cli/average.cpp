@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
-#include "base/safe_write.h"
-#include "base/text.h"
-#include "bundle/averaging.h"
-#include "bundle/destination.h"
 #include "cli/command.h"
+#include "common/safe_write.h"
+#include "common/text.h"
+#include "model/averaging.h"
+#include "model/destination.h"
 
 namespace verto {
 namespace {

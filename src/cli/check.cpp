@@ -1,9 +1,9 @@
 #include <nlohmann/json.hpp>
 
-#include "base/document.h"
 #include "cli/command.h"
-#include "config/config.h"
-#include "diagnose/review.h"
+#include "common/document.h"
+#include "pipeline/config/config.h"
+#include "pipeline/plan/train_plan.h"
 
 namespace verto {
 namespace {

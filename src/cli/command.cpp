@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "base/safe_write.h"
+#include "common/safe_write.h"
 
 namespace verto {
 

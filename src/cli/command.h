@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "base/options.h"
-#include "base/reporter.h"
+#include "common/options.h"
+#include "common/reporter.h"
 
 namespace verto {
 

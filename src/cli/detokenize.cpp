@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <charconv>
 
-#include "base/text.h"
 #include "cli/tokenizer_command.h"
+#include "common/text.h"
 
 namespace verto {
 namespace {

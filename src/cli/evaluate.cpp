@@ -4,11 +4,11 @@
 #include <nlohmann/json.hpp>
 #include <ranges>
 
-#include "base/document.h"
-#include "base/findings.h"
-#include "base/text.h"
 #include "cli/command.h"
 #include "cli/scored_file.h"
+#include "common/document.h"
+#include "common/findings.h"
+#include "common/text.h"
 #include "metrics/bleu.h"
 #include "metrics/chrf.h"
 #include "tokenizer/normalization.h"

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "base/safe_write.h"
-#include "bundle/destination.h"
 #include "cli/command.h"
+#include "common/safe_write.h"
 #include "convert/huggingface/export.h"
+#include "model/destination.h"
 
 namespace verto {
 namespace {

@@ -1,13 +1,13 @@
 #include <filesystem>
 
-#include "base/safe_write.h"
-#include "base/shell_word.h"
-#include "base/text.h"
-#include "bundle/destination.h"
-#include "bundle/tensor_table.h"
 #include "cli/command.h"
+#include "common/safe_write.h"
+#include "common/shell_word.h"
+#include "common/text.h"
 #include "convert/huggingface/import.h"
 #include "convert/opennmt/import_config.h"
+#include "model/destination.h"
+#include "model/tensor_table.h"
 
 namespace verto {
 namespace {

@@ -1,5 +1,5 @@
-#include "advise/starting_config.h"
 #include "cli/command.h"
+#include "pipeline/plan/starting_config.h"
 
 namespace verto {
 namespace {

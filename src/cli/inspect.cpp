@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "base/text.h"
 #include "cli/command.h"
 #include "cli/inspection.h"
+#include "common/text.h"
 
 namespace verto {
 namespace {

@@ -4,15 +4,15 @@
 
 #include <nlohmann/json.hpp>
 
-#include "base/machine.h"
-#include "bundle/find_model.h"
-#include "bundle/model_json.h"
-#include "bundle/tensor_table.h"
-#include "diagnose/report_files.h"
-#include "shards/shard_set.h"
+#include "common/machine.h"
+#include "data/shards/shard_set.h"
+#include "model/find_model.h"
+#include "model/model_json.h"
+#include "model/tensor_table.h"
+#include "pipeline/plan/report_files.h"
 #include "tokenizer/model_proto.h"
 #include "tokenizer/tokenizer_files.h"
-#include "train/checkpoint.h"
+#include "training/checkpoint.h"
 
 namespace verto {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <filesystem>
 
-#include "base/document.h"
-#include "base/findings.h"
+#include "common/document.h"
+#include "common/findings.h"
 
 namespace verto {
 

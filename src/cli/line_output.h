@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
-#include "base/files.h"
-#include "base/safe_write.h"
-#include "corpus/compression.h"
+#include "common/files.h"
+#include "common/io/compression.h"
+#include "common/safe_write.h"
 
 namespace verto {
 

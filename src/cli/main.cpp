@@ -4,11 +4,11 @@
 #include <csignal>
 #include <exception>
 
-#include "base/console.h"
 #include "cli/arguments.h"
 #include "cli/command.h"
 #include "cli/failure.h"
 #include "cli/signals.h"
+#include "common/console.h"
 
 namespace {
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/files.h"
-#include "base/text.h"
+#include "common/files.h"
+#include "common/text.h"
 #include "translate/input_screen.h"
 #include "translate/option_ranges.h"
 

@@ -1,10 +1,10 @@
-#include "prepare/prepare.h"
+#include "pipeline/prepare/prepare.h"
 
 #include <fmt/format.h>
 
-#include "base/text.h"
 #include "cli/command.h"
-#include "diagnose/config_checks.h"
+#include "common/text.h"
+#include "pipeline/plan/config_checks.h"
 
 namespace verto {
 namespace {

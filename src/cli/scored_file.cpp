@@ -5,11 +5,11 @@
 
 #include <set>
 
-#include "base/document.h"
-#include "base/letter_case.h"
-#include "base/text.h"
-#include "corpus/file_extension.h"
-#include "corpus/sentence.h"
+#include "common/document.h"
+#include "common/io/file_extension.h"
+#include "common/letter_case.h"
+#include "common/sentence.h"
+#include "common/text.h"
 
 namespace verto {
 

@@ -3,10 +3,10 @@
 #include <cstdint>
 #include <string>
 
-#include "base/findings.h"
-#include "corpus/encoding_check.h"
-#include "corpus/pieces.h"
+#include "common/findings.h"
+#include "common/io/encoding_check.h"
 #include "metrics/unspaced_text.h"
+#include "tokenizer/pieces.h"
 
 namespace verto {
 

@@ -9,7 +9,7 @@
 #include <cstring>
 #include <thread>
 
-#include "base/safe_write.h"
+#include "common/safe_write.h"
 
 namespace verto {
 namespace {

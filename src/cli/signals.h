@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/reporter.h"
+#include "common/reporter.h"
 
 namespace verto {
 

@@ -1,5 +1,5 @@
-#include "base/text.h"
 #include "cli/tokenizer_command.h"
+#include "common/text.h"
 
 namespace verto {
 namespace {

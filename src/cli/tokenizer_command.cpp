@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "base/run_folder.h"
-#include "base/text.h"
-#include "bundle/model_folder.h"
 #include "cli/line_output.h"
+#include "common/run_folder.h"
+#include "common/text.h"
+#include "model/model_folder.h"
 #include "tokenizer/tokenizer_files.h"
 
 namespace verto {

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "cli/command.h"
-#include "corpus/line_reader.h"
+#include "common/io/line_reader.h"
 #include "tokenizer/tokenizer.h"
 
 namespace verto {

@@ -1,9 +1,9 @@
 #include <nlohmann/json.hpp>
 
-#include "base/document.h"
 #include "cli/failure.h"
 #include "cli/line_output.h"
 #include "cli/model_command.h"
+#include "common/document.h"
 #include "translate/jobs.h"
 #include "translate/option_ranges.h"
 #include "translate/search_plan.h"

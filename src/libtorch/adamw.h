@@ -6,8 +6,8 @@
 #include <optional>
 #include <vector>
 
-#include "bundle/tensor_table.h"
-#include "train/backend.h"
+#include "model/tensor_table.h"
+#include "training/backend.h"
 
 namespace verto {
 

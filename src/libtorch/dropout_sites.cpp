@@ -1,6 +1,6 @@
 #include "libtorch/dropout_sites.h"
 
-#include "base/random.h"
+#include "common/random.h"
 
 namespace verto {
 

@@ -3,10 +3,10 @@
 #include <cstdint>
 #include <vector>
 
-#include "batching/batch.h"
-#include "bundle/tensor_table.h"
+#include "data/batching/batch.h"
+#include "model/tensor_table.h"
 #include "tokenizer/normalization.h"
-#include "train/backend.h"
+#include "training/backend.h"
 
 namespace verto {
 

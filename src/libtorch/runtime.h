@@ -8,7 +8,7 @@
 #include <optional>
 #include <string>
 
-#include "bundle/backend_entry.h"
+#include "model/backend_entry.h"
 
 namespace verto {
 

@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "batching/batch.h"
+#include "data/batching/batch.h"
 
 namespace verto {
 

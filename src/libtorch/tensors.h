@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "bundle/tensor_table.h"
+#include "model/tensor_table.h"
 #include "verto/shape.h"
 
 namespace verto {

@@ -6,7 +6,7 @@
 #include "libtorch/cpu/pass.h"
 #include "libtorch/inference.h"
 #include "libtorch/weight_average.h"
-#include "train/backend.h"
+#include "training/backend.h"
 
 namespace verto {
 

@@ -6,9 +6,9 @@
 #include <mutex>
 #include <vector>
 
-#include "bundle/tensor_table.h"
 #include "libtorch/dropout_sites.h"
 #include "libtorch/sentences.h"
+#include "model/tensor_table.h"
 
 namespace verto {
 

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <unordered_map>
 
-#include "base/letter_case.h"
+#include "common/letter_case.h"
 #include "metrics/ngrams.h"
 #include "verto/version.h"
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "base/letter_case.h"
+#include "common/letter_case.h"
 #include "metrics/ngrams.h"
 #include "metrics/words.h"
 #include "verto/version.h"

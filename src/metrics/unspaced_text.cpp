@@ -3,7 +3,7 @@
 #include <unicode/uchar.h>
 #include <unicode/uscript.h>
 
-#include "base/text.h"
+#include "common/text.h"
 
 namespace verto {
 

@@ -8,7 +8,7 @@
 #include <array>
 #include <utility>
 
-#include "base/text.h"
+#include "common/text.h"
 
 namespace verto {
 namespace {

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/options.h"
+#include "common/options.h"
 
 namespace verto {
 

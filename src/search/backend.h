@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include "base/tokens.h"
+#include "common/tokens.h"
 
 namespace verto {
 

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "base/random.h"
+#include "common/random.h"
 #include "search/beam_search.h"
 
 namespace verto {

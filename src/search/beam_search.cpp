@@ -6,7 +6,7 @@
 #include <mutex>
 #include <numeric>
 
-#include "base/machine.h"
+#include "common/machine.h"
 #include "search/beam.h"
 #include "search/sentence_queue.h"
 

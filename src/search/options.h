@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "base/options.h"
+#include "common/options.h"
 #include "verto/translator.h"
 
 namespace verto {

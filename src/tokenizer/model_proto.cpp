@@ -4,7 +4,7 @@
 #include <array>
 #include <ranges>
 
-#include "base/text.h"
+#include "common/text.h"
 
 namespace verto {
 namespace {

@@ -8,8 +8,8 @@
 #include <stdexcept>
 #include <utility>
 
-#include "base/text.h"
-#include "corpus/sentence.h"
+#include "common/sentence.h"
+#include "common/text.h"
 
 namespace verto {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/options.h"
+#include "common/options.h"
 
 namespace verto {
 

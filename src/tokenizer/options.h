@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "base/options.h"
+#include "common/options.h"
 
 namespace verto {
 

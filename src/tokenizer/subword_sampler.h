@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "base/random.h"
+#include "common/random.h"
 #include "tokenizer/tokenizer.h"
 
 namespace sentencepiece {

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <ranges>
 
-#include "base/files.h"
-#include "base/hash.h"
-#include "base/text.h"
+#include "common/files.h"
+#include "common/hash.h"
+#include "common/text.h"
 #include "tokenizer/library.h"
 #include "tokenizer/vocabulary.h"
 #include "tokenizer/wrong_file.h"

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/tokens.h"
+#include "common/tokens.h"
 #include "tokenizer/normalization.h"
 
 namespace verto {

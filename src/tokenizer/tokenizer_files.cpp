@@ -2,9 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "base/document.h"
-#include "base/files.h"
-#include "base/safe_write.h"
+#include "common/document.h"
+#include "common/files.h"
+#include "common/safe_write.h"
 
 namespace verto {
 namespace {

@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/text.h"
-#include "tokenizer/lesson.h"
+#include "common/text.h"
 #include "tokenizer/library.h"
 #include "tokenizer/model_proto.h"
+#include "tokenizer/training_sample.h"
 
 namespace verto {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "base/options.h"
+#include "common/options.h"
 #include "tokenizer/options.h"
 #include "tokenizer/tokenizer.h"
 #include "verto/diagnostic.h"

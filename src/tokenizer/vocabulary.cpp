@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "base/text.h"
+#include "common/text.h"
 #include "verto/diagnostic.h"
 
 namespace verto {

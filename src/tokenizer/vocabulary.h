@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "base/tokens.h"
+#include "common/tokens.h"
 #include "tokenizer/model_proto.h"
 
 namespace verto {

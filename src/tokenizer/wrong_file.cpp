@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "base/files.h"
-#include "base/text.h"
+#include "common/files.h"
+#include "common/text.h"
 
 namespace verto {
 namespace {

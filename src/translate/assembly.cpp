@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "base/text.h"
-#include "corpus/sentence.h"
+#include "common/sentence.h"
+#include "common/text.h"
 #include "translate/casing.h"
 #include "translate/line_text.h"
 

@@ -6,8 +6,8 @@
 #include <numeric>
 #include <vector>
 
-#include "base/letter_case.h"
-#include "base/text.h"
+#include "common/letter_case.h"
+#include "common/text.h"
 #include "translate/line_text.h"
 
 namespace verto {

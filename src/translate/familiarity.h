@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "bundle/model_folder.h"
+#include "model/model_folder.h"
 #include "translate/front_end.h"
 #include "verto/diagnostic.h"
 

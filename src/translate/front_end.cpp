@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "base/text.h"
-#include "bundle/tags.h"
-#include "corpus/sentence.h"
+#include "common/sentence.h"
+#include "common/text.h"
+#include "model/tags.h"
 #include "translate/casing.h"
 #include "translate/line_text.h"
 #include "translate/piece_kinds.h"

@@ -4,9 +4,9 @@
 
 #include <utility>
 
-#include "base/text.h"
-#include "corpus/line_reader.h"
-#include "corpus/sentence.h"
+#include "common/io/line_reader.h"
+#include "common/sentence.h"
+#include "common/text.h"
 
 namespace verto {
 

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "base/findings.h"
-#include "corpus/encoding_check.h"
-#include "corpus/pieces.h"
+#include "common/findings.h"
+#include "common/io/encoding_check.h"
+#include "tokenizer/pieces.h"
 #include "tokenizer/tokenizer.h"
 #include "translate/line_reports.h"
 

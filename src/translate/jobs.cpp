@@ -5,10 +5,10 @@
 #include <cmath>
 #include <limits>
 
-#include "base/text.h"
-#include "bundle/tags.h"
-#include "corpus/line_reader.h"
-#include "corpus/sentence.h"
+#include "common/io/line_reader.h"
+#include "common/sentence.h"
+#include "common/text.h"
+#include "model/tags.h"
 #include "translate/option_ranges.h"
 #include "translate/search_plan.h"
 

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "bundle/model_folder.h"
+#include "model/model_folder.h"
 
 namespace verto {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "base/findings.h"
+#include "common/findings.h"
 #include "verto/diagnostic.h"
 
 namespace verto {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/findings.h"
-#include "base/text.h"
+#include "common/findings.h"
+#include "common/text.h"
 
 namespace verto {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "corpus/line_reader.h"
+#include "common/io/line_reader.h"
 #include "verto/diagnostic.h"
 
 namespace verto {

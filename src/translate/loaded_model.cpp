@@ -2,8 +2,8 @@
 
 #include <unistd.h>
 
-#include "bundle/backend_entry.h"
-#include "engine/engine.h"
+#include "cpu/engine/engine.h"
+#include "model/backend_entry.h"
 #include "translate/option_ranges.h"
 
 namespace verto {

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string_view>
 
-#include "base/options.h"
+#include "common/options.h"
 #include "verto/diagnostic.h"
 
 namespace verto {

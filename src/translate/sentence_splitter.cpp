@@ -6,8 +6,8 @@
 #include <map>
 #include <set>
 
-#include "base/letter_case.h"
-#include "base/text.h"
+#include "common/letter_case.h"
+#include "common/text.h"
 #include "translate/line_text.h"
 
 namespace verto {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "bundle/model_folder.h"
+#include "model/model_folder.h"
 
 namespace verto {
 

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <numeric>
 
-#include "base/hash.h"
-#include "base/machine.h"
-#include "base/random.h"
-#include "base/text.h"
-#include "bundle/tags.h"
-#include "corpus/sentence.h"
+#include "common/hash.h"
+#include "common/machine.h"
+#include "common/random.h"
+#include "common/sentence.h"
+#include "common/text.h"
+#include "model/tags.h"
 #include "translate/length_batches.h"
 #include "translate/line_text.h"
 #include "translate/search_plan.h"

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "bundle/model_folder.h"
+#include "model/model_folder.h"
 #include "search/backend.h"
 #include "search/beam_search.h"
 #include "translate/assembly.h"

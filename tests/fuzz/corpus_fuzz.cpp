@@ -2,9 +2,9 @@
 #include <cstdlib>
 #include <fstream>
 
-#include "base/text.h"
-#include "corpus/pair_reader.h"
-#include "corpus/survey.h"
+#include "common/text.h"
+#include "data/checks/survey.h"
+#include "data/formats/pair_reader.h"
 #include "fuzz/harness.h"
 #include "support/scratch.h"
 

@@ -6,7 +6,7 @@
 #include <exception>
 #include <string_view>
 
-#include "base/random.h"
+#include "common/random.h"
 #include "fuzz/harness.h"
 
 namespace {

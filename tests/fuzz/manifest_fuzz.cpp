@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 #include <stdexcept>
 
-#include "base/document.h"
+#include "common/document.h"
 #include "fuzz/harness.h"
 #include "support/sample_shards.h"
 #include "support/scratch.h"

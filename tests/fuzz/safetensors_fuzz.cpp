@@ -1,10 +1,10 @@
 #include <fstream>
 
-#include "base/hash.h"
-#include "bundle/disagreement.h"
-#include "bundle/safetensors.h"
-#include "bundle/stored_weights.h"
+#include "common/hash.h"
 #include "harness.h"
+#include "model/disagreement.h"
+#include "model/safetensors.h"
+#include "model/stored_weights.h"
 #include "support/scratch.h"
 
 namespace {

@@ -1,11 +1,11 @@
 #include <algorithm>
 
-#include "base/files.h"
-#include "bundle/safetensors_header.h"
+#include "common/files.h"
 #include "convert/huggingface/pickle.h"
 #include "convert/huggingface/torch_file.h"
 #include "convert/huggingface/weight_files.h"
 #include "harness.h"
+#include "model/safetensors_header.h"
 #include "support/locations.h"
 
 namespace {

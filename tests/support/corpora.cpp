@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "base/random.h"
+#include "common/random.h"
 
 namespace verto::testing {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <string>
 
-#include "base/hash.h"
-#include "shards/layout.h"
+#include "common/hash.h"
+#include "data/shards/layout.h"
 
 namespace verto::testing {
 

@@ -3,10 +3,10 @@
 #include <filesystem>
 #include <vector>
 
-#include "base/random.h"
-#include "base/safe_write.h"
-#include "bundle/model_folder.h"
-#include "bundle/tensor_table.h"
+#include "common/random.h"
+#include "common/safe_write.h"
+#include "model/model_folder.h"
+#include "model/tensor_table.h"
 #include "support/corpora.h"
 #include "tokenizer/training.h"
 

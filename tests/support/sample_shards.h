@@ -5,11 +5,11 @@
 #include <filesystem>
 #include <vector>
 
-#include "base/hash.h"
-#include "base/random.h"
-#include "shards/shard_set.h"
-#include "shards/shard_writer.h"
-#include "shards/validation_text.h"
+#include "common/hash.h"
+#include "common/random.h"
+#include "data/shards/shard_set.h"
+#include "data/shards/shard_writer.h"
+#include "data/shards/validation_text.h"
 
 namespace verto::testing {
 

@@ -5,7 +5,7 @@
 #include <sstream>
 #include <stdexcept>
 
-#include "base/files.h"
+#include "common/files.h"
 
 namespace verto::testing {
 

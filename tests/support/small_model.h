@@ -4,10 +4,10 @@
 #include <cmath>
 #include <vector>
 
-#include "base/random.h"
-#include "batching/batch.h"
-#include "bundle/tensor_table.h"
-#include "train/initial_weights.h"
+#include "common/random.h"
+#include "data/batching/batch.h"
+#include "model/initialization.h"
+#include "model/tensor_table.h"
 
 namespace verto::testing {
 

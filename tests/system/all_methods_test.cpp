@@ -1,8 +1,8 @@
 #include <csignal>
 #include <thread>
 
-#include "base/machine.h"
-#include "base/random.h"
+#include "common/machine.h"
+#include "common/random.h"
 #include "system/methods_fixture.h"
 
 namespace verto::testing {

@@ -1,7 +1,7 @@
 #include <unistd.h>
 
-#include "base/machine.h"
 #include "checking.h"
+#include "common/machine.h"
 
 namespace verto::testing {
 namespace {

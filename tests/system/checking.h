@@ -5,8 +5,8 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "base/document.h"
-#include "base/hash.h"
+#include "common/document.h"
+#include "common/hash.h"
 #include "support/assertions.h"
 #include "support/runs.h"
 

@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "base/random.h"
-#include "shards/validation_text.h"
+#include "common/random.h"
+#include "data/shards/validation_text.h"
 #include "system/checking.h"
 #include "system/corpus_runs.h"
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "shards/manifest.h"
+#include "data/shards/manifest.h"
 #include "support/corpora.h"
 #include "support/runs.h"
-#include "unit/corpus/saved_text.h"
+#include "unit/data/corpus/saved_text.h"
 
 namespace verto::testing {
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "base/text.h"
 #include "checking.h"
+#include "common/text.h"
 #include "corpus_runs.h"
 
 namespace verto::testing {

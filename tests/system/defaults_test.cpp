@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
-#include "base/text.h"
+#include "common/text.h"
 #include "support/corpora.h"
 #include "system/checking.h"
 #include "system/train_fixture.h"
-#include "unit/corpus/saved_text.h"
+#include "unit/data/corpus/saved_text.h"
 
 namespace verto::testing {
 namespace {

@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
-#include "base/machine.h"
-#include "diagnose/gpu_memory.h"
+#include "common/machine.h"
+#include "pipeline/plan/gpu_memory.h"
 #include "support/assertions.h"
 #include "support/runs.h"
 

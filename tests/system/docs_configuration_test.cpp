@@ -5,9 +5,9 @@
 #include <cstdlib>
 #include <set>
 
-#include "base/files.h"
-#include "base/safe_write.h"
-#include "config/keys.h"
+#include "common/files.h"
+#include "common/safe_write.h"
+#include "pipeline/config/keys.h"
 #include "support/locations.h"
 #include "support/scratch.h"
 

@@ -5,8 +5,8 @@
 #include <map>
 #include <set>
 
-#include "base/files.h"
-#include "base/findings.h"
+#include "common/files.h"
+#include "common/findings.h"
 #include "support/locations.h"
 #include "support/scratch.h"
 

@@ -3,8 +3,8 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "base/document.h"
-#include "base/files.h"
+#include "common/document.h"
+#include "common/files.h"
 #include "support/assertions.h"
 #include "support/locations.h"
 #include "support/process.h"

@@ -1,4 +1,4 @@
-#include "base/text.h"
+#include "common/text.h"
 #include "support/locations.h"
 #include "support/marian_model.h"
 #include "system/train_fixture.h"

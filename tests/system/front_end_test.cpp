@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
-#include "base/document.h"
-#include "base/letter_case.h"
+#include "common/document.h"
+#include "common/letter_case.h"
 #include "support/runs.h"
 #include "system/translate_fixture.h"
 

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "base/document.h"
+#include "common/document.h"
 #include "support/locations.h"
 #include "support/marian_model.h"
 #include "support/process.h"

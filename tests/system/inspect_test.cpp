@@ -1,11 +1,11 @@
 #include <nlohmann/json.hpp>
 
-#include "base/document.h"
-#include "shards/manifest.h"
+#include "common/document.h"
+#include "data/shards/manifest.h"
 #include "support/assertions.h"
 #include "support/runs.h"
 #include "support/sample_model.h"
-#include "train/checkpoint.h"
+#include "training/checkpoint.h"
 
 namespace verto::testing {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "base/files.h"
+#include "common/files.h"
 #include "support/assertions.h"
 #include "support/locations.h"
 #include "support/runs.h"
@@ -30,11 +30,13 @@ std::vector<std::filesystem::path> files_under(const std::filesystem::path& fold
 }
 
 TEST(Layering, AFolderUsesOnlyEarlierOnes) {
-  const std::map<std::string, int> level{
-      {"base", 0},      {"corpus", 1},    {"shards", 1},  {"metrics", 1},  {"search", 1},    {"kernels", 1},
-      {"tokenizer", 2}, {"batching", 2},  {"bundle", 3},  {"engine", 4},   {"translate", 5}, {"train", 5},
-      {"config", 6},    {"prepare", 7},   {"convert", 7}, {"diagnose", 8}, {"advise", 9},    {"report", 9},
-      {"run", 10},      {"libtorch", 11}, {"cli", 11}};
+  std::map<std::string, std::size_t> level;
+  constexpr std::string_view call = "verto_folder(";
+  const std::string layers = read_file(source_root() / "src/CMakeLists.txt", 1 << 20);
+  for (std::size_t at = 0; (at = layers.find(call, at)) != std::string::npos;) {
+    at += call.size();
+    level[layers.substr(at, layers.find(' ', at) - at)] = at;
+  }
   int uses = 0;
   for (const auto& entry : std::filesystem::directory_iterator(source_root() / "src")) {
     if (!entry.is_directory()) continue;
@@ -53,9 +55,10 @@ TEST(Layering, AFolderUsesOnlyEarlierOnes) {
   EXPECT_GT(uses, 100);
 }
 
-TEST(Layering, OnlyTheBackendSeesLibTorchAndMpi) {
+TEST(Layering, OnlyTheLoadedModulesSeeLibTorchAndMpi) {
   for (const auto& file : files_under(source_root() / "src")) {
     if (*file.lexically_relative(source_root() / "src").begin() == "libtorch") continue;
+    if (file.parent_path().filename() == "mpi") continue;
     for (const std::string& include : includes_of(file)) {
       for (const char* foreign : {"<ATen/", "<c10/", "<torch/", "<mpi", "<nccl", "<cuda"}) {
         EXPECT_FALSE(include.starts_with(foreign)) << file << " includes " << include;

@@ -1,6 +1,6 @@
 #include <sys/resource.h>
 
-#include "base/machine.h"
+#include "common/machine.h"
 #include "support/corpora.h"
 #include "system/train_fixture.h"
 

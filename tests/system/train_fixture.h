@@ -6,11 +6,11 @@
 #include <string>
 #include <vector>
 
-#include "base/document.h"
-#include "base/hash.h"
+#include "common/document.h"
+#include "common/hash.h"
 #include "support/assertions.h"
 #include "support/runs.h"
-#include "train/checkpoint.h"
+#include "training/checkpoint.h"
 
 namespace verto::testing {
 

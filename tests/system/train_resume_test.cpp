@@ -1,7 +1,7 @@
 #include <csignal>
 #include <thread>
 
-#include "base/random.h"
+#include "common/random.h"
 #include "system/train_fixture.h"
 
 namespace verto::testing {

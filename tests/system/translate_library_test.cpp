@@ -1,4 +1,4 @@
-#include "base/machine.h"
+#include "common/machine.h"
 #include "translate_fixture.h"
 #include "verto/translator.h"
 

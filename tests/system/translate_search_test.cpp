@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "base/document.h"
+#include "common/document.h"
 #include "translate_fixture.h"
 #include "verto/translator.h"
 

@@ -6,7 +6,7 @@
 #include <csignal>
 #include <cstdlib>
 
-#include "base/files.h"
+#include "common/files.h"
 #include "translate_fixture.h"
 
 namespace verto::testing {

@@ -1,8 +1,8 @@
 #include <nlohmann/json.hpp>
 
-#include "base/document.h"
-#include "base/machine.h"
-#include "base/text.h"
+#include "common/document.h"
+#include "common/machine.h"
+#include "common/text.h"
 #include "translate_fixture.h"
 
 namespace verto::testing {

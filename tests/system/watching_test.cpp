@@ -2,7 +2,7 @@
 
 #include <csignal>
 
-#include "base/text.h"
+#include "common/text.h"
 #include "system/train_fixture.h"
 
 namespace verto::testing {

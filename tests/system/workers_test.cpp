@@ -1,14 +1,14 @@
 #include <csignal>
 #include <nlohmann/json.hpp>
 
-#include "base/document.h"
-#include "base/machine.h"
-#include "bundle/tensor_table.h"
+#include "common/document.h"
+#include "common/machine.h"
+#include "model/tensor_table.h"
 #include "support/assertions.h"
 #include "support/corpora.h"
 #include "support/locations.h"
 #include "system/methods_fixture.h"
-#include "train/checkpoint.h"
+#include "training/checkpoint.h"
 #include "workers_fixture.h"
 
 namespace verto::testing {

@@ -1,6 +1,6 @@
 add_library(verto_demo STATIC corpus.cpp english.cpp german.cpp lexicon.cpp)
 target_include_directories(verto_demo PUBLIC "${PROJECT_SOURCE_DIR}/tools")
-target_link_libraries(verto_demo PUBLIC verto_base)
+target_link_libraries(verto_demo PUBLIC verto_common)
 
 add_executable(verto_demo_corpus main.cpp)
 target_link_libraries(verto_demo_corpus PRIVATE verto_demo)

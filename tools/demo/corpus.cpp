@@ -2,7 +2,7 @@
 
 #include <unordered_set>
 
-#include "base/random.h"
+#include "common/random.h"
 #include "demo/sentence.h"
 
 namespace verto::demo {

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <span>
 
-#include "base/safe_write.h"
+#include "common/safe_write.h"
 #include "demo/corpus.h"
 
 namespace verto::demo {

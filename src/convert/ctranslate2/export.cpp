@@ -6,11 +6,11 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "base/document.h"
-#include "base/safe_write.h"
-#include "bundle/model_json.h"
+#include "common/document.h"
+#include "common/safe_write.h"
 #include "convert/ctranslate2/variables.h"
 #include "convert/ctranslate2/vocabularies.h"
+#include "model/model_json.h"
 #include "tokenizer/tokenizer_files.h"
 
 namespace verto {

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string>
 
-#include "bundle/model_folder.h"
+#include "model/model_folder.h"
 
 namespace verto {
 

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "base/safe_write.h"
+#include "common/safe_write.h"
 
 namespace verto {
 namespace {

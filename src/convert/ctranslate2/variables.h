@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "bundle/model_folder.h"
-#include "bundle/tensor_table.h"
 #include "convert/ctranslate2/model_file.h"
+#include "model/model_folder.h"
+#include "model/tensor_table.h"
 
 namespace verto {
 

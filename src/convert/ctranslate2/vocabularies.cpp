@@ -4,7 +4,7 @@
 
 #include <unordered_set>
 
-#include "base/text.h"
+#include "common/text.h"
 
 namespace verto {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "bundle/model_folder.h"
+#include "model/model_folder.h"
 #include "verto/diagnostic.h"
 
 namespace verto {

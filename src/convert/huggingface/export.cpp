@@ -6,11 +6,11 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "base/safe_write.h"
-#include "base/text.h"
-#include "bundle/model_json.h"
+#include "common/safe_write.h"
+#include "common/text.h"
 #include "convert/huggingface/exported_weights.h"
 #include "convert/huggingface/position_order.h"
+#include "model/model_json.h"
 
 namespace verto {
 namespace huggingface {

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <set>
 
-#include "base/text.h"
-#include "bundle/tensor_table.h"
+#include "common/text.h"
 #include "convert/huggingface/piece_names.h"
+#include "model/tensor_table.h"
 
 namespace verto::huggingface {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "bundle/model_folder.h"
+#include "model/model_folder.h"
 #include "verto/diagnostic.h"
 
 namespace verto::huggingface {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/safe_write.h"
-#include "bundle/safetensors_header.h"
+#include "common/safe_write.h"
 #include "convert/huggingface/tensor_names.h"
+#include "model/safetensors_header.h"
 
 namespace verto::huggingface {
 namespace {

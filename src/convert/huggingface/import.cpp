@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "base/text.h"
+#include "common/text.h"
 #include "convert/huggingface/imported_weights.h"
 
 namespace verto {

@@ -2,8 +2,8 @@
 
 #include <filesystem>
 
-#include "base/findings.h"
-#include "bundle/model_folder.h"
+#include "common/findings.h"
+#include "model/model_folder.h"
 
 namespace verto {
 

@@ -8,10 +8,10 @@
 #include <numeric>
 #include <ranges>
 
-#include "base/files.h"
-#include "base/text.h"
-#include "bundle/json_fields.h"
-#include "bundle/limits.h"
+#include "common/files.h"
+#include "common/text.h"
+#include "model/json_fields.h"
+#include "model/limits.h"
 #include "tokenizer/model_proto.h"
 
 namespace verto::huggingface {

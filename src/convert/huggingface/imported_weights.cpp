@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/machine.h"
-#include "base/text.h"
-#include "bundle/stored_weights.h"
+#include "common/machine.h"
+#include "common/text.h"
+#include "model/stored_weights.h"
 
 namespace verto::huggingface {
 namespace {

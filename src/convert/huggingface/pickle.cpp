@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "base/text.h"
+#include "common/text.h"
 
 namespace verto::huggingface {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "bundle/tensor_table.h"
+#include "model/tensor_table.h"
 
 namespace verto::huggingface {
 namespace {

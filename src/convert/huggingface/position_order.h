@@ -1,6 +1,6 @@
 #pragma once
 
-#include "bundle/model_folder.h"
+#include "model/model_folder.h"
 
 namespace verto::huggingface {
 

@@ -5,9 +5,9 @@
 #include <array>
 #include <nlohmann/json.hpp>
 
-#include "base/files.h"
-#include "bundle/model_json.h"
-#include "corpus/sentence.h"
+#include "common/files.h"
+#include "common/sentence.h"
+#include "model/model_json.h"
 
 namespace verto::huggingface {
 namespace {

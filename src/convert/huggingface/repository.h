@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/document.h"
+#include "common/document.h"
 
 namespace verto::huggingface {
 

@@ -6,10 +6,10 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "base/text.h"
-#include "bundle/json_fields.h"
-#include "bundle/limits.h"
-#include "bundle/model_json.h"
+#include "common/text.h"
+#include "model/json_fields.h"
+#include "model/limits.h"
+#include "model/model_json.h"
 
 namespace verto::huggingface {
 namespace {

@@ -3,10 +3,10 @@
 #include <optional>
 #include <string>
 
-#include "base/findings.h"
-#include "bundle/model_folder.h"
+#include "common/findings.h"
 #include "convert/huggingface/repository.h"
 #include "convert/huggingface/tensor_names.h"
+#include "model/model_folder.h"
 
 namespace verto::huggingface {
 

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "bundle/tensor_table.h"
+#include "model/tensor_table.h"
 
 namespace verto::huggingface {
 

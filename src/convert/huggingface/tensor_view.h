@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "bundle/safetensors.h"
+#include "model/safetensors.h"
 
 namespace verto::huggingface {
 

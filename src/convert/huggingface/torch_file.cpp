@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "base/text.h"
+#include "common/text.h"
 #include "convert/huggingface/pickle.h"
 #include "convert/huggingface/zip_archive.h"
 

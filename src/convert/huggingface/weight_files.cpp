@@ -5,10 +5,10 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "base/text.h"
-#include "bundle/safetensors_header.h"
+#include "common/text.h"
 #include "convert/huggingface/pickle.h"
 #include "convert/huggingface/torch_file.h"
+#include "model/safetensors_header.h"
 
 namespace verto::huggingface {
 namespace {

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <vector>
 
-#include "base/files.h"
+#include "common/files.h"
 #include "convert/huggingface/repository.h"
 #include "convert/huggingface/tensor_view.h"
 

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <zlib.h>
 
-#include "base/text.h"
+#include "common/text.h"
 #include "convert/huggingface/byte_cursor.h"
 
 namespace verto::huggingface {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "base/text.h"
-#include "config/keys.h"
+#include "common/text.h"
+#include "pipeline/config/keys.h"
 
 namespace verto {
 namespace {

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/files.h"
-#include "base/run_folder.h"
-#include "config/keys.h"
+#include "common/files.h"
+#include "common/run_folder.h"
+#include "pipeline/config/keys.h"
 
 namespace verto {
 

@@ -6,9 +6,9 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "base/letter_case.h"
-#include "base/text.h"
-#include "config/keys.h"
+#include "common/letter_case.h"
+#include "common/text.h"
+#include "pipeline/config/keys.h"
 
 namespace verto {
 namespace {

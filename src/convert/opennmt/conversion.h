@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "base/findings.h"
+#include "common/findings.h"
 #include "convert/opennmt/peer_config.h"
 
 namespace verto {

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "config/yaml_tree.h"
+#include "pipeline/config/yaml_tree.h"
 
 namespace verto {
 

@@ -2,15 +2,15 @@
 
 #include <fmt/ranges.h>
 
-#include "base/text.h"
-#include "config/keys.h"
-#include "config/yaml_text.h"
+#include "common/text.h"
 #include "convert/opennmt/commented_config.h"
 #include "convert/opennmt/common_settings.h"
 #include "convert/opennmt/eole.h"
 #include "convert/opennmt/other_keys.h"
 #include "convert/opennmt/toolkits.h"
 #include "convert/opennmt/training_methods.h"
+#include "pipeline/config/keys.h"
+#include "pipeline/config/yaml_text.h"
 
 namespace verto {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "base/findings.h"
+#include "common/findings.h"
 
 namespace verto {
 

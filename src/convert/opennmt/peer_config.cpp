@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "base/text.h"
+#include "common/text.h"
 #include "verto/diagnostic.h"
 
 namespace verto {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "config/opennmt_signs.h"
-#include "config/yaml_tree.h"
+#include "pipeline/config/opennmt_signs.h"
+#include "pipeline/config/yaml_tree.h"
 
 namespace verto {
 

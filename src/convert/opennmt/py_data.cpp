@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "base/files.h"
-#include "base/text.h"
-#include "bundle/tags.h"
-#include "config/keys.h"
+#include "common/files.h"
+#include "common/io/line_reader.h"
+#include "common/sentence.h"
+#include "common/text.h"
 #include "convert/opennmt/common_settings.h"
 #include "convert/opennmt/toolkits.h"
-#include "corpus/line_reader.h"
-#include "corpus/sentence.h"
+#include "model/tags.h"
+#include "pipeline/config/keys.h"
 
 namespace verto {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "base/files.h"
-#include "config/keys.h"
-#include "config/yaml_text.h"
+#include "common/files.h"
 #include "convert/opennmt/common_settings.h"
 #include "convert/opennmt/toolkits.h"
+#include "pipeline/config/keys.h"
+#include "pipeline/config/yaml_text.h"
 
 namespace verto {
 namespace {

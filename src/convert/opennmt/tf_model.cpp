@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "base/text.h"
+#include "common/text.h"
 #include "convert/opennmt/common_settings.h"
 #include "convert/opennmt/toolkits.h"
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/letter_case.h"
+#include "common/letter_case.h"
 #include "convert/opennmt/common_settings.h"
 #include "convert/opennmt/toolkits.h"
 

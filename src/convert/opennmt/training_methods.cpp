@@ -6,7 +6,7 @@
 #include <array>
 #include <cmath>
 
-#include "base/files.h"
+#include "common/files.h"
 #include "convert/opennmt/toolkits.h"
 #include "tokenizer/tokenizer.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "batching/batch.h"
+#include "data/batching/batch.h"
 #include "libtorch/cpu/matrix.h"
 
 namespace verto::cpu {

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "kernels/kernels.h"
+#include "cpu/kernels/kernels.h"
 #include "libtorch/cpu/products.h"
 #include "libtorch/dropout_sites.h"
 

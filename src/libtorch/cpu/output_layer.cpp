@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "libtorch/cpu/consistency.h"
-#include "train/memory_forecast.h"
+#include "training/memory_forecast.h"
 
 namespace verto::cpu {
 

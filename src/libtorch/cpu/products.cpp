@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "kernels/bfloat_product.h"
-#include "kernels/kernels.h"
+#include "cpu/kernels/bfloat_product.h"
+#include "cpu/kernels/kernels.h"
 
 namespace verto::cpu {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "bundle/backend_entry.h"
 #include "libtorch/cpu/matrix.h"
+#include "model/backend_entry.h"
 
 namespace verto::cpu {
 

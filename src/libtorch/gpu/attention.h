@@ -1,6 +1,6 @@
 #pragma once
 
-#include "libtorch/gpu/card.h"
+#include "libtorch/gpu/device.h"
 #include "libtorch/transformer.h"
 
 namespace verto::gpu {

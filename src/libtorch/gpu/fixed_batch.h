@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "batching/batch.h"
-#include "train/backend.h"
+#include "data/batching/batch.h"
+#include "training/backend.h"
 
 namespace verto::gpu {
 

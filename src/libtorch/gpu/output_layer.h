@@ -1,7 +1,7 @@
 #pragma once
 
 #include "libtorch/transformer.h"
-#include "train/memory_forecast.h"
+#include "training/memory_forecast.h"
 
 namespace verto::gpu {
 

@@ -9,7 +9,7 @@
 #include <algorithm>
 #include <mutex>
 
-#include "base/random.h"
+#include "common/random.h"
 #include "libtorch/gpu/attention.h"
 #include "libtorch/tensors.h"
 

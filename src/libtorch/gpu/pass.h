@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "libtorch/gpu/card.h"
+#include "libtorch/gpu/device.h"
 #include "libtorch/gpu/fixed_batch.h"
 #include "libtorch/gpu/output_layer.h"
 

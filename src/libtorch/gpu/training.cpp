@@ -8,7 +8,7 @@
 #include <c10/core/impl/VirtualGuardImpl.h>
 
 #include "libtorch/runtime.h"
-#include "train/judgement.h"
+#include "training/early_stopping.h"
 
 namespace verto::gpu {
 namespace {

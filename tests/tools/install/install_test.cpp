@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/machine.h"
+#include "common/machine.h"
 #include "support/runs.h"
 
 namespace verto::testing {

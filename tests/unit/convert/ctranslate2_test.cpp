@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "base/document.h"
+#include "common/document.h"
 #include "convert/ctranslate2/export.h"
 #include "convert/ctranslate2/variables.h"
 #include "support/assertions.h"

@@ -2,8 +2,8 @@
 
 #include <gtest/gtest.h>
 
-#include "config/config.h"
 #include "convert/opennmt/import_config.h"
+#include "pipeline/config/config.h"
 #include "support/assertions.h"
 #include "support/scratch.h"
 

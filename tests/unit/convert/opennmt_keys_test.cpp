@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "base/files.h"
-#include "base/random.h"
-#include "config/yaml_tree.h"
+#include "common/files.h"
+#include "common/random.h"
+#include "pipeline/config/yaml_tree.h"
 #include "support/locations.h"
 #include "unit/convert/opennmt_import.h"
 

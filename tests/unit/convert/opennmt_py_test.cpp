@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "train/schedule.h"
+#include "training/schedule.h"
 #include "unit/convert/opennmt_import.h"
 
 namespace verto::testing {

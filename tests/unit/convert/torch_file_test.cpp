@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "base/files.h"
+#include "common/files.h"
 #include "convert/huggingface/pickle.h"
 #include "support/assertions.h"
 #include "support/locations.h"

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "support/small_model.h"
-#include "train/backend.h"
+#include "training/backend.h"
 
 namespace verto::testing {
 

@@ -1,10 +1,10 @@
-#include "train/freezing.h"
+#include "model/freezing.h"
 
 #include <gtest/gtest.h>
 
 #include "libtorch/gpu/training.h"
 #include "unit/libtorch/backend_probes.h"
-#include "unit/libtorch/stand_in_card.h"
+#include "unit/libtorch/fake_gpu.h"
 
 namespace verto::testing {
 namespace {

@@ -10,7 +10,7 @@
 #include "libtorch/tensors.h"
 #include "support/small_model.h"
 #include "unit/libtorch/autograd_pass.h"
-#include "unit/libtorch/stand_in_card.h"
+#include "unit/libtorch/fake_gpu.h"
 
 namespace verto::testing {
 namespace {

@@ -10,7 +10,7 @@
 #include "libtorch/runtime.h"
 #include "libtorch/tensors.h"
 #include "unit/libtorch/backend_probes.h"
-#include "unit/libtorch/stand_in_card.h"
+#include "unit/libtorch/fake_gpu.h"
 
 namespace verto::testing {
 namespace {

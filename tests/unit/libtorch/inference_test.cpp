@@ -2,8 +2,8 @@
 
 #include <numeric>
 
-#include "bundle/backend_entry.h"
-#include "engine/engine.h"
+#include "cpu/engine/engine.h"
+#include "model/backend_entry.h"
 #include "support/assertions.h"
 #include "support/backend_contract.h"
 #include "support/small_model.h"

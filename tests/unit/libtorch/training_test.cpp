@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "support/small_model.h"
-#include "train/backend.h"
+#include "training/backend.h"
 
 namespace verto::testing {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "base/random.h"
+#include "common/random.h"
 #include "search/beam_search.h"
 #include "support/table_backend.h"
 

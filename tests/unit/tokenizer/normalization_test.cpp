@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "base/random.h"
+#include "common/random.h"
 #include "tokenizer/normalization.h"
 #include "tokenizer/training.h"
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "base/random.h"
-#include "base/text.h"
+#include "common/random.h"
+#include "common/text.h"
 #include "support/assertions.h"
 #include "support/corpora.h"
 #include "support/scratch.h"

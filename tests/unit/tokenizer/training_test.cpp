@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "base/random.h"
-#include "corpus/line_reader.h"
+#include "common/io/line_reader.h"
+#include "common/random.h"
 #include "support/assertions.h"
 #include "support/corpora.h"
 #include "support/locations.h"
-#include "tokenizer/lesson.h"
+#include "tokenizer/training_sample.h"
 
 namespace verto {
 namespace {

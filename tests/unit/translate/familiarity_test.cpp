@@ -1,6 +1,6 @@
 #include "translate/familiarity.h"
 
-#include "corpus/line_reader.h"
+#include "common/io/line_reader.h"
 #include "support/assertions.h"
 #include "support/locations.h"
 #include "tokenizer/training.h"

@@ -7,8 +7,8 @@
 #include <exception>
 #include <vector>
 
-#include "batching/batch_stream.h"
-#include "shards/shard_set.h"
+#include "data/batching/batch_stream.h"
+#include "data/shards/shard_set.h"
 
 namespace {
 

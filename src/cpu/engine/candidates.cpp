@@ -1,0 +1,102 @@
+#include "cpu/engine/candidates.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <vector>
+
+namespace verto {
+namespace {
+
+// The softmax's sum is rounded once a stretch, so this is part of what the engine computes.
+constexpr std::size_t stretch_size = 512;
+
+bool is_likelier(const Candidate& a, const Candidate& b) {
+  return a.log_probability > b.log_probability ||
+         (a.log_probability == b.log_probability && a.token < b.token);
+}
+
+// One row's way through the vocabulary. Its candidates hold logits until finish().
+class Selection {
+ public:
+  Selection(const DecoderRow& row, std::span<const TokenId> excluded, bool wants_all,
+            std::span<Candidate> candidates)
+      : row_(row), excluded_(excluded), wants_all_(wants_all), candidates_(candidates) {
+    std::ranges::fill(candidates_, Candidate{});
+  }
+
+  void take(const InferenceKernels& kernels, const float* logits, std::size_t first, std::size_t size) {
+    const LogitSummary stretch = kernels.summarize(logits, size);
+    add_to_softmax(stretch);
+    if (row_.forced) {
+      const auto index = static_cast<std::size_t>(*row_.forced);
+      if (index >= first && index < first + size) candidates_.front() = {*row_.forced, logits[index - first]};
+    } else if (wants_all_) {
+      for (std::size_t index = 0; index < size; ++index)
+        candidates_[first + index] = {static_cast<TokenId>(first + index), logits[index]};
+    } else if (stretch.maximum > threshold()) {
+      keep_best(kernels, logits, first, size);
+    }
+  }
+
+  void finish() {
+    if (!row_.forced && !wants_all_) std::ranges::sort_heap(candidates_, is_likelier);
+    if (!row_.forced && wants_all_) {
+      for (const TokenId id : excluded_) candidates_[id] = {};
+      for (const TokenId id : row_.barred) candidates_[id] = {};
+    }
+    const float log_sum = std::log(softmax_.sum);
+    for (Candidate& candidate : candidates_)
+      candidate.log_probability = (candidate.log_probability - softmax_.maximum) - log_sum;
+  }
+
+ private:
+  void add_to_softmax(LogitSummary stretch) {
+    if (stretch.maximum > softmax_.maximum) std::swap(stretch, softmax_);
+    softmax_.sum += stretch.sum * std::exp(stretch.maximum - softmax_.maximum);
+  }
+
+  // The candidates are a heap with the least likely on top.
+  [[nodiscard]] float threshold() const { return candidates_.front().log_probability; }
+
+  void keep_best(const InferenceKernels& kernels, const float* logits, std::size_t first, std::size_t size) {
+    for (std::size_t index = 0; (index = kernels.find_above(logits, index, size, threshold())) < size;
+         ++index) {
+      const auto token = static_cast<TokenId>(first + index);
+      if (std::ranges::find(excluded_, token) != excluded_.end()) continue;
+      if (std::ranges::find(row_.barred, token) != row_.barred.end()) continue;
+      std::ranges::pop_heap(candidates_, is_likelier);
+      candidates_.back() = {token, logits[index]};
+      std::ranges::push_heap(candidates_, is_likelier);
+    }
+  }
+
+  const DecoderRow& row_;
+  std::span<const TokenId> excluded_;
+  bool wants_all_;
+  std::span<Candidate> candidates_;
+  LogitSummary softmax_{.maximum = std::numeric_limits<float>::lowest()};
+};
+
+}  // namespace
+
+void find_candidates(ForwardPass& pass, const EngineModel& model, std::span<const DecoderRow> rows, int count,
+                     std::span<const TokenId> excluded, std::span<Candidate> candidates) {
+  const std::size_t places = candidates.size() / rows.size();
+  std::vector<Selection> selections;
+  selections.reserve(rows.size());
+  for (const DecoderRow& row : rows)
+    selections.emplace_back(row, excluded, count == every_token,
+                            candidates.subspan(selections.size() * places, places));
+
+  const auto vocabulary = static_cast<std::size_t>(model.weights().architecture().target_vocab);
+  for (std::size_t first = 0; first < vocabulary; first += stretch_size) {
+    const std::size_t size = std::min(stretch_size, vocabulary - first);
+    const FloatRows logits = pass.logits(first, size);
+    for (std::size_t row = 0; row < rows.size(); ++row)
+      selections[row].take(model.weights().kernels(), logits[row], first, size);
+  }
+  for (Selection& selection : selections) selection.finish();
+}
+
+}  // namespace verto

@@ -1,0 +1,105 @@
+#include "cpu/engine/decoding.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "cpu/engine/candidates.h"
+
+namespace verto {
+
+EngineDecoding::EngineDecoding(const EngineModel& model)
+    : model_(model),
+      pass_(model),
+      cache_(2 * model.weights().architecture().decoder_layers * model.weights().architecture().width) {}
+
+void EngineDecoding::add(std::span<const TokenIds> sources) {
+  for (const TokenIds& source : sources)
+    paths_.push_back({cache_.lengthen(nullptr, source.size()), source.size()});
+  pass_.encode(sources, list_places(std::span(paths_).last(sources.size())));
+}
+
+std::vector<Candidate> EngineDecoding::step(std::span<const DecoderRow> rows, int count,
+                                            std::span<const TokenId> excluded) {
+  std::vector<Path> extended;
+  extended.reserve(rows.size());
+  for (const DecoderRow& row : rows) {
+    const Path& parent = paths_.at(row.parent);
+    extended.push_back({cache_.extend(parent.last), parent.source_length, parent.written + 1});
+  }
+  replace_paths(std::move(extended));
+
+  std::span<float* const> places = list_places(paths_);
+  std::vector<PassRow> inputs;
+  inputs.reserve(rows.size());
+  for (const Path& path : paths_) {
+    inputs.push_back(pass_row(path, places, path.written - 1, rows[inputs.size()].last_token));
+    places = places.subspan(path.length());
+  }
+  return run(inputs, rows, count, excluded);
+}
+
+std::vector<std::vector<float>> EngineDecoding::score(std::span<const TokenIds> sources,
+                                                      std::span<const TokenIds> targets) {
+  replace_paths({});
+  add(sources);
+  for (std::size_t pair = 0; pair < targets.size(); ++pair) {
+    paths_[pair].written = targets[pair].size();
+    paths_[pair].last = cache_.lengthen(paths_[pair].last, targets[pair].size());
+  }
+
+  std::span<float* const> places = list_places(paths_);
+  std::vector<PassRow> inputs;
+  std::vector<DecoderRow> rows;
+  for (std::size_t pair = 0; pair < targets.size(); ++pair) {
+    const TokenIds& target = targets[pair];
+    for (std::size_t position = 0; position < target.size(); ++position) {
+      inputs.push_back(pass_row(paths_[pair], places, position, position > 0 ? target[position - 1] : 0));
+      rows.push_back({.forced = target[position]});
+    }
+    places = places.subspan(paths_[pair].length());
+  }
+
+  const std::vector<Candidate> forced = run(inputs, rows, 1, {});
+  std::vector<std::vector<float>> scores;
+  auto next = forced.begin();
+  for (const TokenIds& target : targets) {
+    for (float& term : scores.emplace_back(target.size())) term = next++->log_probability;
+  }
+  return scores;
+}
+
+void EngineDecoding::replace_paths(std::vector<Path> paths) {
+  for (const Path& dropped : std::exchange(paths_, std::move(paths))) cache_.release(dropped.last);
+}
+
+std::span<float* const> EngineDecoding::list_places(std::span<const Path> paths) {
+  places_.clear();
+  for (const Path& path : paths) {
+    places_.resize(places_.size() + path.length());
+    AttentionCache::list(path.last, std::span(places_).last(path.length()));
+  }
+  return places_;
+}
+
+PassRow EngineDecoding::pass_row(const Path& path, std::span<float* const> places, std::size_t position,
+                                 TokenId last_token) const {
+  return {.token = position == 0 ? model_.weights().architecture().decoder_start : last_token,
+          .position = position,
+          .own_side = places.subspan(path.source_length, position + 1),
+          .source = places.first(path.source_length)};
+}
+
+std::vector<Candidate> EngineDecoding::run(std::span<const PassRow> inputs, std::span<const DecoderRow> rows,
+                                           int count, std::span<const TokenId> excluded) {
+  const std::size_t places = count == every_token ? model_.weights().architecture().target_vocab : count;
+  std::vector<Candidate> candidates(rows.size() * places);
+  for (std::size_t first = 0; first < rows.size(); first += rows_in_pass) {
+    const std::size_t size = std::min(rows_in_pass, rows.size() - first);
+    pass_.decode(inputs.subspan(first, size));
+    find_candidates(pass_, model_, rows.subspan(first, size), count, excluded,
+                    std::span(candidates).subspan(first * places, size * places));
+  }
+  return candidates;
+}
+
+}  // namespace verto

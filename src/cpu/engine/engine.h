@@ -1,0 +1,23 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "cpu/engine/weights.h"
+#include "model/model_folder.h"
+#include "search/backend.h"
+
+namespace verto {
+
+// Inference on the CPU, without LibTorch. Each of `threads` workers has sentences of its own, and all share
+// one copy of the weights. No result depends on the batch or on the number of threads.
+
+// Packs the weights as it reads them, so that a float32 copy of the whole never exists.
+std::unique_ptr<InferenceBackend> open_engine(StoredModel& model, EnginePrecision precision, int threads);
+
+// `weights` are laid out as the architecture's TensorTable says.
+std::unique_ptr<InferenceBackend> open_engine(const Architecture& architecture,
+                                              std::span<const float> weights, EnginePrecision precision,
+                                              int threads);
+
+}  // namespace verto

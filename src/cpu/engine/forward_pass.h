@@ -1,0 +1,88 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "common/spin_pool.h"
+#include "cpu/engine/aligned_array.h"
+#include "cpu/engine/model.h"
+
+namespace verto {
+
+// Up to this many rows go through the model together, which keeps their activations in cache.
+inline constexpr std::size_t rows_in_pass = 128;
+
+// One token on its way through a stack. The pointers are to a token's place in the AttentionCache.
+struct PassRow {
+  std::optional<TokenId> token;  // unset: a zero embedding
+  std::size_t position = 0;
+  std::span<float* const> own_side;  // what self-attention sees; in the decoder, the last is this token's
+  std::span<float* const> source;
+};
+
+// Rows of floats with room for whole panels.
+struct FloatRows {
+  float* first = nullptr;
+  std::size_t stride = 0;
+
+  [[nodiscard]] float* operator[](std::size_t row) const { return first + (row * stride); }
+};
+
+// The Transformer's arithmetic, with one thread's working memory.
+class ForwardPass {
+ public:
+  explicit ForwardPass(const EngineModel& model);
+
+  // Writes the keys and values that each decoder layer reads of each token. `places` is [all tokens].
+  void encode(std::span<const TokenIds> sources, std::span<float* const> places);
+
+  // Writes each row's own keys and values, and keeps its final state. A row may attend to others of the call.
+  void decode(std::span<const PassRow> rows);
+
+  // [rows of the last decode(), count]. `first` is a multiple of widest_panel.
+  FloatRows logits(std::size_t first, std::size_t count);
+
+ private:
+  void encode_together(std::span<const TokenIds> sources, std::span<float* const> places);
+  void run_stack(const StackSlots& stack, std::span<const PassRow> rows);
+  void embed(TensorSlot embedding, std::span<const PassRow> rows);
+  void attend_to_self(const LayerSlots& layer, std::size_t cache_offset, std::span<const PassRow> rows);
+  void attend_to_source(const CrossAttentionSlots& slots, std::size_t cache_offset,
+                        std::span<const PassRow> rows);
+  void feed_forward(const FeedForwardSlots& slots);
+
+  void begin_block(const NormSlots& norm);
+  void end_block(const LinearSlots& last, const NormSlots& norm);
+  void pack_stream(const NormSlots* norm);
+  void normalize(float* out, const float* in, const NormSlots& norm) const;
+  void pack_attention(std::size_t row, std::span<float* const> keys, std::size_t offset);
+  void begin_packing(std::size_t depth);
+  void pack(std::size_t row, const float* values);
+  void project(const LinearSlots& slots);
+  void multiply(PackedMatrix matrix, const float* bias, FloatRows out, bool adds);
+
+  const EngineModel& model_;
+  const EngineWeights& weights_;
+  const Architecture& architecture_;
+  const InferenceKernels& kernels_;
+  const Arithmetic& arithmetic_;
+  std::size_t width_;
+  ThreadShare share_;
+  Crew crew_;
+
+  std::size_t rows_ = 0;
+  FloatRows stream_;     // [rows, width]
+  FloatRows projected_;  // what the last product gave
+  std::size_t packed_depth_ = 0;
+  std::size_t tile_bytes_ = 0;
+
+  AlignedArray<float> stream_memory_;
+  AlignedArray<float> projected_memory_;
+  AlignedArray<std::byte> packed_;  // the next product's inputs
+  AlignedArray<float> one_row_;
+  AlignedArray<float> attention_scratch_;
+  std::vector<float*> encoder_keys_;  // [rows], into projected_
+};
+
+}  // namespace verto

@@ -1,0 +1,44 @@
+#include "data/options.h"
+
+namespace verto {
+
+void CorpusOptions::declare(OptionSet& options) {
+  options.add("source", source, "Source sentences, one a line");
+  options.add("target", target, "Their translations, line for line");
+  options.add("path", path, "One file with both sides, instead of source and target");
+  options.add("format", format,
+              {{"tsv", CorpusFormat::tsv},
+               {"csv", CorpusFormat::csv},
+               {"jsonl", CorpusFormat::jsonl},
+               {"tmx", CorpusFormat::tmx}},
+              "The form of path; auto goes by its extension");
+  options.add("source_column", source_column,
+              "The source's column name, column number from 1, or field name");
+  options.add("target_column", target_column,
+              "The target's column name, column number from 1, or field name");
+  options.add("header", header, "Whether a table starts with a row of column names");
+  options.add("separator", separator,
+              {{"tab", Separator::tab},
+               {"comma", Separator::comma},
+               {"semicolon", Separator::semicolon},
+               {"pipe", Separator::pipe}},
+              "What separates the columns of a table");
+  options.add("quoted", quoted, "Whether quotation marks around a table's cell are syntax rather than text");
+  options.add("encoding", encoding, "This corpus's encoding, if it is not data.encoding");
+  options.add("repeat", repeat, {0.001, 1000}, "Passes over this corpus in an epoch");
+  options.add("tag", tag,
+              "A name put before each source, such as its target language; translate --tag chooses it");
+}
+
+void DataOptions::declare(OptionSet& options) {
+  options.add("source_language", source_language, "Language code of the source; chooses among columns");
+  options.add("target_language", target_language, "Language code of the target; chooses among columns");
+  options.add("encoding", encoding, "Encoding of files that have no byte-order mark");
+  options.add("max_length", max_length, {1, 4096}, "Drop a pair with more pieces than this on either side");
+  options.add("max_length_ratio", max_length_ratio, {1},
+              "Drop a pair with one side this many times as long as the other");
+  options.add("drop_duplicates", drop_duplicates, "Keep only the first of identical pairs");
+  options.add("shard_pairs", shard_pairs, {1, 100'000'000}, "Pairs in one shard file");
+}
+
+}  // namespace verto

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/options.h"
+
+namespace verto {
+
+enum class CorpusFormat { tsv, csv, jsonl, tmx };
+enum class Separator : char { tab = '\t', comma = ',', semicolon = ';', pipe = '|' };
+
+// One entry of `data.train`, `data.valid` or `data.test`: two line-aligned files, or one file that holds both
+// sides.
+struct CorpusOptions {
+  std::string source;
+  std::string target;
+  std::string path;
+  std::optional<CorpusFormat> format;
+  std::string source_column;
+  std::string target_column;
+  std::optional<bool> header;
+  std::optional<Separator> separator;
+  std::optional<bool> quoted;
+  std::string encoding;
+  double repeat = 1;
+  std::string tag;
+
+  void declare(OptionSet& options);
+};
+
+struct DataOptions {
+  std::vector<CorpusOptions> train;    // keys "data.train[0].source" and so on
+  std::optional<CorpusOptions> valid;  // keys "data.valid.source" and so on
+  std::optional<CorpusOptions> test;
+  std::optional<std::int64_t> test_pairs;  // `data.test` as a number: that many are held out
+
+  std::string source_language;
+  std::string target_language;
+  std::string encoding = "utf-8";
+  std::int64_t max_length = 256;
+  double max_length_ratio = 9;
+  bool drop_duplicates = false;
+  std::int64_t shard_pairs = 1'000'000;
+
+  void declare(OptionSet& options);  // all but the corpora, which declare themselves
+};
+
+}  // namespace verto

@@ -1,0 +1,63 @@
+#include "libtorch/cuda/nccl_links.h"
+
+#ifdef VERTO_WITH_NCCL
+
+#include <c10/cuda/CUDAStream.h>
+#include <nccl.h>
+
+#include "verto/diagnostic.h"
+
+namespace verto::gpu {
+namespace {
+
+bool succeeded_everywhere(ncclResult_t result, Workers& workers) {
+  double failures = result == ncclSuccess ? 0 : 1;
+  workers.sum(std::span(&failures, 1));
+  return failures == 0;
+}
+
+}  // namespace
+
+CardLinks::CardLinks(Workers& workers) {
+  const WorkerSeat seat = workers.seat();
+  if (seat.count == 1) return;
+  ncclUniqueId id{};
+  if (!succeeded_everywhere(seat.is_first() ? ncclGetUniqueId(&id) : ncclSuccess, workers)) return;
+  workers.broadcast(std::as_writable_bytes(std::span(&id, 1)));
+
+  ncclComm_t communicator = nullptr;
+  const ncclResult_t result = ncclCommInitRank(&communicator, seat.count, id, seat.rank);
+  // Unlike ncclCommDestroy, this does not wait for a worker that has failed. No sum is pending otherwise.
+  if (result == ncclSuccess) communicator_.reset(communicator, ncclCommAbort);
+  if (!succeeded_everywhere(result, workers)) communicator_.reset();
+}
+
+bool CardLinks::sum(const at::Tensor& values) const {
+  if (!communicator_) return false;
+  const ncclResult_t result =
+      ncclAllReduce(values.data_ptr(), values.data_ptr(), values.numel(),
+                    values.scalar_type() == at::kDouble ? ncclDouble : ncclFloat, ncclSum,
+                    communicator_.get(), c10::cuda::getCurrentCUDAStream(values.device().index()));
+  if (result == ncclSuccess) return true;
+  throw Error(
+      Diagnostic::error("gpu-link-failed", "the workers' GPUs could not exchange their gradients")
+          .at("NCCL", ncclGetErrorString(result))
+          .fixed_by("run again with NCCL_DEBUG=WARN in the environment, which names the link at fault"),
+      Cause::system);
+}
+
+}  // namespace verto::gpu
+
+#else
+
+namespace verto::gpu {
+
+CardLinks::CardLinks(Workers&) {}
+
+bool CardLinks::sum(const at::Tensor&) const {
+  return false;
+}
+
+}  // namespace verto::gpu
+
+#endif

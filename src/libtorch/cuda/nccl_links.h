@@ -1,0 +1,27 @@
+#pragma once
+
+#include <ATen/core/Tensor.h>
+
+#include <memory>
+
+#include "training/distributed/workers.h"
+
+struct ncclComm;
+
+namespace verto::gpu {
+
+// The workers' GPUs, joined by NCCL. They stay unjoined, for every worker alike, in a build without NCCL and
+// where it refuses, as it does two workers on one GPU.
+class CardLinks {
+ public:
+  // Every worker calls this at the same point, with its own GPU current.
+  explicit CardLinks(Workers& workers);
+
+  // As Card::sum_over_cards.
+  [[nodiscard]] bool sum(const at::Tensor& values) const;
+
+ private:
+  std::shared_ptr<ncclComm> communicator_;
+};
+
+}  // namespace verto::gpu

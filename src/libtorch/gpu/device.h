@@ -1,0 +1,52 @@
+#pragma once
+
+#include <ATen/core/Tensor.h>
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+
+#include "training/distributed/workers.h"
+
+namespace verto::gpu {
+
+// One call of fused attention on packed sentences. A sentence may be empty on both sides, but every row must
+// belong to one: any other row of the result, and of the gradients, is left uninitialized.
+struct PackedAttention {
+  at::Tensor queries;        // [query tokens, heads, head]; head is a multiple of 8
+  at::Tensor keys;           // [key tokens, heads, head]
+  at::Tensor values;         // [key tokens, heads, head]
+  at::Tensor query_offsets;  // [sentences + 1], int32, on the device
+  at::Tensor key_offsets;    // [sentences + 1]
+  std::int64_t longest = 0;  // no sentence is longer
+  double scale = 1;
+  double dropout = 0;
+  bool is_causal = false;
+};
+
+// All that training needs of a GPU beyond LibTorch's portable operators. Tests stand the CPU in for it.
+class Card {
+ public:
+  virtual ~Card() = default;
+
+  [[nodiscard]] virtual at::Device device() const = 0;
+  [[nodiscard]] virtual bool has_bfloat16() const = 0;
+
+  [[nodiscard]] virtual bool can_attend(at::ScalarType type, std::int64_t head) const = 0;
+  // [query tokens, heads, head], and differentiable.
+  [[nodiscard]] virtual at::Tensor attend(const PackedAttention& call) const = 0;
+
+  // Returns a function that repeats the kernels of `work`, on the same memory, with the random numbers of
+  // the generator's seed at that time. `work` must not wait for the device, and may be run beforehand.
+  [[nodiscard]] virtual std::function<void()> record(const std::function<void()>& work) = 0;
+
+  // Queues the sum of a float32 or float64 tensor over the workers. False if their cards are not linked.
+  [[nodiscard]] virtual bool sum_over_cards(const at::Tensor& values) = 0;
+};
+
+// This worker's GPU. Every worker calls it at the same point. Defined only where VERTO_WITH_CUDA is.
+std::unique_ptr<Card> open_cuda_card(Workers& workers);
+// Of the first GPU.
+bool cuda_has_bfloat16();
+
+}  // namespace verto::gpu

@@ -1,0 +1,42 @@
+#include "model/architecture.h"
+
+#include <cmath>
+
+namespace verto {
+
+Choices<NormPlacement> norm_choices() {
+  return {{"pre", NormPlacement::pre}, {"post", NormPlacement::post}};
+}
+
+Choices<Activation> activation_choices() {
+  return {{"relu", Activation::relu}, {"gelu", Activation::gelu}, {"swish", Activation::swish}};
+}
+
+Choices<Tying> tying_choices() {
+  return {{"all", Tying::all}, {"target", Tying::target}, {"none", Tying::none}};
+}
+
+Choices<PositionLayout> position_layout_choices() {
+  return {{"halves", PositionLayout::halves}, {"interleaved", PositionLayout::interleaved}};
+}
+
+std::vector<float> position_table(const Architecture& architecture, std::int64_t positions) {
+  const std::int64_t width = architecture.width;
+  const std::int64_t sines = (width + 1) / 2;
+  const bool halves = architecture.position_layout == PositionLayout::halves;
+  std::vector<float> table(positions * width);
+  for (std::int64_t i = 0; i < sines; ++i) {
+    const double frequency = std::pow(10000.0, -2.0 * static_cast<double>(i) / static_cast<double>(width));
+    const std::int64_t sine_column = halves ? i : 2 * i;
+    const std::int64_t cosine_column = halves ? sines + i : (2 * i) + 1;
+    for (std::int64_t position = 0; position < positions; ++position) {
+      const double angle = static_cast<double>(position) * frequency;
+      table[(position * width) + sine_column] = static_cast<float>(std::sin(angle));
+      if (cosine_column < width)
+        table[(position * width) + cosine_column] = static_cast<float>(std::cos(angle));
+    }
+  }
+  return table;
+}
+
+}  // namespace verto

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "model/architecture.h"
+#include "model/safetensors.h"
+#include "search/options.h"
+#include "tokenizer/tokenizer.h"
+
+namespace verto {
+
+struct ModelParts;
+
+// In pieces, for a model that does not say.
+inline constexpr std::int64_t assumed_longest_source = 200;
+
+// What the training text was like. Zero means not known, as for an imported model.
+struct TextProfile {
+  std::int64_t max_length = 0;        // the limit on pieces a side in training
+  std::int64_t longest_source = 0;    // in pieces, among the pairs trained on
+  double length_ratio = 0;            // all target pieces over all source pieces
+  double source_pieces_per_byte = 0;  // all source pieces over all bytes of source text
+
+  // Ids of the source tokenizer that are common in one language and rare in the other, in rising order.
+  TokenIds typical_source_ids;
+  TokenIds typical_target_ids;
+  double typical_source_ids_per_byte = 0;  // how often the first kind occurs in source text
+
+  double multi_sentence_share = 0;         // of the sources, those that held several sentences
+  std::vector<std::string> abbreviations;  // of the source language, without their full stop, in order
+};
+
+// What model.json says, apart from the files that it lists.
+struct ModelInfo {
+  Architecture architecture;
+  std::string source_language;
+  std::string target_language;
+  std::map<std::string, TokenId> tags;  // reserved source ids, by name
+  SearchOptions search;
+  TextProfile text;
+  std::int64_t trained_steps = 0;
+  std::string data_identity;     // of the shards that it was trained on
+  bool needs_tag = false;        // every source that it was trained on had a tag
+  std::int64_t preparation = 1;  // as in the manifest of those shards
+};
+
+// A model without its weights: quick to open.
+struct ModelDescription {
+  std::filesystem::path folder;
+  ModelInfo info;
+  TokenizerPair tokenizers;
+};
+
+// The model folder that `--model` means: the path itself, or the `model/` of a run folder.
+std::filesystem::path find_model_folder(const std::filesystem::path& path);
+
+// Reads model.json, the tokenizers and the header of the weights, and refuses unless they all agree.
+ModelDescription describe_model(const std::filesystem::path& folder);
+
+// A described model whose weights are open, and so stay readable if a training replaces the folder.
+class StoredModel {
+ public:
+  explicit StoredModel(const std::filesystem::path& folder);
+
+  [[nodiscard]] const ModelDescription& description() const { return description_; }
+
+  // One of these may be called, once. Both check the weights' checksum.
+  void read_weights(const TensorSink& sink);
+  [[nodiscard]] std::vector<float> read_weights();  // [TensorTable::buffer_size]
+
+ private:
+  explicit StoredModel(ModelParts parts);
+
+  ModelDescription description_;
+  SafetensorsFile weights_;
+  std::string checksum_;
+};
+
+struct Model {
+  ModelDescription description;
+  std::vector<float> weights;  // [TensorTable::buffer_size]
+};
+
+// Also reads the weights and checks their checksum.
+Model load_model(const std::filesystem::path& folder);
+
+// Writes into an existing folder, which is normally a StagedFolder's.
+void write_model(const std::filesystem::path& folder, const ModelInfo& info, const TokenizerPair& tokenizers,
+                 std::span<const float> weights);
+
+}  // namespace verto

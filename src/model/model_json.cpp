@@ -1,0 +1,215 @@
+#include "model/model_json.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "model/json_fields.h"
+#include "model/limits.h"
+#include "tokenizer/tokenizer_files.h"
+
+namespace verto {
+namespace {
+
+constexpr DocumentFormat model_format{"verto-model", 3, /*checksummed=*/false, model_remedy};
+
+Json id_or_null(std::optional<TokenId> id) {
+  return id ? Json(*id) : Json(nullptr);
+}
+
+Json architecture_to_json(const Architecture& architecture) {
+  return {{"encoder_layers", architecture.encoder_layers},
+          {"decoder_layers", architecture.decoder_layers},
+          {"width", architecture.width},
+          {"heads", architecture.heads},
+          {"feed_forward", architecture.feed_forward},
+          {"source_vocab", architecture.source_vocab},
+          {"target_vocab", architecture.target_vocab},
+          {"norm", name_of(architecture.norm, norm_choices())},
+          {"norm_epsilon", architecture.norm_epsilon},
+          {"activation", name_of(architecture.activation, activation_choices())},
+          {"tie_embeddings", name_of(architecture.tie_embeddings, tying_choices())},
+          {"position_layout", name_of(architecture.position_layout, position_layout_choices())},
+          {"embedding_scale", architecture.embedding_scale},
+          {"output_bias", architecture.output_bias},
+          {"source_end", id_or_null(architecture.source_end)},
+          {"decoder_start", id_or_null(architecture.decoder_start)},
+          {"target_end", architecture.target_end},
+          {"banned_ids", architecture.banned_ids}};
+}
+
+Architecture read_architecture(JsonFields fields) {
+  fields.allow_only(architecture_to_json({}));
+  return {.encoder_layers = fields.whole("encoder_layers", {1, max_layers}),
+          .decoder_layers = fields.whole("decoder_layers", {1, max_layers}),
+          .width = fields.whole("width", {1, max_width}),
+          .heads = fields.whole("heads", {1, max_width}),
+          .feed_forward = fields.whole("feed_forward", {1, max_feed_forward}),
+          .source_vocab = fields.whole("source_vocab", {1, max_vocab}),
+          .target_vocab = fields.whole("target_vocab", {1, max_vocab}),
+          .norm = fields.choice("norm", norm_choices()),
+          .norm_epsilon = fields.number("norm_epsilon", {1e-30, 1}),
+          .activation = fields.choice("activation", activation_choices()),
+          .tie_embeddings = fields.choice("tie_embeddings", tying_choices()),
+          .position_layout = fields.choice("position_layout", position_layout_choices()),
+          .embedding_scale = fields.number("embedding_scale", {1e-6, 1e6}),
+          .output_bias = fields.flag("output_bias"),
+          .source_end = fields.id_or_null("source_end"),
+          .decoder_start = fields.id_or_null("decoder_start"),
+          .target_end = fields.id("target_end"),
+          .banned_ids = fields.ids("banned_ids")};
+}
+
+Json search_to_json(SearchOptions search) {
+  OptionSet options;
+  search.declare(options);
+  Json stored = Json::object();
+  for (const Option& option : options.all()) {
+    for (const std::string& value : option.get()) {
+      stored[option.key] = option.kind == Option::Kind::text ? Json(value) : parse_json(value);
+    }
+  }
+  return stored;
+}
+
+SearchOptions read_search(JsonFields fields) {
+  SearchOptions search;
+  OptionSet options;
+  search.declare(options);
+  for (const Option& option : options.all()) fields.option(*options.find(option.key));
+  return search;
+}
+
+ModelInfo read_info(JsonFields& top) {
+  constexpr std::int64_t longest = 1 << 30;
+  ModelInfo info{.architecture = read_architecture(top.section("architecture")),
+                 .source_language = top.text("source_language"),
+                 .target_language = top.text("target_language"),
+                 .search = read_search(top.section("translate"))};
+  JsonFields tags = top.section("tags");
+  for (const std::string& name : tags.keys()) info.tags[name] = tags.id(name);
+  info.needs_tag = top.has("needs_tag") && top.flag("needs_tag");
+  JsonFields training = top.section("training");
+  info.trained_steps = training.whole("steps", {.least = 0});
+  info.data_identity = training.text("data_identity");
+  info.text = {.max_length = training.whole("max_length", {0, longest}),
+               .longest_source = training.whole("longest_source", {0, longest}),
+               .length_ratio = training.number("length_ratio", {0, 1e6}),
+               .source_pieces_per_byte = training.number("source_pieces_per_byte", {0, 1e6})};
+  if (training.has("typical_source_ids")) {
+    info.text.typical_source_ids = training.ids("typical_source_ids");
+    info.text.typical_target_ids = training.ids("typical_target_ids");
+    info.text.typical_source_ids_per_byte = training.number("typical_source_ids_per_byte", {0, 1e6});
+    std::ranges::sort(info.text.typical_source_ids);
+    std::ranges::sort(info.text.typical_target_ids);
+  }
+  if (training.has("preparation")) info.preparation = training.whole("preparation", {.least = 1});
+  if (training.has("multi_sentence_share"))
+    info.text.multi_sentence_share = training.number("multi_sentence_share", {0, 1});
+  if (training.has("abbreviations")) info.text.abbreviations = training.texts("abbreviations");
+  std::ranges::sort(info.text.abbreviations);
+  return info;
+}
+
+Json tokenizer_to_json(const ListedTokenizer& tokenizer, const std::string& file) {
+  return {{"file", file},
+          {"identity", tokenizer.identity},
+          {"checksum", tokenizer.checksum},
+          {"normalization", name_of(tokenizer.normalization.value(), normalization_choices())},
+          {"id_table", tokenizer.id_table.empty() ? Json(nullptr) : Json(tokenizer.id_table)}};
+}
+
+// File names are fixed, so that no model.json can point outside its folder.
+ListedTokenizer read_tokenizer(JsonFields fields, const std::string& file) {
+  fields.one_of("file", {file});
+  return {fields.text("identity"), fields.text("checksum"),
+          fields.has("id_table") ? fields.texts("id_table") : std::vector<std::string>(),
+          fields.has("normalization") ? std::optional(fields.choice("normalization", normalization_choices()))
+                                      : std::nullopt};
+}
+
+ModelJson read_whole_model(JsonFields top) {
+  ModelJson model{.info = read_info(top), .verto_version = top.text("verto_version")};
+  JsonFields weights = top.section("weights");
+  weights.one_of("file", {std::string(weights_name)});
+  model.weights_checksum = weights.text("checksum");
+  JsonFields tokenizers = top.section("tokenizers");
+  model.is_joint = tokenizers.has("joint");
+  const TokenizerFileNames files = tokenizer_file_names(model.is_joint);
+  model.source = read_tokenizer(tokenizers.section(model.is_joint ? "joint" : "source"), files.source);
+  model.target = model.is_joint ? model.source : read_tokenizer(tokenizers.section("target"), files.target);
+  return model;
+}
+
+}  // namespace
+
+std::string architecture_to_text(const Architecture& architecture) {
+  return dump_json(architecture_to_json(architecture));
+}
+
+Architecture architecture_from_text(std::string_view text) {
+  const Json stored = parse_json(text);
+  std::vector<Evidence> problems;
+  Architecture architecture = read_architecture(JsonFields(&stored, "", problems));
+  if (!problems.empty()) throw Error(invalid_model_json(model_json_name, problems));
+  return architecture;
+}
+
+Json model_info_to_json(const ModelInfo& info) {
+  return {{"source_language", info.source_language},
+          {"target_language", info.target_language},
+          {"architecture", architecture_to_json(info.architecture)},
+          {"tags", info.tags},
+          {"needs_tag", info.needs_tag},
+          {"translate", search_to_json(info.search)},
+          {"training",
+           {{"steps", info.trained_steps},
+            {"data_identity", info.data_identity},
+            {"preparation", info.preparation},
+            {"max_length", info.text.max_length},
+            {"longest_source", info.text.longest_source},
+            {"length_ratio", info.text.length_ratio},
+            {"source_pieces_per_byte", info.text.source_pieces_per_byte},
+            {"typical_source_ids", info.text.typical_source_ids},
+            {"typical_target_ids", info.text.typical_target_ids},
+            {"typical_source_ids_per_byte", info.text.typical_source_ids_per_byte},
+            {"multi_sentence_share", info.text.multi_sentence_share},
+            {"abbreviations", info.text.abbreviations}}}};
+}
+
+ModelInfo read_model_info(JsonFields& fields) {
+  return read_info(fields);
+}
+
+void write_model_json(const std::filesystem::path& path, const ModelJson& model) {
+  Json body = {{"verto_version", model.verto_version}};
+  body.update(model_info_to_json(model.info));
+  body["weights"] = {{"file", weights_name}, {"checksum", model.weights_checksum}};
+  const TokenizerFileNames files = tokenizer_file_names(model.is_joint);
+  body["tokenizers"][model.is_joint ? "joint" : "source"] = tokenizer_to_json(model.source, files.source);
+  if (!model.is_joint) body["tokenizers"]["target"] = tokenizer_to_json(model.target, files.target);
+  write_document(path, model_format, body);
+}
+
+ModelJson read_model_json(const std::filesystem::path& path) {
+  ModelJson model;
+  std::vector<Evidence> problems;
+  read_document(path, model_format,
+                [&](const Json& document) { model = read_whole_model({&document, "", problems}); });
+  if (!problems.empty()) throw Error(invalid_model_json(path, std::move(problems)));
+  return model;
+}
+
+Diagnostic invalid_model_json(const std::filesystem::path& path, std::vector<Evidence> fields) {
+  Diagnostic problem =
+      Diagnostic::error("invalid-model", fmt::format("{} holds values that cannot be used", path.string()))
+          .fixed_by("correct these fields, or restore model.json from a copy of the model");
+  constexpr std::size_t most_shown = 40;
+  fields.resize(std::min(fields.size(), most_shown));
+  for (Evidence& field : fields) field.origin = fmt::format("{} {}", path.string(), field.origin);
+  problem.evidence = std::move(fields);
+  return problem;
+}
+
+}  // namespace verto

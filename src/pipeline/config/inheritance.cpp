@@ -1,0 +1,94 @@
+#include "pipeline/config/inheritance.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "common/text.h"
+#include "tokenizer/tokenizer_files.h"
+#include "training/checkpoint.h"
+
+namespace verto {
+
+std::map<std::string, std::string> model_settings_of(const Architecture& architecture) {
+  return {{"encoder_layers", std::to_string(architecture.encoder_layers)},
+          {"decoder_layers", std::to_string(architecture.decoder_layers)},
+          {"width", std::to_string(architecture.width)},
+          {"heads", std::to_string(architecture.heads)},
+          {"feed_forward", std::to_string(architecture.feed_forward)},
+          {"norm", name_of(architecture.norm, norm_choices())},
+          {"activation", name_of(architecture.activation, activation_choices())},
+          {"tie_embeddings", name_of(architecture.tie_embeddings, tying_choices())}};
+}
+
+std::optional<Ancestor> find_ancestor(const Config& config, Findings& findings) {
+  if (config.train.init_from.empty()) return std::nullopt;
+  std::optional<Ancestor> ancestor;
+  if (!config.run_dir.empty()) {
+    Findings damage;  // reported when the run is reviewed
+    for (const auto& folder : list_checkpoints(config.run_folder())) {
+      if (damage.attempt([&] { ancestor = {describe_checkpoint(folder).model, true}; })) return ancestor;
+    }
+  }
+  Findings faults;
+  faults.attempt([&] { ancestor = {describe_model(find_model_folder(config.train.init_from))}; });
+  for (const Diagnostic& fault : faults.all()) {
+    findings.add(fault.at(config.origins.of("train.init_from"), "is " + quote(config.train.init_from)));
+  }
+  return ancestor;
+}
+
+void inherit_architecture(const Ancestor& ancestor, Config& config, Findings& findings) {
+  const std::string folder = ancestor.model.folder.string();
+  OptionSet options;
+  config.model.declare(options);
+  for (const auto& [name, inherited] : model_settings_of(ancestor.model.info.architecture)) {
+    const std::string key = "model." + name;
+    Option& option = *options.find(name);
+    if (config.origins.has(key)) {
+      const std::string given = option.get().front();
+      // A difference from the run's own checkpoint is reported when the run is reviewed.
+      if (given == inherited || ancestor.is_own_checkpoint) continue;
+      findings.add(Diagnostic::error("architecture-mismatch",
+                                     fmt::format("{} contradicts the model that training starts from", key))
+                       .at(folder, fmt::format("{} is {}", name, inherited))
+                       .at(config.origins.of(key), "is " + given)
+                       .fixed_by("remove it: the architecture comes from train.init_from",
+                                 {fmt::format("{}={}", key, inherited)}));
+    }
+    option.set(inherited);
+    config.origins.record(key, folder);
+  }
+}
+
+ModelInfo with_inherited_knowledge(ModelInfo info, const Config& config) {
+  Findings reported_on_loading;
+  const std::optional<Ancestor> ancestor = find_ancestor(config, reported_on_loading);
+  if (!ancestor) return info;
+  const ModelInfo& old = ancestor->model.info;
+  // One language alone may mean another direction.
+  if (info.source_language.empty() && info.target_language.empty()) {
+    info.source_language = old.source_language;
+    info.target_language = old.target_language;
+  }
+  // Fine-tuning on short sentences does not make the model forget long ones.
+  info.text.longest_source =
+      std::max(info.text.longest_source,
+               old.text.longest_source > 0 ? old.text.longest_source : assumed_longest_source);
+  std::set<std::string> abbreviations(info.text.abbreviations.begin(), info.text.abbreviations.end());
+  abbreviations.insert(old.text.abbreviations.begin(), old.text.abbreviations.end());
+  info.text.abbreviations.assign(abbreviations.begin(), abbreviations.end());
+  return info;
+}
+
+void inherit_tokenizers(const Ancestor& ancestor, Config& config) {
+  const TokenizerFileNames names = tokenizer_file_names(ancestor.model.tokenizers.is_joint());
+  config.tokenizer.source_model = (ancestor.model.folder / names.source).string();
+  config.tokenizer.target_model = (ancestor.model.folder / names.target).string();
+  config.origins.record("tokenizer.source_model", "train.init_from's");
+  config.origins.record("tokenizer.target_model", "train.init_from's");
+  config.inherits_tokenizers = true;
+}
+
+}  // namespace verto

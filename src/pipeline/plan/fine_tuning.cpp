@@ -1,0 +1,99 @@
+#include "pipeline/plan/fine_tuning.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <ranges>
+
+#include "common/text.h"
+#include "model/freezing.h"
+#include "model/tags.h"
+#include "pipeline/config/keys.h"
+
+namespace verto {
+namespace {
+
+Diagnostic frozen_at_random(const Config& config) {
+  return Diagnostic::warning("frozen-untrained", "some frozen weights are random, and will stay so")
+      .at(config.origins.of("train.freeze"), "is set");
+}
+
+void check_frozen_are_trained(const Review& review, const TensorTable& table, Findings& findings) {
+  const Config& config = review.config;
+  if (review.frozen.empty() || review.checkpoint) return;
+  if (config.train.init_from.empty()) {
+    findings.add(
+        frozen_at_random(config)
+            .at(config.origins.of("train.init_from"), "is unset")
+            .fixed_by("name a trained model in train.init_from, or freeze nothing", {"train.freeze=[]"}));
+    return;
+  }
+  Findings reported_on_loading;
+  const std::optional<Ancestor> ancestor = find_ancestor(config, reported_on_loading);
+  if (!ancestor) return;
+  const auto is_frozen = [&](TensorSlot slot) { return std::ranges::binary_search(review.frozen, slot); };
+  const TokenizerPair& old = ancestor->model.tokenizers;
+  if ((is_frozen(table.encoder.embedding) &&
+       review.data.source_tokenizer.identity != old.source.identity()) ||
+      ((is_frozen(table.decoder.embedding) || is_frozen(table.output)) &&
+       review.data.target_tokenizer.identity != old.target.identity())) {
+    findings.add(frozen_at_random(config)
+                     .at("the tokenizer", "is new, and pieces that " + config.train.init_from +
+                                              " lacks start with random embeddings")
+                     .fixed_by("leave the embeddings out of train.freeze, or remove the tokenizer section"));
+  }
+}
+
+void check_direction(const Config& config, const ModelDescription& base, Findings& findings) {
+  const auto is = [](const std::string& given, const std::string& known) {
+    return !known.empty() && given == known;
+  };
+  const ModelInfo& info = base.info;
+  if (info.source_language == info.target_language) return;
+  if (!is(config.data.source_language, info.target_language) &&
+      !is(config.data.target_language, info.source_language))
+    return;
+  findings.add(Diagnostic::warning("unlike-base-model", "the corpus goes the other way than the model")
+                   .at(base.folder.string(),
+                       fmt::format("translates {} to {}", info.source_language, info.target_language))
+                   .at(config.origins.of("data.source_language"), "is " + quote(config.data.source_language))
+                   .at(config.origins.of("data.target_language"), "is " + quote(config.data.target_language))
+                   .fixed_by("start from a model of this direction, or swap the corpus's sides"));
+}
+
+void check_tags(const Config& config, const ModelDescription& base, Findings& findings) {
+  if (!base.info.needs_tag) return;
+  const auto keys = std::views::keys(base.info.tags);
+  const std::vector<std::string> names(keys.begin(), keys.end());
+  for (std::size_t index = 0; index < config.data.train.size(); ++index) {
+    const std::string tag = tag_name(config.data.train[index].tag);
+    if (base.info.tags.contains(tag)) continue;
+    const std::optional<std::string> near = tag.empty() ? std::nullopt : nearest(tag, names);
+    findings.add(
+        Diagnostic::warning("unlike-base-model", "a corpus has none of the tags that the model knows")
+            .at(base.folder.string(), fmt::format("takes one of the tags {}", fmt::join(names, ", ")))
+            .at(config.origins.of(corpus_section(index) + ".tag"),
+                tag.empty() ? "is not set" : "is " + quote(tag))
+            .fixed_by(near ? fmt::format("did you mean {}?", *near)
+                           : "set it to one of them; a tag written in the text is only text"));
+  }
+}
+
+}  // namespace
+
+void compare_with_ancestor(const Config& config, const Ancestor& ancestor, Findings& findings) {
+  check_direction(config, ancestor.model, findings);
+  check_tags(config, ancestor.model, findings);
+}
+
+void settle_freezing(Review& review, Findings& findings) {
+  const Config& config = review.config;
+  if (config.train.freeze.empty()) return;
+  findings.attempt([&] {
+    const TensorTable table(review.architecture);
+    review.frozen = frozen_tensors(table, config.train.freeze, config.origins.of("train.freeze"));
+    check_frozen_are_trained(review, table, findings);
+  });
+}
+
+}  // namespace verto

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "pipeline/config/inheritance.h"
+#include "pipeline/plan/train_plan.h"
+
+namespace verto {
+
+// Warns of a direction or tags that the model of train.init_from was not trained on.
+void compare_with_ancestor(const Config& config, const Ancestor& ancestor, Findings& findings);
+
+// Checks train.freeze against the review's architecture, and fills Review::frozen.
+void settle_freezing(Review& review, Findings& findings);
+
+}  // namespace verto

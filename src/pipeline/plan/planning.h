@@ -1,0 +1,16 @@
+#pragma once
+
+#include "common/findings.h"
+#include "pipeline/plan/train_plan.h"
+#include "pipeline/plan/workload.h"
+
+namespace verto {
+
+// From a review whose data has figures: checks batches, memory and the
+// run's length, and makes the plan.
+void plan_run(Review& review, const Host& host, Findings& findings);
+
+// The exact warning, if a run with a limit on minutes has ended after `epochs` and never saw some pairs.
+std::optional<Diagnostic> notice_unseen_pairs(const Review& review, double epochs);
+
+}  // namespace verto

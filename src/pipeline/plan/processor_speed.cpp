@@ -1,0 +1,48 @@
+#include "pipeline/plan/processor_speed.h"
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cmath>
+#include <memory>
+#include <vector>
+
+#include "cpu/kernels/bfloat_product.h"
+#include "cpu/kernels/kernels.h"
+
+namespace verto {
+namespace {
+
+// The best of many short turns, so that other work on the machine hardly counts.
+double rate_of(void (*multiply)(const MatrixProduct&, float*)) {
+  constexpr std::size_t size = 384;
+  struct alignas(64) Scratch {
+    std::array<float, bfloat_scratch_size> values;
+  };
+  const auto scratch = std::make_unique<Scratch>();
+  const std::vector<float> factor(size * size, 1);
+  std::vector<float> out(size * size);
+  const MatrixProduct product{out.data(), size, {factor.data(), size}, {factor.data(), size, true}, size,
+                              size,       size};
+
+  using Clock = std::chrono::steady_clock;
+  const Clock::time_point end = Clock::now() + std::chrono::milliseconds(50);
+  Clock::duration best = Clock::duration::max();
+  for (int turn = 0; turn < 2 || Clock::now() < end; ++turn) {
+    const Clock::time_point start = Clock::now();
+    multiply(product, scratch->values.data());
+    best = std::min(best, Clock::now() - start);
+  }
+  const double rate = 2.0 * size * size * size / std::chrono::duration<double>(best).count();
+  const double usual = ProcessorSpeed().float32;
+  return usual * std::exp2(std::round(2 * std::log2(rate / usual)) / 2);
+}
+
+}  // namespace
+
+ProcessorSpeed ProcessorSpeed::measured(bool with_bfloat16) {
+  return {.float32 = rate_of(kernels().multiply_matrices),
+          .bfloat16 = with_bfloat16 ? rate_of(multiply_in_bfloat16) : 0};
+}
+
+}  // namespace verto

@@ -1,0 +1,163 @@
+#include "pipeline/plan/resume_checks.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "model/disagreement.h"
+#include "pipeline/plan/run_folder_checks.h"
+#include "tokenizer/tokenizer_files.h"
+#include "training/recovery.h"
+
+namespace verto {
+namespace {
+
+class CheckpointComparison {
+ public:
+  CheckpointComparison(const CheckpointDescription& checkpoint, const Config& config, Findings& findings)
+      : checkpoint_(checkpoint),
+        folder_(checkpoint.model.folder.string()),
+        config_(config),
+        findings_(findings) {}
+
+  // `size` is the disagreement on this side's vocabulary, if there is one.
+  void compare_tokenizer(std::string_view side, const Tokenizer& kept, const TokenizerChoice& choice,
+                         const Disagreement* size) {
+    const std::optional<Evidence>& retrained = choice.retrained_because;
+    // A size that only follows from another changed setting is not the cause.
+    if (size != nullptr && (!retrained || retrained->origin == config_.origins.of(choice.key))) {
+      refuse_size(side, *size, choice);
+    } else if (retrained) {
+      refuse_pieces(side, kept, *retrained);
+    } else if (!choice.identity.empty() && choice.identity != kept.identity()) {
+      refuse_pieces(side, kept,
+                    {config_.origins.of(choice.key),
+                     fmt::format("{} has as many, but other pieces, scores or normalization", choice.file)});
+    }
+  }
+
+  void compare_key(const Disagreement& disagreement) {
+    const std::string key = "model." + disagreement.key;
+    findings_.add(
+        Diagnostic::error("architecture-mismatch",
+                          fmt::format("the checkpoint was trained with another {}", key))
+            .at(folder_, disagreement.fact)
+            .at(config_.origins.of(key), "is " + disagreement.expected)
+            .fixed_by(
+                fmt::format("set {} back to {} to resume, or set run_dir to a new folder to start afresh",
+                            key, disagreement.found),
+                {fmt::format("{}={}", key, disagreement.found)}));
+  }
+
+  // A position in the data counts places in an order that these settings decide.
+  void compare_order() {
+    for (const auto& [key, value] : settings_of(config_)) {
+      const bool decides_order =
+          key == "seed" || (key.starts_with("data.train[") && key.ends_with(".repeat"));
+      const auto stored = checkpoint_.state.settings.find(key);
+      if (!decides_order || stored == checkpoint_.state.settings.end() || stored->second == value) continue;
+      findings_.add(
+          Diagnostic::error("order-changed",
+                            fmt::format("a new {} would reorder the pairs of a run that has begun", key))
+              .at(folder_, fmt::format("{} was {}", key, stored->second))
+              .at(config_.origins.of(key), "is " + value)
+              .fixed_by("set it back to resume; or set run_dir to a new folder, with train.init_from to keep "
+                        "the weights",
+                        {fmt::format("{}={}", key, stored->second)}));
+    }
+  }
+
+ private:
+  void refuse_size(std::string_view side, const Disagreement& size, const TokenizerChoice& choice) {
+    const std::string fact = choice.file.empty()
+                                 ? fmt::format("means a new tokenizer of {} pieces", size.expected)
+                                 : fmt::format("{} has {} pieces", choice.file, size.expected);
+    findings_.add(
+        Diagnostic::error("vocab-mismatch",
+                          fmt::format("the checkpoint was trained with another {} vocabulary", side))
+            .at(folder_, size.fact)
+            .at(config_.origins.of(choice.key), fact)
+            .fixed_by(fmt::format("set run_dir to a new folder to start afresh, or restore the "
+                                  "tokenizer kept in that checkpoint, {}",
+                                  kept_file(side)),
+                      {fresh_run_setting(config_)}));
+  }
+
+  void refuse_pieces(std::string_view side, const Tokenizer& kept, const Evidence& other) {
+    findings_.add(
+        Diagnostic::error("tokenizer-mismatch",
+                          fmt::format("the checkpoint was trained with another {} tokenizer", side))
+            .at(folder_, fmt::format("{} has {} pieces", kept_file(side), kept.size()))
+            .at(other.origin, other.fact)
+            .fixed_by("restore the tokenizer kept in that checkpoint; or set run_dir to a new folder and "
+                      "train.init_from to the checkpoint, to start a new run from its weights",
+                      {fresh_run_setting(config_), "train.init_from=" + folder_}));
+  }
+
+  [[nodiscard]] std::string kept_file(std::string_view side) const {
+    const TokenizerFileNames names = tokenizer_file_names(checkpoint_.model.tokenizers.is_joint());
+    return side == "source" ? names.source : names.target;
+  }
+
+  const CheckpointDescription& checkpoint_;
+  std::string folder_;
+  const Config& config_;
+  Findings& findings_;
+};
+
+}  // namespace
+
+std::optional<CheckpointDescription> find_resume_point(const Config& config, Findings& findings) {
+  std::optional<CheckpointDescription> checkpoint;
+  std::vector<std::pair<std::filesystem::path, Diagnostic>> damaged;
+  for (const auto& folder : list_checkpoints(config.run_folder())) {
+    Findings faults;
+    if (faults.attempt([&] { checkpoint = describe_checkpoint(folder); })) break;
+    if (!means_damage(faults.all().front())) {
+      findings.add(faults.all());
+      return std::nullopt;
+    }
+    damaged.emplace_back(folder, faults.all().front());
+  }
+  if (checkpoint) {
+    for (const auto& [folder, damage] : damaged) {
+      findings.add(skipped_checkpoint(folder, damage, checkpoint->state.step));
+    }
+  } else if (damaged.empty()) {
+    check_fresh_start(config, findings);
+  } else {
+    Diagnostic refusal = Diagnostic::error("damaged-checkpoint", "every checkpoint of the run is damaged");
+    for (const auto& [folder, damage] : damaged) {
+      if (damage.evidence.empty()) refusal = refusal.at(folder.string(), damage.message);
+      for (const Evidence& side : damage.evidence) refusal = refusal.at(side.origin, side.fact);
+    }
+    findings.add(refusal.fixed_by(
+        "restore one from a copy; or set run_dir to a new folder, with train.init_from to go on from this "
+        "run's best model",
+        {fresh_run_setting(config)}));
+  }
+  return checkpoint;
+}
+
+void compare_with_checkpoint(const CheckpointDescription& checkpoint, const Config& config,
+                             const Architecture& wanted, const DataAssessment& data, Findings& findings) {
+  CheckpointComparison comparison(checkpoint, config, findings);
+  const auto disagreements = compare_architectures(checkpoint.model.info.architecture, wanted);
+  for (const Disagreement& disagreement : disagreements) {
+    if (!disagreement.is_vocabulary()) comparison.compare_key(disagreement);
+  }
+  const auto about = [&](std::string_view key) {
+    const auto found = std::ranges::find(disagreements, key, &Disagreement::key);
+    return found == disagreements.end() ? nullptr : &*found;
+  };
+  const TokenizerPair& kept = checkpoint.model.tokenizers;
+  if (kept.is_joint() && data.is_joint && data.source_tokenizer.key == data.target_tokenizer.key) {
+    comparison.compare_tokenizer("joint", kept.target, data.target_tokenizer, about("target_vocab"));
+  } else {
+    comparison.compare_tokenizer("source", kept.source, data.source_tokenizer, about("source_vocab"));
+    comparison.compare_tokenizer("target", kept.target, data.target_tokenizer, about("target_vocab"));
+  }
+  comparison.compare_order();
+}
+
+}  // namespace verto

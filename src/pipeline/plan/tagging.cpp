@@ -1,0 +1,137 @@
+#include "pipeline/plan/tagging.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "common/text.h"
+#include "data/filters/drops.h"
+#include "model/tags.h"
+#include "pipeline/config/keys.h"
+
+namespace verto {
+namespace {
+
+std::string tag_key(std::size_t corpus) {
+  return corpus_section(corpus) + ".tag";
+}
+
+bool check_tag_name(const Config& config, std::size_t corpus, Findings& findings) {
+  const std::string& given = config.data.train[corpus].tag;
+  const std::string name = tag_name(given);
+  if (name == printable(name) && !is_blank(name) && name.find_first_of(" \t<>") == std::string::npos)
+    return true;
+  findings.add(Diagnostic::error("bad-value", tag_key(corpus) + " must be one word, without < or >")
+                   .at(config.origins.of(tag_key(corpus)), "is " + quote(given))
+                   .fixed_by("give a name such as de, medical or back-translated"));
+  return false;
+}
+
+bool has_one_tagging(const DataOptions& data) {
+  return std::ranges::all_of(data.train, [&](const CorpusOptions& corpus) {
+    return tag_name(corpus.tag) == tag_name(data.train.front().tag);
+  });
+}
+
+// If it names none, a set has the tag that all of training has.
+std::string tag_of(const std::optional<CorpusOptions>& given, const DataOptions& data) {
+  const std::string own = given ? given->tag : "";
+  return own.empty() && !data.train.empty() && has_one_tagging(data) ? data.train.front().tag : own;
+}
+
+void check_tags_of(const Review& review, const std::string& key, const std::optional<CorpusOptions>& given,
+                   bool lost_held_out_pairs, Findings& findings) {
+  const Config& config = review.config;
+  if (given) {
+    ModelInfo info;
+    describe_tags(review, info);
+    findings.attempt([&] { choose_tag(info, tag_of(given, config.data), config.origins.of(key + ".tag")); });
+  } else if (lost_held_out_pairs && !has_one_tagging(config.data)) {
+    findings.add(
+        Diagnostic::error("tag-needed", "the tags of the held-out pairs cannot be told")
+            .at(config.origins.of(key), "is no corpus, and some held-out pairs are empty or too long")
+            .fixed_by(fmt::format("give {} a corpus, with a tag", key)));
+  }
+}
+
+std::vector<std::string> tags_of(const std::optional<CorpusOptions>& given, std::int64_t pairs,
+                                 DropReason held, const DataOptions& data, const DataFigures& figures) {
+  std::vector<std::string> tags;
+  if (given || has_one_tagging(data)) {
+    tags.assign(pairs, tag_of(given, data));
+    return tags;
+  }
+  for (std::size_t index = 0; index < data.train.size(); ++index) {
+    const auto& left_out = figures.corpora[index].left_out;
+    const auto held_out = left_out.find(std::string(to_string(held)));
+    if (held_out != left_out.end()) tags.insert(tags.end(), held_out->second, data.train[index].tag);
+  }
+  return tags;
+}
+
+}  // namespace
+
+void reserve_tags(Review& review, const std::optional<Ancestor>& ancestor, Findings& findings) {
+  Architecture& architecture = review.architecture;
+  std::int64_t reserved = 0;
+  if (ancestor && ancestor->model.tokenizers.source.identity() == review.data.source_tokenizer.identity) {
+    review.tags = ancestor->model.info.tags;
+    reserved = std::ssize(ancestor->model.tokenizers.source.reserved());
+  }
+  const std::vector<CorpusOptions>& corpora = review.config.data.train;
+  for (std::size_t index = 0; index < corpora.size(); ++index) {
+    if (corpora[index].tag.empty() || !check_tag_name(review.config, index, findings)) continue;
+    const auto id = static_cast<TokenId>(architecture.source_vocab + reserved);
+    if (review.tags.emplace(tag_name(corpora[index].tag), id).second) ++reserved;
+  }
+  architecture.source_vocab += reserved;
+  if (review.data.shares_ids) architecture.target_vocab += reserved;
+}
+
+void keep_tags(Review& review, Findings& findings) {
+  const auto& [model, state] = *review.checkpoint;
+  review.tags = model.info.tags;
+  const auto add_reserved = [](const Tokenizer& kept, std::int64_t& vocab) {
+    if (vocab + std::ssize(kept.reserved()) == kept.size()) vocab = kept.size();
+  };
+  add_reserved(model.tokenizers.source, review.architecture.source_vocab);
+  add_reserved(model.tokenizers.target, review.architecture.target_vocab);
+
+  const Config& config = review.config;
+  const auto shown = [](const std::string& tag) { return tag.empty() ? "unset" : quote(tag); };
+  for (std::size_t index = 0; index < config.data.train.size(); ++index) {
+    const std::string key = tag_key(index);
+    const std::string before = state.settings.contains(key) ? state.settings.at(key) : "";
+    const std::string& now = config.data.train[index].tag;
+    if (tag_name(before) == tag_name(now)) continue;
+    findings.add(
+        Diagnostic::error("tag-changed", "a run that has begun cannot change a corpus's tag")
+            .at(model.folder.string(), fmt::format("{} was {}", key, shown(before)))
+            .at(config.origins.of(key), "is " + shown(now))
+            .fixed_by("set it back to resume; or set run_dir to a new folder, with train.init_from to keep "
+                      "the weights",
+                      {fmt::format("{}={}", key, before)}));
+  }
+}
+
+void check_validation_tags(const Review& review, Findings& findings) {
+  const DataOptions& data = review.config.data;
+  const DataFigures figures = review.data.figures.value_or(DataFigures());
+  check_tags_of(review, "data.valid", data.valid, figures.valid_pairs != figures.held_out, findings);
+  check_tags_of(review, "data.test", data.test, figures.test_pairs != figures.held_for_test, findings);
+}
+
+void describe_tags(const Review& review, ModelInfo& info) {
+  info.tags = review.tags;
+  info.needs_tag = std::ranges::none_of(review.config.data.train, &std::string::empty, &CorpusOptions::tag);
+}
+
+std::vector<std::string> validation_tags(const DataOptions& data, const DataFigures& figures) {
+  return tags_of(data.valid, figures.valid_pairs, DropReason::held_out, data, figures);
+}
+
+std::vector<std::string> test_tags(const DataOptions& data, const DataFigures& figures) {
+  return tags_of(data.test, figures.test_pairs, DropReason::held_for_test, data, figures);
+}
+
+}  // namespace verto

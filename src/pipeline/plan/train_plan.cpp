@@ -1,0 +1,175 @@
+#include "pipeline/plan/train_plan.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "pipeline/config/inheritance.h"
+#include "pipeline/plan/config_checks.h"
+#include "pipeline/plan/corpus_checks.h"
+#include "pipeline/plan/fine_tuning.h"
+#include "pipeline/plan/memory_check.h"
+#include "pipeline/plan/method_checks.h"
+#include "pipeline/plan/planning.h"
+#include "pipeline/plan/resolve.h"
+#include "pipeline/plan/resume_checks.h"
+#include "pipeline/plan/tagging.h"
+
+namespace verto {
+namespace {
+
+void check_device(const Config& config, const Host& host, Findings& findings) {
+  if (config.train.device != Device::cuda || host.has_gpu) return;
+  findings.add(Diagnostic::error("no-gpu", "a GPU was asked for, and none can be used")
+                   .at(config.origins.of("train.device"), "is cuda")
+                   .at("this machine", "has no NVIDIA GPU, or no driver for it")
+                   .fixed_by("set train.device to cpu or auto", {"train.device=auto"}));
+}
+
+void check_precision(const Config& config, const Host& host, Findings& findings) {
+  if (config.train.precision != Precision::bfloat16 || host.trains_on_gpu(config.train) ||
+      host.cpu_has_bfloat16)
+    return;
+  findings.add(Diagnostic::error("precision-unavailable", "training in bfloat16 needs a device that has it")
+                   .at(config.origins.of("train.precision"), "is bfloat16")
+                   .at(config.origins.of("train.device"),
+                       config.train.device == Device::cpu ? "is cpu" : "finds no GPU that this build can use")
+                   .at("this processor", "has no AVX-512 BF16")
+                   .fixed_by("set train.precision to auto or float32", {"train.precision=auto"}));
+}
+
+// `architecture` with the config's sizes. A vocabulary that is not known stays as it is.
+Architecture with_config(Architecture architecture, const Config& config, const DataAssessment& data) {
+  const ModelOptions& model = config.model;
+  architecture.encoder_layers = model.encoder_layers;
+  architecture.decoder_layers = model.decoder_layers;
+  architecture.width = model.width;
+  architecture.heads = model.heads;
+  architecture.feed_forward = model.feed_forward;
+  architecture.norm = model.norm;
+  architecture.activation = model.activation;
+  architecture.tie_embeddings = model.tie_embeddings.value_or(Tying::all);
+  architecture.source_vocab = data.source_tokenizer.size.value_or(architecture.source_vocab);
+  architecture.target_vocab = data.target_tokenizer.size.value_or(architecture.target_vocab);
+  return architecture;
+}
+
+// What a config does not set, for a model trained from random weights.
+Architecture fresh_architecture(const Config& config) {
+  const std::int64_t vocab = config.tokenizer.vocab_size.value_or(1);
+  return {.source_vocab = vocab,
+          .target_vocab = vocab,
+          .embedding_scale = std::sqrt(static_cast<double>(config.model.width)),
+          .source_end = 0,
+          .decoder_start = 0};
+}
+
+// An inherited model keeps its marker ids on each side where it keeps its tokenizer.
+void take_markers(const DataAssessment& data, const std::optional<Ancestor>& ancestor,
+                  Architecture& architecture) {
+  const TokenizerChoice& source = data.source_tokenizer;
+  const TokenizerChoice& target = data.target_tokenizer;
+  const bool keeps_source = ancestor && ancestor->model.tokenizers.source.identity() == source.identity;
+  const bool keeps_target = ancestor && ancestor->model.tokenizers.target.identity() == target.identity;
+  const auto exists = [](const TokenizerChoice& choice) {
+    return !choice.identity.empty() && !choice.file.empty();
+  };
+  if (!keeps_source && exists(source) && architecture.source_end) {
+    architecture.source_end = Tokenizer::load(source.file).end_id();
+  }
+  if (!keeps_target && exists(target)) {
+    const Tokenizer tokenizer = Tokenizer::load(target.file);
+    if (architecture.decoder_start) architecture.decoder_start = tokenizer.start_id();
+    architecture.target_end = tokenizer.end_id();
+    architecture.banned_ids.clear();
+  }
+  if (keeps_target) {
+    // A banned id that the corpus can hold would make the loss infinite.
+    const TokenIds never_in_text = ancestor->model.tokenizers.target.forbidden_ids();
+    std::erase_if(architecture.banned_ids,
+                  [&](TokenId id) { return !std::ranges::binary_search(never_in_text, id); });
+  }
+}
+
+void settle_architecture(Review& review, Findings& findings) {
+  const Config& config = review.config;
+  Architecture& architecture = review.architecture;
+  if (review.checkpoint) {
+    architecture = with_config(review.checkpoint->model.info.architecture, config, review.data);
+    keep_tags(review, findings);
+    compare_with_checkpoint(*review.checkpoint, config, architecture, review.data, findings);
+    return;
+  }
+  const std::optional<Ancestor> ancestor = find_ancestor(config, findings);
+  architecture = with_config(ancestor ? ancestor->model.info.architecture : fresh_architecture(config),
+                             config, review.data);
+  findings.attempt([&] { take_markers(review.data, ancestor, architecture); });
+  reserve_tags(review, ancestor, findings);
+  if (ancestor) compare_with_ancestor(config, *ancestor, findings);
+}
+
+Situation situation_of(const Review& review, const Host& host) {
+  const DataAssessment& data = review.data;
+  const Workload workload = workload_of(review.config, *data.figures);
+  return {.pairs = workload.epoch.pairs,
+          .tokens = std::max(workload.epoch.source_tokens, workload.epoch.target_tokens),
+          .long_sentence = workload.long_sentence,
+          // An estimate may have missed the longest.
+          .longest_sentence = data.is_estimate ? review.config.data.max_length + workload.source_markers
+                                               : workload.longest_sentence,
+          .valid_pairs = data.figures->valid_pairs,
+          .source_vocab = data.source_tokenizer.size.value_or(1),
+          .target_vocab = data.target_tokenizer.size.value_or(1),
+          .has_joint_tokenizer = data.is_joint,
+          .host = host};
+}
+
+// Reading a large corpus takes minutes, which a run that can never fit is spared.
+bool is_worth_reading(const Config& config, const Host& host) {
+  const Architecture least = with_config({.source_vocab = 1, .target_vocab = 1}, config, DataAssessment());
+  if (forecast_run_memory(config.train, least, 1, host).total() <= static_cast<double>(host.memory))
+    return true;
+  constexpr std::uintmax_t quickly_read_bytes = 2 << 20;
+  std::uintmax_t bytes = 0;
+  for (const CorpusOptions& corpus : config.data.train) {
+    for (const std::string& file : {corpus.source, corpus.target, corpus.path}) {
+      if (is_file(file)) bytes += std::filesystem::file_size(file);
+    }
+  }
+  return bytes <= quickly_read_bytes;
+}
+
+}  // namespace
+
+Review review_run(const Config& config, Findings& findings, Reporter& reporter, const Host& host) {
+  Review review{.config = config};
+  check_config(config, findings);
+  check_device(config, host, findings);
+  check_precision(config, host, findings);
+
+  if (!config.run_dir.empty()) review.checkpoint = find_resume_point(config, findings);
+  if (const auto& checkpoint = review.checkpoint) {
+    restore_resolved(review.config, checkpoint->state.settings, checkpoint->model.folder.string(), host);
+  }
+  if (names_all_files(config.data) && is_worth_reading(review.config, host)) {
+    findings.attempt([&] { review.data = assess_data(config, findings, reporter); });
+  }
+  check_tying(config, review.data.shares_ids, findings);
+
+  if (review.data.figures && !review.checkpoint) {
+    const Situation situation = situation_of(review, host);
+    if (situation.pairs > 0) review.advice = fit_settings(review.config, situation);
+  }
+  resolve_remaining(review.config, review.data.is_joint, host);
+  check_methods(review, findings);
+  settle_architecture(review, findings);
+  check_validation_tags(review, findings);
+  settle_freezing(review, findings);
+  if (review.data.figures) {
+    plan_run(review, host, findings);
+  } else {
+    check_memory(review.config, review.architecture, 1, host, findings);
+  }
+  return review;
+}
+
+}  // namespace verto

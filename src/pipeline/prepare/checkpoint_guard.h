@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "pipeline/prepare/groundwork.h"
+
+namespace verto {
+
+// A run with a checkpoint must go on with the same tokenizers and the same pairs in the same order.
+// Each of these adds an error otherwise, and nothing for a run without a checkpoint.
+
+void guard_tokenizers(const Config& config, const Groundwork& work, Findings& findings);
+void guard_data(const Config& config, const Groundwork& work, const std::string& data_identity,
+                Findings& findings);
+
+}  // namespace verto

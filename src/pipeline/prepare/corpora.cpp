@@ -1,0 +1,161 @@
+#include "pipeline/prepare/corpora.h"
+
+#include <fmt/format.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+
+#include "common/hash.h"
+#include "common/machine.h"
+#include "common/text.h"
+#include "data/formats/pair_reader.h"
+
+namespace verto {
+namespace {
+
+// Paths are kept printable, since JSON cannot hold every name that a file can have.
+FileStamp file_stamp(const std::string& path, const struct stat& status) {
+  constexpr std::uint64_t nanoseconds = 1'000'000'000;
+  return {
+      .path = printable(path),
+      .bytes = status.st_size,
+      .modified = static_cast<std::int64_t>(static_cast<std::uint64_t>(status.st_mtim.tv_sec) * nanoseconds +
+                                            static_cast<std::uint64_t>(status.st_mtim.tv_nsec))};
+}
+
+// Every key of a corpus, apart from its paths, `repeat` and `tag`, and the keys of `data` that stand behind
+// them.
+std::map<std::string, std::string> reading_settings(CorpusOptions corpus, const DataOptions& data) {
+  if (corpus.encoding.empty()) corpus.encoding = data.encoding;
+  OptionSet options;
+  corpus.declare(options);
+  std::map<std::string, std::string> settings;
+  for (const Option& option : options.all()) {
+    for (const std::string& value : option.get()) settings[option.key] = printable(value);
+  }
+  for (const char* key : {"source", "target", "path", "repeat", "tag"}) settings.erase(key);
+  if (!corpus.path.empty()) {
+    settings["source_language"] = printable(data.source_language);
+    settings["target_language"] = printable(data.target_language);
+  }
+  return settings;
+}
+
+Corpus find_corpus(const CorpusOptions& options, const std::string& key, const Config& config,
+                   Findings& findings) {
+  Corpus corpus{.options = options,
+                .names = corpus_names(options, config.data, key, config.origins),
+                .record = {.reading = reading_settings(options, config.data)}};
+  for (const std::string& path : corpus.paths()) {
+    struct stat status{};
+    if (::stat(path.c_str(), &status) != 0 || S_ISDIR(status.st_mode)) {
+      corpus.files = std::max(corpus.files, Corpus::Files::not_found);
+    } else if (!S_ISREG(status.st_mode)) {
+      corpus.files = Corpus::Files::refused;
+      const char* side = !options.path.empty() ? "path" : path == options.source ? "source" : "target";
+      findings.add(Diagnostic::error("corpus-not-a-file", "a corpus must be a file that can be read again")
+                       .at(config.origins.of(key + "." + side), fmt::format("{} is a pipe or a device", path))
+                       .fixed_by("save the text to a file, which may be compressed, and give that"));
+    }
+    corpus.record.files.push_back(file_stamp(path, status));
+  }
+  return corpus;
+}
+
+template <typename Pointer>
+std::vector<Pointer> list_corpora(auto& corpora) {
+  std::vector<Pointer> list;
+  list.reserve(corpora.train.size() + 2);
+  for (auto& corpus : corpora.train) list.push_back(&corpus);
+  if (corpora.valid) list.push_back(&*corpora.valid);
+  if (corpora.test) list.push_back(&*corpora.test);
+  return list;
+}
+
+}  // namespace
+
+std::vector<std::string> Corpus::paths() const {
+  if (!options.path.empty()) return {options.path};
+  return {options.source, options.target};
+}
+
+void Corpus::recognize(const CorpusRecord& earlier) {
+  const auto alike = [](const FileStamp& a, const FileStamp& b) {
+    return a.path == b.path && a.bytes == b.bytes;
+  };
+  if (files != Files::found || record.reading != earlier.reading ||
+      !std::ranges::equal(record.files, earlier.files, alike)) {
+    return;
+  }
+  for (std::size_t side = 0; side < record.files.size(); ++side) {
+    const FileStamp& before = earlier.files[side];
+    FileStamp& now = record.files[side];
+    now.hash = now.modified == before.modified ? before.hash : hash_file(paths()[side]);
+    if (now.hash != before.hash) return;
+  }
+  record.text_identity = earlier.text_identity;
+}
+
+std::vector<Corpus*> Corpora::all() {
+  return list_corpora<Corpus*>(*this);
+}
+
+std::vector<const Corpus*> Corpora::all() const {
+  return list_corpora<const Corpus*>(*this);
+}
+
+bool Corpora::are_found() const {
+  return std::ranges::all_of(all(),
+                             [](const Corpus* corpus) { return corpus->files == Corpus::Files::found; });
+}
+
+std::optional<std::string> Corpora::training_identity() const {
+  Hasher hasher;
+  for (const Corpus& corpus : train) {
+    if (!corpus.is_known()) return std::nullopt;
+    hasher.add_field(corpus.record.text_identity);
+  }
+  return hasher.digest();
+}
+
+Corpora find_corpora(const Config& config, Findings& findings) {
+  Corpora corpora;
+  for (const CorpusOptions& options : config.data.train) {
+    const std::string key = fmt::format("data.train[{}]", corpora.train.size());
+    corpora.train.push_back(find_corpus(options, key, config, findings));
+  }
+  if (config.data.valid) corpora.valid = find_corpus(*config.data.valid, "data.valid", config, findings);
+  if (config.data.test) corpora.test = find_corpus(*config.data.test, "data.test", config, findings);
+  return corpora;
+}
+
+void hash_corpora(Corpora& corpora, int threads) {
+  std::vector<std::pair<std::string, FileStamp*>> unhashed;
+  for (Corpus* corpus : corpora.all()) {
+    for (std::size_t side = 0; side < corpus->record.files.size(); ++side) {
+      FileStamp& file = corpus->record.files[side];
+      if (file.hash.empty()) unhashed.emplace_back(corpus->paths()[side], &file);
+    }
+  }
+  parallel_for(unhashed.size(), threads,
+               [&](std::size_t index) { unhashed[index].second->hash = hash_file(unhashed[index].first); });
+}
+
+void require_unchanged(const Corpora& corpora) {
+  for (const Corpus* corpus : corpora.all()) {
+    for (std::size_t side = 0; side < corpus->record.files.size(); ++side) {
+      const std::string path = corpus->paths()[side];
+      const FileStamp& before = corpus->record.files[side];
+      struct stat status{};
+      if (::stat(path.c_str(), &status) == 0 && status.st_size == before.bytes &&
+          file_stamp(path, status).modified == before.modified) {
+        continue;
+      }
+      throw Error(Diagnostic::error("corpus-being-written", "a corpus changed while it was being read")
+                      .at(path, "has a new size or modification time")
+                      .fixed_by("wait until the file is complete, then run the same command again"));
+    }
+  }
+}
+
+}  // namespace verto

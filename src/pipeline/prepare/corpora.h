@@ -1,0 +1,77 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "common/findings.h"
+#include "data/formats/text_pair.h"
+#include "data/shards/manifest.h"
+#include "pipeline/config/config.h"
+#include "tokenizer/tokenizer.h"
+
+namespace verto {
+
+// What is read of a corpus, for people to see.
+struct CorpusPreview {
+  std::string columns;  // empty for two files
+  std::string source;   // of its first usable pair
+  std::string target;
+};
+
+// One entry of data.train, data.valid or data.test, and what has been learned about it so far.
+struct Corpus {
+  enum class Files { found, not_found, refused };
+
+  CorpusOptions options;
+  CorpusNames names;
+  Files files = Files::found;  // opening one that is not found says why; a refused one must not be opened
+  CorpusRecord record;         // its hashes and text identity are empty until they are known
+
+  // The tokenizer whose pieces a side is written in, if it is.
+  std::optional<Tokenizer> source_pieces;
+  std::optional<Tokenizer> target_pieces;
+  std::optional<std::array<Normalization, 2>>
+      normalization;  // of source and target; unset keeps text as it is
+  CorpusPreview preview;
+
+  [[nodiscard]] std::vector<std::string> paths() const;  // in the order of record.files
+  [[nodiscard]] bool is_known() const { return !record.text_identity.empty(); }
+
+  // Takes the hashes of an earlier record if these are the same files, read the same way. Only a file with
+  // a new modification time is read to find out.
+  void recognize(const CorpusRecord& earlier);
+};
+
+struct Corpora {
+  std::vector<Corpus> train;
+  std::optional<Corpus> valid;
+  std::optional<Corpus> test;
+
+  std::int64_t preparation = current_preparation;
+  bool drops_overlap = true;  // no source of `valid` or `test` is trained on
+  // Once a checkpoint depends on the shards, these are the sources that training does without. Any other that
+  // it shares with `valid` or `test` is dropped there.
+  std::optional<std::set<std::uint64_t>> settled_overlap;
+
+  [[nodiscard]] std::vector<Corpus*> all();
+  [[nodiscard]] std::vector<const Corpus*> all() const;
+
+  [[nodiscard]] bool are_found() const;
+
+  // One hash of all the training text, or nothing while any of it is unknown.
+  [[nodiscard]] std::optional<std::string> training_identity() const;
+};
+
+// Looks at the files without opening them, and refuses those that cannot be read twice.
+Corpora find_corpora(const Config& config, Findings& findings);
+
+// Hashes the files that have no hash yet.
+void hash_corpora(Corpora& corpora, int threads);
+
+// Throws if a file was written to since find_corpora.
+void require_unchanged(const Corpora& corpora);
+
+}  // namespace verto

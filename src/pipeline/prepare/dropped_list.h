@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+#include "common/safe_write.h"
+#include "data/filters/drops.h"
+
+namespace verto {
+
+// A table of the pairs that were left out, for people to read: file, line, reason, source and target.
+class DroppedList {
+ public:
+  explicit DroppedList(std::filesystem::path path);
+
+  void add(std::string_view file, const TextPair& pair, DropReason reason);
+  void commit() { file_.commit(); }
+
+ private:
+  AtomicFile file_;
+};
+
+}  // namespace verto

@@ -1,0 +1,69 @@
+#include "pipeline/prepare/estimate.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "pipeline/prepare/stats_counter.h"
+
+namespace verto {
+namespace {
+
+// Held-out pairs are too few to show in a sample of a large corpus, but their total is known.
+std::int64_t share_of(const HoldOut& hold_out, const CorpusSketch& sketch, const TextSurvey& survey) {
+  return std::llround(static_cast<double>(hold_out.pairs) * static_cast<double>(sketch.counts.kept) /
+                      static_cast<double>(survey.usable_pairs));
+}
+
+}  // namespace
+
+DataFigures estimate_figures(const Config& config, const Corpora& corpora, const TextSurvey& survey,
+                             const TokenizerPair& tokenizers) {
+  Tally tally(survey.sketches.size(), config.data, tokenizers);
+  ScoredPairs scored = survey.scored;
+  scored.complete_with({ValidationPairs(), ValidationPairs()});
+  bool is_complete = true;
+  for (std::size_t corpus = 0; corpus < survey.sketches.size(); ++corpus) {
+    const CorpusSketch& sketch = survey.sketches[corpus];
+    std::vector<const SampledPair*> candidates;
+    DropCounts held;
+    for (const SampledPair& pair : sketch.sample) {
+      const std::optional<DropReason> verdict = survey.exclusions.judge(pair.source);
+      if (!verdict) {
+        candidates.push_back(&pair);
+        continue;
+      }
+      ++held[*verdict];
+      (verdict == DropReason::held_out ? scored.valid : scored.test)
+          ->add({pair.source, pair.target}, corpora.train[corpus].names);
+    }
+    if (std::ssize(sketch.sample) != sketch.counts.kept) {
+      is_complete = false;
+      held[DropReason::held_out] = share_of(survey.exclusions.valid, sketch, survey);
+      held[DropReason::held_for_test] = share_of(survey.exclusions.test, sketch, survey);
+    }
+    for (const DropReason reason : drop_reasons)
+      tally.leave_out(corpus, reason, sketch.counts[reason] + held[reason]);
+
+    // Each candidate stands for a whole number of pairs, and together they stand for exactly all.
+    const std::int64_t pairs = std::max<std::int64_t>(sketch.counts.kept - held.total(), 0);
+    const std::int64_t count = std::ssize(candidates);
+    for (std::int64_t index = 0; index < count; ++index) {
+      const SampledPair& pair = *candidates[static_cast<std::size_t>(index)];
+      tally.judge(corpus, {pair.source, pair.target},
+                  {tokenizers.source.encode(pair.source), tokenizers.target.encode(pair.target)},
+                  (index + 1) * pairs / count - index * pairs / count);
+    }
+  }
+
+  DataFigures figures = tally.figures();
+  scored.measure(tokenizers, figures);
+  if (!corpora.test && !is_complete) figures.test_pairs = figures.held_for_test;
+  if (!corpora.valid && !is_complete) {
+    figures.valid_pairs = figures.held_out;
+    figures.valid_longest_source = std::max(figures.valid_longest_source, figures.source_lengths.longest);
+    figures.valid_longest_target = std::max(figures.valid_longest_target, figures.target_lengths.longest);
+  }
+  return figures;
+}
+
+}  // namespace verto

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "data/shards/stats.h"
+#include "pipeline/config/config.h"
+#include "pipeline/prepare/text_survey.h"
+
+namespace verto {
+
+// Scales up the samples of a survey that took them. Exact when they are the whole text and the tokenizers are
+// the real ones.
+DataFigures estimate_figures(const Config& config, const Corpora& corpora, const TextSurvey& survey,
+                             const TokenizerPair& tokenizers);
+
+}  // namespace verto

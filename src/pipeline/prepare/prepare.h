@@ -1,0 +1,31 @@
+#pragma once
+
+#include "common/reporter.h"
+#include "data/shards/manifest.h"
+#include "pipeline/config/config.h"
+#include "pipeline/prepare/assessment.h"
+#include "tokenizer/tokenizer.h"
+
+namespace verto {
+
+struct PreparedData {
+  Manifest manifest;  // of config.run_folder().shards()
+  TokenizerPair tokenizers;
+  bool is_new = false;  // false: the shards were already there
+};
+
+// False if a corpus or a given tokenizer is not a file, of which assess_data would say more.
+bool has_all_inputs(const Config& config);
+
+// Both bring the run's tokenizer and shards up to date, doing only what is needed and saying why, or throw
+// Error. The caller holds the RunLock. Neither changes what a checkpoint depends on.
+
+// For `verto prepare`: also checks the text, reports its warnings, and verifies every byte of shards that it
+// keeps.
+PreparedData prepare_data(const Config& config, Reporter& reporter);
+
+// For `verto train`: goes on from an assessment of the same config that found no error, and repeats neither
+// its work nor its warnings. Shards that it keeps are checked as they are read.
+PreparedData prepare_data(const Config& config, const DataAssessment& assessment, Reporter& reporter);
+
+}  // namespace verto

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "pipeline/prepare/groundwork.h"
+
+namespace verto {
+
+// These need complete tokenizers, and end by writing the manifest that they return.
+
+// Encodes the corpora into new shards. If the groundwork has no survey, the same pass checks the text.
+// Throws if `findings` then holds an error, and the run's earlier shards and tokenizers stand.
+Manifest rebuild_shards(const Config& config, Groundwork& work, Findings& findings, Reporter& reporter);
+
+// Keeps the shards, and writes only what has changed around them: the validation text, the record of where
+// the corpora are, the copy of the tokenizers.
+Manifest refresh_shards(const Config& config, Groundwork& work, Findings& findings);
+
+}  // namespace verto

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "data/shards/manifest.h"
+#include "data/shards/shard_writer.h"
+#include "pipeline/config/config.h"
+#include "pipeline/prepare/dropped_list.h"
+#include "pipeline/prepare/salvage.h"
+#include "tokenizer/tokenizer.h"
+
+namespace verto {
+
+TokenizerStamp stamp_of(const Tokenizer& tokenizer);
+
+// The files that an encoding pass writes into a folder: shards, their journals and dropped.tsv. Shards that
+// an earlier pass of the same recipe finished are left as they are.
+class ShardOutput {
+ public:
+  ShardOutput(const Config& config, const TokenizerPair& tokenizers, std::filesystem::path folder,
+              std::string recipe);
+
+  [[nodiscard]] Salvage& salvage() { return salvage_; }
+
+  // Between them, these two see each candidate in order.
+  void keep_candidate(const EncodedPair& pair);
+  void drop_candidate();
+
+  [[nodiscard]] DroppedList& dropped() { return dropped_; }
+
+  std::vector<ShardRecord> finish();
+
+ private:
+  void begin_shard();
+  void end_shard();
+
+  const Config* config_;
+  TokenizerStamp source_;
+  TokenizerStamp target_;
+  std::filesystem::path folder_;
+  std::string recipe_;
+  Salvage salvage_;
+  DroppedList dropped_;
+  std::optional<ShardWriter> shard_;
+  std::optional<JournalWriter> journal_;
+  std::vector<ShardRecord> records_;
+  std::int64_t candidates_ = 0;
+  std::int64_t kept_ = 0;
+};
+
+// Removes a folder's journals, and its shards from the number `first_unwanted` on.
+void remove_spare_shards(const std::filesystem::path& folder, std::size_t first_unwanted);
+
+}  // namespace verto

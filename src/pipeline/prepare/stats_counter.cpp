@@ -1,0 +1,104 @@
+#include "pipeline/prepare/stats_counter.h"
+
+#include <algorithm>
+#include <set>
+
+#include "common/text.h"
+
+namespace verto {
+namespace {
+
+// The least length that `percent` of the pairs do not exceed.
+std::int64_t percentile(const std::vector<std::int64_t>& pairs_by_length, std::int64_t pairs,
+                        std::int64_t percent) {
+  std::int64_t covered = 0;
+  for (std::size_t length = 0; length < pairs_by_length.size(); ++length) {
+    covered += pairs_by_length[length];
+    if (covered * 100 >= pairs * percent) return static_cast<std::int64_t>(length);
+  }
+  return 0;
+}
+
+LengthFigures length_figures(const std::vector<std::int64_t>& pairs_by_length, std::int64_t pairs) {
+  return {percentile(pairs_by_length, pairs, 50), percentile(pairs_by_length, pairs, 90),
+          percentile(pairs_by_length, pairs, 99), percentile(pairs_by_length, pairs, 100)};
+}
+
+void count_unknown(const Tokenizer& tokenizer, std::string_view text, const TokenIds& ids, std::int64_t times,
+                   UnknownFigures& unknown) {
+  const auto has_unknown = [id = tokenizer.unknown_id()](const TokenIds& some) {
+    return std::ranges::count(some, id) > 0;
+  };
+  if (!has_unknown(ids)) return;
+  // Trying each character is slow, and a few hundred sentences show the commonest.
+  constexpr std::int64_t sentences_examined = 500;
+  constexpr std::size_t most_characters = 1000;
+  const bool is_examined =
+      unknown.sentences < sentences_examined * times && unknown.characters.size() < most_characters;
+  unknown.sentences += times;
+  std::set<std::string_view> characters;
+  for (std::size_t end = 0; is_examined && end < text.size();) {
+    const std::size_t start = end;
+    next_code_point(text, end);
+    characters.insert(text.substr(start, end - start));
+  }
+  for (const std::string_view character : characters) {
+    if (has_unknown(tokenizer.encode(character))) ++unknown.characters[std::string(character)];
+  }
+}
+
+}  // namespace
+
+Tally::Tally(std::size_t corpora, DataOptions data, TokenizerPair tokenizers)
+    : data_(std::move(data)),
+      tokenizers_(std::move(tokenizers)),
+      left_out_(corpora),
+      source_lengths_(static_cast<std::size_t>(data_.max_length) + 1),
+      target_lengths_(source_lengths_) {
+  figures_.corpora.resize(corpora);
+}
+
+void Tally::leave_out(std::size_t corpus, DropReason reason, std::int64_t times) {
+  left_out_[corpus][reason] += times;
+}
+
+std::optional<DropReason> Tally::judge(std::size_t corpus, const TextPair& text, const EncodedPair& ids,
+                                       std::int64_t times) {
+  const std::int64_t source = std::ssize(ids.source);
+  const std::int64_t target = std::ssize(ids.target);
+  CorpusFigures& sums = figures_.corpora[corpus];
+  sums.longest_read = std::max({sums.longest_read, source, target});
+  if (const auto verdict = judge_lengths(source, target, data_)) {
+    leave_out(corpus, *verdict, times);
+    return verdict;
+  }
+  sums.pairs += times;
+  sums.source_tokens += source * times;
+  sums.target_tokens += target * times;
+  figures_.source_bytes += std::ssize(text.source) * times;
+  count_unknown(tokenizers_.source, text.source, ids.source, times, figures_.source_unknown);
+  count_unknown(tokenizers_.target, text.target, ids.target, times, figures_.target_unknown);
+  source_lengths_[static_cast<std::size_t>(source)] += times;
+  target_lengths_[static_cast<std::size_t>(target)] += times;
+  return std::nullopt;
+}
+
+DataFigures Tally::figures() const {
+  DataFigures figures = figures_;
+  for (std::size_t corpus = 0; corpus < left_out_.size(); ++corpus) {
+    for (const DropReason reason : drop_reasons) {
+      const std::int64_t count = left_out_[corpus][reason];
+      if (count == 0) continue;
+      const std::string name(to_string(reason));
+      figures.corpora[corpus].left_out[name] = count;
+      (reason == DropReason::held_out        ? figures.held_out
+       : reason == DropReason::held_for_test ? figures.held_for_test
+                                             : figures.dropped[name]) += count;
+    }
+  }
+  figures.source_lengths = length_figures(source_lengths_, figures.kept().pairs);
+  figures.target_lengths = length_figures(target_lengths_, figures.kept().pairs);
+  return figures;
+}
+
+}  // namespace verto

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "model/model_folder.h"
+#include "pipeline/prepare/assessment.h"
+#include "tokenizer/tokenizer.h"
+
+namespace verto {
+
+struct TokenizerSide {
+  TokenizerChoice choice;
+  std::optional<Tokenizer> tokenizer;  // unset until it is trained, or if it could not be loaded
+  bool is_given = false;               // by the user or by train.init_from, and so never trained
+
+  void take(const Tokenizer& found, const std::string& file);
+};
+
+// The tokenizers that a config means: given ones, the run's own, or ones still to be trained.
+struct TokenizerPlan {
+  std::array<TokenizerSide, 2> sides;  // source, target
+  bool trains_jointly = false;
+  std::map<std::string, std::string> settings;  // those that decide the tokenizers, by full key
+  // The text that the run's own tokenizers learned from. Empty if that does not matter: none is in use, or a
+  // checkpoint depends on them.
+  std::string trained_on;
+
+  [[nodiscard]] bool is_complete() const { return sides[0].tokenizer && sides[1].tokenizer; }
+  [[nodiscard]] bool needs_training() const;
+  [[nodiscard]] bool is_joint() const;
+  [[nodiscard]] TokenizerPair pair() const { return {*sides[0].tokenizer, *sides[1].tokenizer}; }
+
+  // Gives up the run's own tokenizers if they learned from other text than this.
+  void require_text(const std::string& text_identity);
+};
+
+// Trains nothing and reads no corpus.
+TokenizerPlan plan_tokenizers(const Config& config, const std::optional<ModelDescription>& checkpoint,
+                              Findings& findings);
+
+}  // namespace verto

@@ -1,0 +1,96 @@
+#include "pipeline/prepare/validation_pairs.h"
+
+#include <algorithm>
+
+#include "data/filters/hold_out.h"
+#include "data/shards/validation_text.h"
+#include "pipeline/prepare/dropped_list.h"
+
+namespace verto {
+
+bool ValidationPairs::add(const TextPair& pair, const CorpusNames& corpus,
+                          std::optional<DropReason> verdict) {
+  const std::int64_t bytes = std::ssize(pair.source) + std::ssize(pair.target);
+  if (std::ssize(entries_) == max_validation_pairs || bytes_ + bytes > max_validation_bytes) return false;
+  bytes_ += bytes;
+  entries_.push_back(
+      {std::string(pair.source), std::string(pair.target), corpus.source_file, pair.line, verdict});
+  return true;
+}
+
+void ValidationPairs::drop_sources(const std::set<std::uint64_t>& hashes) {
+  for (Entry& entry : entries_) {
+    if (!entry.verdict && hashes.contains(hash_source(entry.source))) entry.verdict = DropReason::overlap;
+  }
+}
+
+ValidationPairs::Counts ValidationPairs::measure(const TokenizerPair& tokenizers) {
+  Counts counts;
+  for (Entry& entry : entries_) {
+    if (!entry.verdict) {
+      const std::int64_t source = std::ssize(tokenizers.source.encode(entry.source));
+      const std::int64_t target = std::ssize(tokenizers.target.encode(entry.target));
+      if (std::min(source, target) == 0) {
+        entry.verdict = DropReason::empty;
+      } else if (std::max(source, target) > max_validation_length) {
+        entry.verdict = DropReason::too_long;
+      } else {
+        ++counts.pairs;
+        counts.longest_source = std::max(counts.longest_source, source);
+        counts.longest_target = std::max(counts.longest_target, target);
+      }
+    }
+    if (entry.verdict) ++counts.dropped[std::string(to_string(*entry.verdict))];
+  }
+  return counts;
+}
+
+ValidationRecord ValidationPairs::write(const std::filesystem::path& folder, const std::string& set) const {
+  const std::filesystem::path dropped_file = folder / (set + ".dropped.tsv");
+  std::optional<DroppedList> dropped;
+  ValidationText text;
+  for (const Entry& entry : entries_) {
+    if (entry.verdict) {
+      if (!dropped) dropped.emplace(dropped_file);
+      dropped->add(entry.file, {entry.source, entry.target, entry.line}, *entry.verdict);
+    } else {
+      text.sources.push_back(entry.source);
+      text.targets.push_back(entry.target);
+    }
+  }
+  if (dropped) {
+    dropped->commit();
+  } else {
+    discard(dropped_file);
+  }
+  return write_validation_text(folder, text, set);
+}
+
+void ScoredPairs::complete_with(ScoredPairs other) {
+  if (!valid) valid = std::move(other.valid);
+  if (!test) test = std::move(other.test);
+}
+
+void ScoredPairs::measure(const TokenizerPair& tokenizers, DataFigures& figures) {
+  if (valid) {
+    const ValidationPairs::Counts counts = valid->measure(tokenizers);
+    figures.valid_pairs = counts.pairs;
+    figures.valid_dropped = counts.dropped;
+    figures.valid_longest_source = counts.longest_source;
+    figures.valid_longest_target = counts.longest_target;
+  }
+  if (test) {
+    const ValidationPairs::Counts counts = test->measure(tokenizers);
+    figures.test_pairs = counts.pairs;
+    figures.test_dropped = counts.dropped;
+  }
+}
+
+void ScoredPairs::write(const std::filesystem::path& folder, Manifest& manifest) const {
+  if (valid) manifest.validation = valid->write(folder, "valid");
+  if (test) manifest.test_text = test->write(folder, "test");
+  if (manifest.test_text) return;
+  for (const char* name : {"test.source.txt", "test.target.txt", "test.dropped.tsv"}) discard(folder / name);
+}
+
+}  // namespace verto

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "data/filters/drops.h"
+#include "data/shards/manifest.h"
+#include "tokenizer/tokenizer.h"
+
+namespace verto {
+
+// Validation pairs are held in memory and translated at every validation. Real sets have a few thousand.
+inline constexpr std::int64_t max_validation_pairs = 200'000;
+inline constexpr std::int64_t max_validation_bytes = 100'000'000;
+
+// data.max_length does not apply to validation pairs, or scores would depend on it.
+inline constexpr std::int64_t max_validation_length = 1024;
+
+// The pairs of data.valid or data.test, or those held out, with any that are dropped.
+class ValidationPairs {
+ public:
+  // Returns false, and adds nothing, past the limits.
+  bool add(const TextPair& pair, const CorpusNames& corpus, std::optional<DropReason> verdict = {});
+
+  void drop_sources(const std::set<std::uint64_t>& hashes);
+
+  // Drops what the tokenizers make empty or too long, and counts.
+  struct Counts {
+    std::int64_t pairs = 0;
+    std::map<std::string, std::int64_t> dropped;
+    std::int64_t longest_source = 0;
+    std::int64_t longest_target = 0;
+  };
+  Counts measure(const TokenizerPair& tokenizers);
+
+  // Writes the text, and SET.dropped.tsv if any pair is dropped, into a shards folder.
+  [[nodiscard]] ValidationRecord write(const std::filesystem::path& folder, const std::string& set) const;
+
+ private:
+  struct Entry {
+    std::string source;
+    std::string target;
+    std::string file;
+    std::int64_t line = 0;
+    std::optional<DropReason> verdict;
+  };
+
+  std::vector<Entry> entries_;
+  std::int64_t bytes_ = 0;
+};
+
+// The pairs that a run is scored on. An unset part is not at hand, and is left as it is below.
+struct ScoredPairs {
+  std::optional<ValidationPairs> valid;
+  std::optional<ValidationPairs> test;
+
+  // Takes the parts that are unset here.
+  void complete_with(ScoredPairs other);
+  void measure(const TokenizerPair& tokenizers, DataFigures& figures);
+  void write(const std::filesystem::path& folder, Manifest& manifest) const;
+};
+
+}  // namespace verto

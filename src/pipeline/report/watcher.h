@@ -1,0 +1,63 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/held_folder.h"
+#include "common/reporter.h"
+#include "pipeline/report/event_file.h"
+#include "pipeline/report/metric_record.h"
+#include "pipeline/report/page.h"
+
+namespace verto {
+
+// What a Watcher looks at. All of it outlives the Watcher.
+struct WatchedRun {
+  const Config& config;  // resolved
+  const Plan& plan;
+  const DataFigures& figures;
+  const PairStore& pairs;
+  const ValidationText& validation;
+  const std::vector<std::string>& translations;  // of its sources, at the latest validation
+  const std::optional<ValidationResult>& test;   // once the run has finished
+  const std::vector<Diagnostic>& reported;       // so far in this process; it only grows
+  std::size_t reported_by_checks = 0;            // how many of those every start would report again
+};
+
+// Keeps report.html and tensorboard/ up with metrics.jsonl. It changes nothing that training reads, and what
+// it cannot write it warns of, once.
+class Watcher {
+ public:
+  // metrics.jsonl has already been cut to the `resumed` state.
+  Watcher(const WatchedRun& run, const TrainingState& resumed, Reporter& reporter);
+
+  // Cheap when nothing was recorded, so it may be called after every step.
+  void update(const TrainingState& state);
+  void finish(const TrainingState& state, RunStatus status, const std::vector<Diagnostic>& errors = {});
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  // Returns whether the page is out of date enough to be written.
+  bool take_records(const TrainingState& state);
+  void take_diagnostics(std::int64_t step, bool on_resuming);
+  void write_events(const std::function<void(EventFile&)>& write);
+  void write_page(const TrainingState& state);
+  bool attempt(const std::filesystem::path& output, const std::function<void()>& write);
+
+  WatchedRun run_;
+  Reporter& reporter_;
+  RunFolder names_;
+  std::optional<HeldFolder> folder_;
+  PageContent content_;
+  std::optional<MetricsReader> metrics_;
+  std::optional<EventFile> events_;  // given up after a failure, until the next start
+  std::vector<std::filesystem::path> warned_of_;
+  std::size_t diagnostics_taken_ = 0;
+  Clock::time_point page_written_;
+};
+
+}  // namespace verto

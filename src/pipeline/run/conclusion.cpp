@@ -1,0 +1,58 @@
+#include "pipeline/run/conclusion.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "common/document.h"
+#include "common/safe_write.h"
+#include "pipeline/plan/planning.h"
+#include "pipeline/plan/tagging.h"
+#include "pipeline/run/resumption.h"
+#include "training/schedule.h"
+
+namespace verto {
+namespace {
+
+std::string describe_scores(const ValidationResult& result) {
+  return fmt::format("loss {:.3f}, BLEU {:.1f}, chrF {:.1f}", result.loss, result.bleu, result.chrf);
+}
+
+}  // namespace
+
+std::optional<ValidationResult> conclude_run(const Review& review, const RunFolder& run,
+                                             const Manifest& manifest, const TrainingState& state,
+                                             Reporter& reporter) {
+  if (const auto unseen =
+          notice_unseen_pairs(review, epochs_done(state.position, review.plan->length.pairs_per_epoch)))
+    reporter.report(*unseen);
+  if (state.best && state.best->step == 0) {
+    reporter.report(Diagnostic::warning("no-gain", "fine-tuning never beat the model that it started from")
+                        .at(run.model().string(), "holds the weights of that model")
+                        .fixed_by("it may know this kind of text already; otherwise add pairs, or try a "
+                                  "lower train.learning_rate"));
+  }
+  const ValidationText text = read_test_text(run.shards(), manifest);
+  if (text.sources.empty() || !state.best) return std::nullopt;
+  const Model best = load_model(run.model());
+  const Validator validator(text, test_tags(review.config.data, manifest.figures),
+                            best.description.tokenizers, best.description.info);
+  const ValidationResult result = measure_model(best, review.config, validator, reporter);
+  const Json scores{{"step", result.step},
+                    {"pairs", text.sources.size()},
+                    {"loss", result.loss},
+                    {"bleu", result.bleu},
+                    {"chrf", result.chrf}};
+  write_file(run.test_scores(), dump_json(scores, 2) + '\n');
+  return result;
+}
+
+void say_results(const RunFolder& run, const TrainingState& state,
+                 const std::optional<ValidationResult>& test, Reporter& reporter) {
+  if (!state.best) return;
+  if (state.initial) reporter.say("before fine-tuning: validation " + describe_scores(*state.initial));
+  reporter.say(fmt::format("{} is the best model, from step {}: validation {}", run.model().string(),
+                           state.best->step, describe_scores(*state.best)));
+  if (test) reporter.say("on data.test it has " + describe_scores(*test));
+}
+
+}  // namespace verto

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+
+#include "common/reporter.h"
+#include "data/shards/manifest.h"
+#include "pipeline/plan/train_plan.h"
+#include "training/checkpoint.h"
+
+namespace verto {
+
+// For a run that has reached its end: says how much of the corpus it saw, if not all, and whether fine-tuning
+// gained nothing. Returns what the best model scores on data.test, which test_scores.json then holds.
+std::optional<ValidationResult> conclude_run(const Review& review, const RunFolder& run,
+                                             const Manifest& manifest, const TrainingState& state,
+                                             Reporter& reporter);
+
+// The last lines of a run, finished or not.
+void say_results(const RunFolder& run, const TrainingState& state,
+                 const std::optional<ValidationResult>& test, Reporter& reporter);
+
+}  // namespace verto

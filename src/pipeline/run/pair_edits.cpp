@@ -1,0 +1,33 @@
+#include "pipeline/run/pair_edits.h"
+
+#include <algorithm>
+
+#include "data/transforms/both_directions.h"
+
+namespace verto {
+
+PairEdit pair_edit_for(const Assignment& assignment) {
+  const Assignment::Settings& settings = assignment.settings;
+  const std::uint64_t seed = settings.objective.seed;
+  const BothDirections directions{settings.both_directions, count_places(assignment.corpora)};
+  std::shared_ptr<PairSampler> sampler;
+  if (settings.sampling.smoothing > 0)
+    sampler = std::make_shared<PairSampler>(*assignment.tokenizers, settings.sampling, seed);
+  std::vector<std::int64_t> ends;  // [corpora], in the numbering of pairs
+  ends.reserve(assignment.corpora.size());
+  for (const CorpusExtent& corpus : assignment.corpora)
+    ends.push_back((ends.empty() ? 0 : ends.back()) + corpus.pairs);
+  return [=, recasing = settings.recasing, tokenizers = assignment.tokenizers, tags = assignment.tags](
+             DataPosition position, std::int64_t number, EncodedPair& pair) {
+    const bool is_reversed = directions.reverses(position, number, seed);
+    if (recasing.share > 0 && !is_reversed) recasing.apply(tokenizers->source, seed, position, pair.source);
+    if (sampler) sampler->resample(position, pair);
+    if (is_reversed) {
+      pair.source.swap(pair.target);
+    } else if (const auto tag = tags[std::ranges::upper_bound(ends, number) - ends.begin()]) {
+      pair.source.insert(pair.source.begin(), *tag);
+    }
+  };
+}
+
+}  // namespace verto

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "pipeline/run/worker_group.h"
+
+namespace verto {
+
+// What is done to each pair between the shards and a batch.
+PairEdit pair_edit_for(const Assignment& assignment);
+
+}  // namespace verto

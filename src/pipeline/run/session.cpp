@@ -1,0 +1,248 @@
+#include "pipeline/run/session.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "common/text.h"
+#include "data/shards/shard_set.h"
+#include "data/transforms/both_directions.h"
+#include "model/initialization.h"
+#include "model/tags.h"
+#include "pipeline/config/inheritance.h"
+#include "pipeline/plan/sampling_forecast.h"
+#include "pipeline/plan/tagging.h"
+#include "pipeline/plan/workload.h"
+#include "pipeline/report/watcher.h"
+#include "pipeline/run/conclusion.h"
+#include "pipeline/run/resumption.h"
+#include "training/distributed/step_command.h"
+#include "training/recovery.h"
+#include "training/trainer.h"
+#include "training/validator.h"
+#include "translate/familiarity.h"
+#include "translate/sentence_splitter.h"
+
+namespace verto {
+namespace {
+
+// Evenly spaced. A damaged shard is reported by the step that needs it.
+std::vector<std::string> sample_of_sources(const PairStore& pairs, const Tokenizer& tokenizer) {
+  const std::int64_t count = std::min<std::int64_t>(pairs.size(), 20'000);
+  std::vector<std::string> sources;
+  EncodedPair pair;
+  for (std::int64_t index = 0; index < count; ++index) {
+    if (Findings().attempt([&] { pairs.read(index * pairs.size() / count, pair); }))
+      sources.push_back(tokenizer.decode(pair.source));
+  }
+  return sources;
+}
+
+ModelInfo model_info(const Review& review, const PreparedData& data, const PairStore& pairs,
+                     const ValidationText& validation) {
+  const Config& config = review.config;
+  const DataFigures& figures = data.manifest.figures;
+  const auto source_tokens = static_cast<double>(std::max<std::int64_t>(figures.kept().source_tokens, 1));
+  TextProfile text{.max_length = config.data.max_length,
+                   .longest_source = figures.source_lengths.longest,
+                   .length_ratio = static_cast<double>(figures.kept().target_tokens) / source_tokens,
+                   .source_pieces_per_byte = source_tokens / static_cast<double>(figures.source_bytes)};
+  record_typical_pieces(text, data.tokenizers, validation.sources, validation.targets);
+  record_sentence_habits(text, sample_of_sources(pairs, data.tokenizers.source), config.data.source_language);
+  ModelInfo info{.architecture = review.architecture,
+                 .source_language = config.data.source_language,
+                 .target_language = config.data.target_language,
+                 .search = config.translate,
+                 .text = std::move(text),
+                 .data_identity = data.manifest.data_identity,
+                 .preparation = data.manifest.preparation};
+  describe_tags(review, info);
+  return info;
+}
+
+void start_weights(const Review& review, const TokenizerPair& tokenizers, std::span<float> weights,
+                   Reporter& reporter) {
+  const TensorTable table(review.architecture);
+  initialize_weights(table, review.config.seed, weights);
+  const std::string& init_from = review.config.train.init_from;
+  if (init_from.empty()) return;
+  const CarriedPieces carried =
+      carry_weights_over(load_model(find_model_folder(init_from)), table, tokenizers, weights);
+  reporter.say(
+      fmt::format("starting from {}, with embeddings for {} of {} source pieces and {} of {} target pieces",
+                  init_from, format_count(carried.source), format_count(tokenizers.source.size()),
+                  format_count(carried.target), format_count(tokenizers.target.size())));
+}
+
+Placement choose_placement(const Config& config, std::int64_t workers, Reporter& reporter) {
+  const DeviceChoice choice = choose_training_device(config);
+  const auto threads = static_cast<int>(*config.train.threads);
+  reporter.say(fmt::format("training on {}, with {}{}", choice.explanation, format_count(threads, "thread"),
+                           workers > 1 ? fmt::format(" on each of {} workers", workers) : ""));
+  return {.device = choice.device, .precision = config.train.precision, .threads = threads};
+}
+
+WorstCase worst_case(const Config& config, const DataFigures& figures, const Validator& validator) {
+  const TrainOptions& options = config.train;
+  const Workload workload = workload_of(config, figures);
+  EpochTotals epoch = workload.epoch;
+  WorstCase worst{.longest_source = figures.source_lengths.longest + workload.source_markers,
+                  .longest_target = figures.target_lengths.longest + 1};
+  if (options.both_directions > 0) {
+    epoch = with_half_reversed(epoch);
+    worst.longest_source = worst.longest_target = std::max(worst.longest_source, worst.longest_target);
+  }
+  const std::int64_t most_pairs = std::min(options.batch_sentences.value_or(epoch.pairs), epoch.pairs);
+  worst.batch_tokens = std::min({*options.batch_tokens, options.update_tokens.value_or(*options.batch_tokens),
+                                 most_pairs * std::max(worst.longest_source, worst.longest_target)});
+  // A batch is a random sample, so the number of its pairs varies by less than the square root of their mean.
+  const double mean_pairs = static_cast<double>(worst.batch_tokens) * static_cast<double>(epoch.pairs) /
+                            static_cast<double>(std::max(epoch.source_tokens, epoch.target_tokens));
+  worst.batch_pairs =
+      std::min<std::int64_t>(std::llround(mean_pairs + (4 * std::sqrt(mean_pairs))), most_pairs);
+  validator.describe_worst_case(worst);
+  return worst;
+}
+
+Diagnostic does_not_fit(const Review& review) {
+  const Config& config = review.config;
+  const std::int64_t batch_tokens = *config.train.batch_tokens;
+  return Diagnostic::error("too-little-memory",
+                           "memory ran out while trying the largest batch, before step 1")
+      .at(config.origins.of("train.batch_tokens"),
+          fmt::format("is {}, for which the run needs about {}", batch_tokens,
+                      format_bytes(review.plan->memory.total())))
+      .fixed_by(
+          "lower train.batch_tokens, keeping the update's size with train.update_tokens, or choose a smaller "
+          "model.preset",
+          {fmt::format("train.batch_tokens={}", (batch_tokens + 1) / 2),
+           fmt::format("train.update_tokens={}", config.train.update_tokens.value_or(batch_tokens))});
+}
+
+// All but the placement.
+Assignment assignment_for(const Review& review, const Manifest& manifest, const Validator& validator,
+                          DataPosition position) {
+  const Config& config = review.config;
+  const TrainOptions& train = config.train;
+  const DataFigures& figures = manifest.figures;
+  std::vector<CorpusExtent> corpora;
+  std::vector<std::optional<TokenId>> tags;
+  for (std::size_t index = 0; index < figures.corpora.size(); ++index) {
+    corpora.push_back({figures.corpora[index].pairs, config.data.train[index].repeat});
+    const std::string tag = tag_name(config.data.train[index].tag);
+    tags.push_back(tag.empty() ? std::nullopt : std::optional(review.tags.at(tag)));
+  }
+  return {.shards = std::filesystem::absolute(config.run_folder().shards()),
+          .data_identity = manifest.data_identity,
+          .corpora = corpora,
+          .tags = tags,
+          .architecture = review.architecture,
+          .frozen = review.frozen,
+          .settings = {.objective = {.dropout = config.model.dropout,
+                                     .attention_dropout = *config.model.attention_dropout,
+                                     .activation_dropout = *config.model.activation_dropout,
+                                     .label_smoothing = train.label_smoothing,
+                                     .seed = static_cast<std::uint64_t>(config.seed),
+                                     .consistency = train.consistency},
+                       .adam = {.beta1 = train.adam_beta1,
+                                .beta2 = train.adam_beta2,
+                                .weight_decay = train.weight_decay,
+                                .average_decay = train.average_decay},
+                       .limits = {*train.batch_tokens, train.batch_sentences, train.update_tokens},
+                       .position = position,
+                       .worst = worst_case(config, figures, validator),
+                       .both_directions = train.both_directions,
+                       .sampling = sampling_settings(train, figures),
+                       .recasing = {train.recase, figures.source_lengths.longest}}};
+}
+
+// Returns what Trainer::run does. `after_training` is told the same.
+bool run_watched(Trainer& trainer, const WatchedRun& run, const std::function<void(bool)>& after_training,
+                 Reporter& reporter) {
+  Watcher watcher(run, trainer.state(), reporter);
+  try {
+    const bool finished = trainer.run([&] { watcher.update(trainer.state()); });
+    after_training(finished);
+    watcher.finish(trainer.state(), finished ? RunStatus::finished : RunStatus::stopped);
+    return finished;
+  } catch (const Error& error) {
+    watcher.finish(trainer.state(), RunStatus::failed, error.diagnostics());
+    throw;
+  } catch (const std::exception&) {
+    watcher.finish(trainer.state(), RunStatus::failed);
+    throw;
+  }
+}
+
+}  // namespace
+
+DeviceChoice choose_training_device(const Config& config) {
+  return libtorch_inference().choose_device(config.train.device, config.origins.of("train.device"));
+}
+
+TrainResult train_prepared(const Review& review, const PreparedData& data, RunReporter& reporter,
+                           const std::function<bool()>& should_stop, Team& team) {
+  const std::size_t reported_by_checks = reporter.reported().size();
+  const Config& config = review.config;
+  const RunFolder run = config.run_folder();
+  write_file(run.config(), to_yaml(config));
+
+  const ShardSet shards(run.shards(), data.manifest);
+  const ValidationText validation = read_validation_text(run.shards(), data.manifest);
+  const ModelInfo info = with_inherited_knowledge(model_info(review, data, shards, validation), config);
+  const TokenizerPair tokenizers = with_tag_ids(data.tokenizers, info);
+  const Validator validator(validation, validation_tags(config.data, data.manifest.figures), tokenizers,
+                            info);
+  const std::optional<CheckpointDescription> checkpoint = recover_checkpoint(run, reporter);
+  const TrainingState state =
+      starting_state(checkpoint, config, data.manifest, validator, team.host.workers, reporter);
+  Assignment assignment = assignment_for(review, data.manifest, validator, state.position);
+  assignment.tokenizers = data.tokenizers;
+  Workers& workers = *team.workers;
+  BatchStream stream = open_stream(workers, assignment, shards);
+  assignment.settings.placement = choose_placement(config, team.host.workers, reporter);
+
+  give_order(workers, {Order::Kind::start});
+  team.has_started = true;
+  share_assignment(workers, assignment);
+  std::unique_ptr<TrainingBackend> backend;
+  try {
+    backend = start_backend(workers, assignment, [&](const TrainingTensors<float>& tensors) {
+      if (checkpoint) {
+        read_checkpoint_tensors(*checkpoint, tensors);
+      } else {
+        start_weights(review, tokenizers, tensors.weights, reporter);
+        if (!tensors.average.empty()) std::ranges::copy(tensors.weights, tensors.average.begin());
+      }
+    });
+  } catch (const std::bad_alloc&) {
+    throw Error(does_not_fit(review));
+  }
+
+  std::vector<std::string> translations;
+  const auto validate = [&](const InferenceBackend& model) {
+    const Placement& placement = assignment.settings.placement;
+    std::unique_ptr<InferenceBackend> engine;
+    if (placement.device == Device::cpu)
+      backend->read_tensors(
+          [&](const auto& tensors) { engine = validator.engine_for(tensors.outcome(), placement.threads); });
+    return validator.measure(model, engine ? *engine : model, should_stop, reporter, &translations);
+  };
+  Trainer trainer({run, config.train, config.origins, info, tokenizers, validate, should_stop, &workers},
+                  *backend, stream, state, reporter);
+  std::optional<ValidationResult> test;
+  const auto after_training = [&](bool has_finished) {
+    if (has_finished) test = conclude_run(review, trainer.folder(), data.manifest, trainer.state(), reporter);
+  };
+  const bool finished = run_watched(trainer,
+                                    {config, *review.plan, data.manifest.figures, shards, validation,
+                                     translations, test, reporter.reported(), reported_by_checks},
+                                    after_training, reporter);
+  give_order(workers, {Order::Kind::end, finished ? 0 : stopped_on_request});
+  say_results(run, trainer.state(), test, reporter);
+  return {
+      .finished = finished, .steps = trainer.state().step, .model = trainer.state().best ? run.model() : ""};
+}
+
+}  // namespace verto

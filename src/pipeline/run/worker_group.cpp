@@ -1,0 +1,118 @@
+#include "pipeline/run/worker_group.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <type_traits>
+
+#include "model/model_json.h"
+#include "pipeline/run/pair_edits.h"
+
+namespace verto {
+namespace {
+
+template <typename Value>
+  requires std::is_trivially_copyable_v<Value>
+void share_value(Workers& workers, Value& value) {
+  workers.broadcast(std::as_writable_bytes(std::span(&value, 1)));
+}
+
+template <typename Sequence>
+Sequence shared_sequence(Workers& workers, Sequence values) {
+  std::size_t size = values.size();
+  share_value(workers, size);
+  values.resize(size);
+  workers.broadcast(std::as_writable_bytes(std::span(values)));
+  return values;
+}
+
+// `tokenizer` is null on all but the first worker.
+Tokenizer shared_tokenizer(Workers& workers, const Tokenizer* tokenizer) {
+  const bool has_it = tokenizer != nullptr;
+  std::string model = shared_sequence(workers, has_it ? tokenizer->model_bytes() : "");
+  const std::string table = shared_sequence(workers, has_it ? dump_json(tokenizer->id_table()) : "");
+  if (has_it) return *tokenizer;
+  return Tokenizer::from_bytes(std::move(model), "the first worker's tokenizer", parse_json(table));
+}
+
+// [workers], by rank.
+std::vector<double> gather(Workers& workers, double own) {
+  std::vector<double> all(workers.seat().count);
+  all[workers.seat().rank] = own;
+  workers.sum(all);
+  return all;
+}
+
+std::int64_t least_among(Workers& workers, std::int64_t own) {
+  return static_cast<std::int64_t>(std::ranges::min(gather(workers, static_cast<double>(own))));
+}
+
+}  // namespace
+
+Team form_team(Workers& workers, const std::string& command) {
+  const WorkerSeat seat = workers.seat();
+  Team team{.workers = &workers};
+  team.host.workers = seat.count;
+  team.host.memory = least_among(workers, team.host.memory / seat.count_on_host);
+  team.host.cores = least_among(workers, std::max<std::int64_t>(team.host.cores / seat.count_on_cores, 1));
+
+  const std::vector<double> differs = gather(workers, shared_sequence(workers, command) == command ? 0 : 1);
+  if (const auto other = std::ranges::find(differs, 1); other != differs.end() && seat.is_first()) {
+    throw Error(
+        Diagnostic::error("workers-disagree", "the workers were not all given the same run")
+            .at("worker 0", command)
+            .at(fmt::format("worker {}", other - differs.begin()),
+                "has another folder, config, setting or version of Verto")
+            .fixed_by("give all the same command; start separate runs with a launch of one task each"));
+  }
+  return team;
+}
+
+void share_assignment(Workers& workers, Assignment& assignment) {
+  assignment.shards = shared_sequence(workers, assignment.shards.string());
+  assignment.data_identity = shared_sequence(workers, assignment.data_identity);
+  assignment.corpora = shared_sequence(workers, assignment.corpora);
+  assignment.tags = shared_sequence(workers, assignment.tags);
+  const std::string architecture = shared_sequence(workers, architecture_to_text(assignment.architecture));
+  if (!workers.seat().is_first()) assignment.architecture = architecture_from_text(architecture);
+  assignment.frozen = shared_sequence(workers, assignment.frozen);
+  share_value(workers, assignment.settings);
+  if (assignment.settings.sampling.smoothing > 0 || assignment.settings.recasing.share > 0) {
+    std::optional<TokenizerPair>& pair = assignment.tokenizers;
+    pair = {shared_tokenizer(workers, pair ? &pair->source : nullptr),
+            shared_tokenizer(workers, pair ? &pair->target : nullptr)};
+  }
+}
+
+std::unique_ptr<TrainingBackend> start_backend(
+    Workers& workers, const Assignment& assignment,
+    const std::function<void(const TrainingTensors<float>&)>& fill) {
+  const Assignment::Settings& settings = assignment.settings;
+  auto backend = libtorch_training().open(assignment.architecture, settings.objective, settings.adam,
+                                          settings.placement, workers);
+  backend->freeze(assignment.frozen);
+  backend->write_tensors([&](const TrainingTensors<float>& tensors) {
+    if (workers.seat().is_first()) fill(tensors);
+    for (const std::span<float> values : {tensors.weights, tensors.first_moment, tensors.second_moment}) {
+      workers.broadcast(std::as_writable_bytes(values));
+    }
+  });
+  rehearse(*backend, assignment.architecture, settings.worst);
+  return backend;
+}
+
+BatchStream open_stream(Workers& workers, const Assignment& assignment, const PairStore& store) {
+  const Assignment::Settings& settings = assignment.settings;
+  return {store,
+          assignment.corpora,
+          {assignment.architecture.source_end, assignment.architecture.target_end},
+          settings.limits,
+          settings.objective.seed,
+          settings.position,
+          {workers.seat().rank, workers.seat().count,
+           [&workers](std::span<float> values) { workers.sum(values); }},
+          pair_edit_for(assignment)};
+}
+
+}  // namespace verto

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "data/batching/batch_stream.h"
+#include "data/transforms/recasing.h"
+#include "data/transforms/subword_sampling.h"
+#include "pipeline/plan/workload.h"
+#include "training/backend.h"
+#include "training/distributed/workers.h"
+#include "training/memory_probe.h"
+
+namespace verto {
+
+// The exit status of a run that stopped before its end, for a worker that had no signal of its own: that of
+// SIGTERM.
+inline constexpr int stopped_on_request = 128 + 15;
+
+// The workers of a run, as the first one sees them.
+struct Team {
+  Workers* workers = &lone_worker();
+  Host host = Host::this_machine();  // the least that any worker has to itself
+  bool has_started = false;          // until then, the others only wait for an order
+};
+
+// All that a worker needs to take steps, besides the tensors. The first worker settles it.
+struct Assignment {
+  std::filesystem::path shards;
+  std::string data_identity;
+  std::vector<CorpusExtent> corpora;
+  std::vector<std::optional<TokenId>> tags;  // [corpora]
+  Architecture architecture;
+  std::vector<TensorSlot> frozen;
+  std::optional<TokenizerPair> tokenizers;  // the other workers get them only to edit pairs
+
+  // Sent as bytes, so these hold no pointers.
+  struct Settings {
+    Objective objective;
+    AdamSettings adam;
+    Placement placement;
+    BatchLimits limits;
+    DataPosition position;
+    WorstCase worst;
+    double both_directions = 0;
+    SamplingSettings sampling;
+    Recasing recasing;
+  } settings;
+};
+
+// All workers call each of these together.
+
+// `command` is what this worker was asked to run. Throws Error on the first worker if any other's differs.
+Team form_team(Workers& workers, const std::string& command);
+
+// The first worker's replaces the others'.
+void share_assignment(Workers& workers, Assignment& assignment);
+
+// A backend that holds the tensors which `fill` gives on the first worker, and has rehearsed the worst case.
+std::unique_ptr<TrainingBackend> start_backend(
+    Workers& workers, const Assignment& assignment,
+    const std::function<void(const TrainingTensors<float>&)>& fill);
+
+// This worker's shares of the updates.
+BatchStream open_stream(Workers& workers, const Assignment& assignment, const PairStore& store);
+
+}  // namespace verto

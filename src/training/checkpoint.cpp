@@ -1,0 +1,182 @@
+#include "training/checkpoint.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <nlohmann/json.hpp>
+
+#include "common/document.h"
+#include "common/hash.h"
+#include "common/safe_write.h"
+#include "model/model_json.h"
+#include "model/safetensors.h"
+#include "model/tensor_table.h"
+
+namespace verto {
+
+// These field names are the stored format.
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ValidationResult, step, loss, bleu, chrf, training_loss)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LossSum, loss, tokens)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DataPosition, epoch, place)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainingState, step, applied_updates, skipped_in_a_row, position,
+                                   pairs_seen, target_tokens_seen, seconds, since_log, since_validation,
+                                   validations, last_validated_step, validation_identity, settings)
+
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr DocumentFormat state_format{
+    .name = "verto-checkpoint",
+    .version = 3,
+    .remedy = "restore the checkpoint from a copy, or move it away to go on from an earlier one"};
+constexpr std::string_view state_file = "state.json";
+constexpr std::string_view first_moment_file = "first_moment.safetensors";
+constexpr std::string_view second_moment_file = "second_moment.safetensors";
+// Present where the model is an average.
+constexpr std::string_view training_weights_file = "training_weights.safetensors";
+constexpr std::string_view checkpoint_prefix = "step-";
+
+struct ListedFile {
+  std::int64_t bytes = 0;
+  std::string checksum;
+};
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ListedFile, bytes, checksum)
+
+// What state.json holds: the state, and every other file of the folder by name.
+struct StoredState {
+  TrainingState state;
+  std::map<std::string, ListedFile> files;
+};
+
+StoredState read_state(const fs::path& folder) {
+  StoredState stored;
+  read_document(folder / state_file, state_format, [&](const Json& document) {
+    document.at("state").get_to(stored.state);
+    for (const auto& [key, result] :
+         {std::pair("best", &stored.state.best), {"initial", &stored.state.initial}}) {
+      if (document.contains(key) && !document.at(key).is_null())
+        *result = document.at(key).get<ValidationResult>();
+    }
+    document.at("files").get_to(stored.files);
+  });
+  return stored;
+}
+
+// Files up to `hash_up_to` bytes are checked by content, and larger ones by size.
+void check_files(const fs::path& folder, const StoredState& stored, std::int64_t hash_up_to) {
+  for (const auto& [name, listed] : stored.files) {
+    const fs::path path = folder / name;
+    const auto damage = [&](const char* fact) {
+      return Error(damaged_file(path, fact, state_format.remedy));
+    };
+    if (!is_file(path)) throw damage("is missing");
+    if (std::cmp_not_equal(fs::file_size(path), listed.bytes))
+      throw damage("is not of the size that was written");
+    if (listed.bytes <= hash_up_to && hash_file(path) != listed.checksum)
+      throw damage("does not match its checksum");
+  }
+}
+
+std::optional<std::int64_t> step_of(const fs::path& folder) {
+  const std::string name = folder.filename().string();
+  if (!name.starts_with(checkpoint_prefix)) return std::nullopt;
+  std::int64_t step = 0;
+  const char* end = name.data() + name.size();
+  const auto parsed = std::from_chars(name.data() + checkpoint_prefix.size(), end, step);
+  return parsed.ec == std::errc() && parsed.ptr == end ? std::optional(step) : std::nullopt;
+}
+
+}  // namespace
+
+std::string workers_in(const std::map<std::string, std::string>& settings) {
+  const auto found = settings.find(workers_setting);
+  return found == settings.end() ? "1" : found->second;
+}
+
+fs::path checkpoint_folder(const RunFolder& run, std::int64_t step) {
+  return run.checkpoints() / fmt::format("{}{:08}", checkpoint_prefix, step);
+}
+
+std::vector<fs::path> list_checkpoints(const RunFolder& run) {
+  std::vector<fs::path> folders;
+  if (!is_folder(run.checkpoints())) return folders;
+  for (const fs::directory_entry& entry : fs::directory_iterator(run.checkpoints())) {
+    if (step_of(entry.path()) && is_folder(entry.path())) folders.push_back(entry.path());
+  }
+  std::ranges::sort(folders, std::ranges::greater(), step_of);
+  return folders;
+}
+
+bool is_checkpoint(const fs::path& folder) {
+  return is_file(folder / state_file);
+}
+
+CheckpointDescription describe_checkpoint(const fs::path& folder) {
+  constexpr std::int64_t small_file_bytes = 8 << 20;
+  StoredState stored = read_state(folder);
+  check_files(folder, stored, small_file_bytes);
+  return {describe_model(folder), std::move(stored.state)};
+}
+
+void verify_checkpoint(const fs::path& folder) {
+  check_files(folder, read_state(folder), std::numeric_limits<std::int64_t>::max());
+}
+
+void read_checkpoint_tensors(const CheckpointDescription& checkpoint, const TrainingTensors<float>& into) {
+  const fs::path& folder = checkpoint.model.folder;
+  const TensorTable table(checkpoint.model.info.architecture);
+  StoredState stored = read_state(folder);
+  const auto read = [&](std::string_view name, std::span<float> values) {
+    SafetensorsFile(folder / name, state_format.remedy)
+        .read(table, values, stored.files[std::string(name)].checksum);
+  };
+  const bool holds_average = stored.files.contains(std::string(training_weights_file));
+  read(holds_average ? training_weights_file : weights_name, into.weights);
+  if (!into.average.empty()) read(weights_name, into.average);
+  read(first_moment_file, into.first_moment);
+  read(second_moment_file, into.second_moment);
+}
+
+void write_checkpoint(const RunFolder& run, const ModelInfo& info, const TokenizerPair& tokenizers,
+                      const TrainingState& state, const TrainingTensors<const float>& tensors) {
+  StagedFolder staged(checkpoint_folder(run, state.step));
+  const TensorTable table(info.architecture);
+  write_model(staged.path(), info, tokenizers, tensors.outcome());
+  const bool holds_average = !tensors.average.empty();
+  if (holds_average) write_safetensors(staged.path() / training_weights_file, table, tensors.weights);
+  write_safetensors(staged.path() / first_moment_file, table, tensors.first_moment);
+  write_safetensors(staged.path() / second_moment_file, table, tensors.second_moment);
+
+  std::map<std::string, ListedFile> files;
+  for (const fs::directory_entry& entry : fs::directory_iterator(staged.path())) {
+    files[entry.path().filename()] = {static_cast<std::int64_t>(entry.file_size()), hash_file(entry.path())};
+  }
+  const auto or_null = [](const std::optional<ValidationResult>& result) {
+    return result ? Json(*result) : Json();
+  };
+  write_document(staged.path() / state_file, state_format,
+                 {{"state", state},
+                  {"best", or_null(state.best)},
+                  {"initial", or_null(state.initial)},
+                  {"files", files}});
+  staged.commit();
+}
+
+void set_aside_checkpoint(const fs::path& folder) {
+  const fs::path aside = folder.parent_path() / ("damaged-" + folder.filename().string());
+  discard(aside);
+  std::error_code failure;
+  fs::rename(folder, aside, failure);
+  if (failure) throw_write_error(aside, failure.value());
+}
+
+void prune_checkpoints(const RunFolder& run, std::int64_t keep, std::optional<std::int64_t> best_step) {
+  const std::vector<fs::path> folders = list_checkpoints(run);
+  for (std::int64_t index = keep; index < std::ssize(folders); ++index) {
+    if (step_of(folders[index]) != best_step) discard(folders[index]);
+  }
+}
+
+}  // namespace verto

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "common/run_folder.h"
+#include "data/batching/batch.h"
+#include "model/model_folder.h"
+
+namespace verto {
+
+struct ValidationResult {
+  std::int64_t step = 0;
+  double loss = 0;  // per target token, without smoothing
+  double bleu = 0;
+  double chrf = 0;
+  double training_loss = 0;  // the mean since the validation before
+};
+
+// A mean loss in the making.
+struct LossSum {
+  double loss = 0;
+  std::int64_t tokens = 0;
+
+  [[nodiscard]] double mean() const { return tokens == 0 ? 0 : loss / static_cast<double>(tokens); }
+};
+
+// Everything besides tensors that a resumed run needs to go on exactly.
+struct TrainingState {
+  std::int64_t step = 0;
+  std::int64_t applied_updates = 0;  // steps, less those skipped for not being finite
+  std::int64_t skipped_in_a_row = 0;
+  DataPosition position;
+  std::int64_t pairs_seen = 0;
+  std::int64_t target_tokens_seen = 0;
+  double seconds = 0;
+  LossSum since_log;
+  LossSum since_validation;
+  std::vector<ValidationResult> validations;    // the regular ones, which patience counts
+  std::optional<ValidationResult> best;         // the one in model/, which may be a run's last step
+  std::optional<ValidationResult> initial;      // of the model that fine-tuning started from
+  std::int64_t last_validated_step = 0;         // -1 while that model awaits its validation
+  std::string validation_identity;              // of the text that the results above were measured on
+  std::map<std::string, std::string> settings;  // the config's values by full key, to list changes on resume
+};
+
+// The key in TrainingState::settings for the number of workers, which is there only if they were several.
+inline constexpr const char* workers_setting = "workers";
+// The key that lists the settings which were left to `auto`.
+inline constexpr const char* automatic_setting = "auto";
+std::string workers_in(const std::map<std::string, std::string>& settings);
+
+// A checkpoint without its tensors: quick to open.
+struct CheckpointDescription {
+  ModelDescription model;
+  TrainingState state;
+};
+
+// AdamW's state, each laid out like the weights.
+template <typename Value>
+struct TrainingTensors {
+  std::span<Value> weights;
+  std::span<Value> first_moment;
+  std::span<Value> second_moment;
+  std::span<Value> average;  // of the weights; empty unless one is kept
+
+  // What a model folder gets.
+  [[nodiscard]] std::span<Value> outcome() const { return average.empty() ? weights : average; }
+};
+
+std::filesystem::path checkpoint_folder(const RunFolder& run, std::int64_t step);
+std::vector<std::filesystem::path> list_checkpoints(const RunFolder& run);  // newest first
+bool is_checkpoint(const std::filesystem::path& folder);
+
+// Checks the small files and the sizes of the large ones. Throws Error if any is damaged.
+CheckpointDescription describe_checkpoint(const std::filesystem::path& folder);
+
+// Checks every file's checksum.
+void verify_checkpoint(const std::filesystem::path& folder);
+
+// An average that the checkpoint lacks starts from its weights.
+void read_checkpoint_tensors(const CheckpointDescription& checkpoint, const TrainingTensors<float>& into);
+
+void write_checkpoint(const RunFolder& run, const ModelInfo& info, const TokenizerPair& tokenizers,
+                      const TrainingState& state, const TrainingTensors<const float>& tensors);
+
+// Renames a damaged checkpoint, so that it no longer counts as one.
+void set_aside_checkpoint(const std::filesystem::path& folder);
+
+// Removes all but the newest `keep` and the one of `best_step`.
+void prune_checkpoints(const RunFolder& run, std::int64_t keep, std::optional<std::int64_t> best_step);
+
+}  // namespace verto

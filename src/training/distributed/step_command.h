@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "data/batching/batch_stream.h"
+#include "training/backend.h"
+#include "training/distributed/workers.h"
+
+namespace verto {
+
+// The first worker makes every decision, and tells the others what to do next. So no clock, signal or
+// rounding on another worker can make it stray.
+struct Order {
+  enum class Kind { start, step, end };
+
+  Kind kind = Kind::end;
+  std::int64_t number = 0;  // the step, or the exit status
+  UpdateRule rule;
+};
+
+// For the first worker. Returns whether another has been asked to stop.
+bool give_order(Workers& workers, const Order& order);
+
+// For the others. Waits for as long as it takes.
+Order take_order(Workers& workers, bool was_asked_to_stop);
+
+// The training loop of the others, up to the order to end. Returns that order's exit status.
+int follow_orders(Workers& workers, TrainingBackend& backend, BatchStream& stream,
+                  const std::function<bool()>& should_stop);
+
+}  // namespace verto

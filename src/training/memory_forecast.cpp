@@ -1,0 +1,58 @@
+#include "training/memory_forecast.h"
+
+#include <algorithm>
+
+#include "model/tensor_table.h"
+#include "tokenizer/subword_sampler.h"
+
+namespace verto {
+
+double search_cache_bytes(const Architecture& architecture, double positions) {
+  return positions * static_cast<double>((architecture.decoder_layers + 1) * 2 * architecture.width) *
+         sizeof(float);
+}
+
+MemoryForecast forecast_memory(const TrainOptions& train, const Architecture& architecture,
+                               std::int64_t batch_tokens, std::int64_t longest_sentence) {
+  const auto real = [](std::int64_t count) { return static_cast<double>(count); };
+  const double width = real(architecture.width);
+  const double inner = real(architecture.feed_forward);
+  const double vocab = real(architecture.target_vocab);
+  const double tokens = real(std::max(batch_tokens, longest_sentence) * train.passes());
+  const double longest = real(longest_sentence);
+
+  // Floats that each token keeps for the backward pass. Every block keeps its input, plain and standardized.
+  const double attention = 6 * width;  // and queries, keys, values and the result
+  const double feed_forward = (2 * width) + (architecture.activation == Activation::relu ? inner : 2 * inner);
+  const double kept = (real(architecture.encoder_layers) * (attention + feed_forward)) +
+                      (real(architecture.decoder_layers) * ((2 * attention) + feed_forward));
+  const double working = (11 * width) + std::max(inner, width);
+  const double logits = std::min(tokens, real(output_tile_tokens)) * vocab;
+  const double attention_weights = 2 * longest * longest * real(architecture.heads);
+
+  const double splits = train.subword_sampling > 0 ? 2 * real(subword_cache_bytes) : 0;
+  const double model_copies = train.average_decay > 0 ? 5 : 4;
+
+  constexpr double bytes_a_float = 4;
+  constexpr double libraries =
+      210e6;  // LibTorch's touched pages and the matrix library's buffers, as measured
+  return {
+      .program = libraries + splits + search_cache_bytes(architecture, 3 * real(validation_search_tokens)),
+      .model = model_copies * real(TensorTable(architecture).buffer_size) * bytes_a_float,
+      .batch = ((tokens * (kept + working)) + logits + attention_weights) * bytes_a_float};
+}
+
+MemoryForecast forecast_gpu_memory(const TrainOptions& train, const Architecture& architecture,
+                                   std::int64_t batch_tokens, std::int64_t longest_sentence) {
+  MemoryForecast forecast = forecast_memory(train, architecture, batch_tokens, longest_sentence);
+  const double logits = std::min(
+      static_cast<double>(batch_tokens * train.passes()) * static_cast<double>(architecture.target_vocab),
+      static_cast<double>(gpu_tile_logits));
+  forecast.program += 1e9;  // CUDA's context, kernels and workspaces
+  forecast.model *= 1.25;   // the pass's own weights and gradients
+  // Automatic differentiation also keeps masks, and the values before and after them.
+  forecast.batch = (2 * forecast.batch) + (2 * logits * sizeof(float));
+  return forecast;
+}
+
+}  // namespace verto

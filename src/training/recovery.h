@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+
+#include "common/reporter.h"
+#include "training/checkpoint.h"
+
+namespace verto {
+
+// A checkpoint from a later release, or one that cannot be read just now, may be perfectly sound.
+bool means_damage(const Diagnostic& fault);
+
+// The newest checkpoint whose every byte is sound. Damaged newer ones are reported and set aside. Throws
+// Error, and moves nothing, if there are checkpoints but none is sound.
+std::optional<CheckpointDescription> recover_checkpoint(const RunFolder& run, Reporter& reporter);
+
+// The warning for a checkpoint that is passed over because of `damage`.
+Diagnostic skipped_checkpoint(const std::filesystem::path& folder, const Diagnostic& damage,
+                              std::int64_t resumed_step);
+
+// Replaces model/ as a whole.
+void publish_model(const RunFolder& run, const ModelInfo& info, const TokenizerPair& tokenizers,
+                   std::span<const float> weights);
+
+// Makes model/ hold the best weights that survive, and returns them; nothing before the first validation. It
+// may be behind `resumed.state.best`, after a kill or damage, or ahead of it, after a checkpoint was lost.
+std::optional<Model> restore_best_model(const RunFolder& run, const CheckpointDescription& resumed,
+                                        Reporter& reporter);
+
+// A note that lists the settings that differ from those that the run had, if any.
+std::optional<Diagnostic> describe_changes(const TrainingState& resumed,
+                                           const std::map<std::string, std::string>& settings,
+                                           const Origins& origins);
+
+}  // namespace verto
