@@ -22,10 +22,10 @@ class CheckCommand : public ConfigCommand {
 
   int run(Reporter& console) override {
     Findings findings;
-    std::optional<Plan> plan;
+    std::optional<PlanSummary> plan;
     findings.attempt([&] {
       const Config config = load_config(config_path_, overrides(), findings);
-      plan = review_run(config, findings, console).plan;
+      plan = review_run(config, findings, console).summary;
     });
     console.end_progress();
     for (const Diagnostic& diagnostic : findings.all()) console.report(diagnostic);

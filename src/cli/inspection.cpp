@@ -68,16 +68,16 @@ Json facts_of(const CorpusRecord& corpus) {
 }
 
 Json facts_of(const Manifest& manifest) {
-  const DataFigures& figures = manifest.figures;
+  const DataStats& stats = manifest.stats;
   Json train = Json::array();
   for (const CorpusRecord& corpus : manifest.train) train.push_back(facts_of(corpus));
   return {{"shards", manifest.shards.size()},
-          {"pairs", figures.kept().pairs},
-          {"source_tokens", figures.kept().source_tokens},
-          {"target_tokens", figures.kept().target_tokens},
-          {"dropped", figures.dropped},
-          {"held_out", figures.held_out},
-          {"valid_pairs", figures.valid_pairs},
+          {"pairs", stats.kept().pairs},
+          {"source_tokens", stats.kept().source_tokens},
+          {"target_tokens", stats.kept().target_tokens},
+          {"dropped", stats.dropped},
+          {"held_out", stats.held_out},
+          {"valid_pairs", stats.valid_pairs},
           {"data_identity", manifest.data_identity},
           {"tokenizers", facts_of(manifest.source_tokenizer, manifest.target_tokenizer)},
           {"settings", manifest.settings},

@@ -19,21 +19,21 @@ std::string counts_by_reason(const std::map<std::string, std::int64_t>& counts) 
 
 std::string preparation_summary(const PreparedData& prepared, const RunFolder& run) {
   const Manifest& manifest = prepared.manifest;
-  const DataFigures& figures = manifest.figures;
-  const CorpusFigures kept = figures.kept();
+  const DataStats& stats = manifest.stats;
+  const CorpusStats kept = stats.kept();
   std::string text = fmt::format("{} {} in {}\n", prepared.is_new ? "prepared" : "up to date:",
                                  format_count(std::ssize(manifest.shards), "shard"), run.shards().string());
   text += fmt::format("  kept        {}, {} source and {} target pieces\n", format_count(kept.pairs, "pair"),
                       format_count(kept.source_tokens), format_count(kept.target_tokens));
-  if (!figures.dropped.empty()) {
-    text += fmt::format("  dropped     {}; see {}\n", counts_by_reason(figures.dropped),
+  if (!stats.dropped.empty()) {
+    text += fmt::format("  dropped     {}; see {}\n", counts_by_reason(stats.dropped),
                         dropped_path(run.shards()).string());
   }
   text += fmt::format(
-      "  validation  {}{}{}\n", format_count(figures.valid_pairs, "pair"), manifest.valid ? "" : ", held out",
-      figures.valid_dropped.empty() ? "" : "; dropped " + counts_by_reason(figures.valid_dropped));
+      "  validation  {}{}{}\n", format_count(stats.valid_pairs, "pair"), manifest.valid ? "" : ", held out",
+      stats.valid_dropped.empty() ? "" : "; dropped " + counts_by_reason(stats.valid_dropped));
   if (manifest.test_text) {
-    text += fmt::format("  test        {}{}\n", format_count(figures.test_pairs, "pair"),
+    text += fmt::format("  test        {}{}\n", format_count(stats.test_pairs, "pair"),
                         manifest.test ? "" : ", held out");
   }
   const std::string source_size = format_count(manifest.source_tokenizer.size);

@@ -25,7 +25,8 @@ class TrainCommand : public ConfigCommand {
     if (const std::optional<GroupLaunch> launch = find_group_launch()) {
       status = run_worker(*launch, config_path_, overrides(), console, should_stop,
                           [&console] { return report_failure(console); });
-    } else if (Team alone; !run_training(config_path_, overrides(), console, should_stop, alone).finished) {
+    } else if (WorkerGroup alone;
+               !run_training(config_path_, overrides(), console, should_stop, alone).finished) {
       status = stopped_on_request;
     }
     return status == stopped_on_request && requested_exit_status() != 0 ? requested_exit_status() : status;

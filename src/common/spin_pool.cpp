@@ -23,12 +23,12 @@ bool spin_until(const Condition& condition) {
 
 }  // namespace
 
-Crew::~Crew() {
+SpinPool::~SpinPool() {
   unclaimed_ = -1;
   unclaimed_.notify_all();
 }
 
-void Crew::run(int count, const std::function<void(int)>& task) {
+void SpinPool::run(int count, const std::function<void(int)>& task) {
   while (std::ssize(helpers_) < count - 1) helpers_.emplace_back([this] { serve(); });
   task_ = &task;
   unfinished_ = count;
@@ -41,13 +41,13 @@ void Crew::run(int count, const std::function<void(int)>& task) {
   while (unfinished_ != 0) std::this_thread::yield();
 }
 
-void Crew::serve() {
+void SpinPool::serve() {
   while (unclaimed_ >= 0) {
     if (!take_task() && !spin_until([&] { return unclaimed_ != 0; })) unclaimed_.wait(0);
   }
 }
 
-bool Crew::take_task() {
+bool SpinPool::take_task() {
   int left = unclaimed_;
   while (left > 0 && !unclaimed_.compare_exchange_weak(left, left - 1)) {
   }

@@ -10,12 +10,12 @@ namespace verto {
 
 // Threads that lend a hand with jobs of a few microseconds. They spin between jobs, and sleep if none comes.
 // The owner does whatever they have not taken, so it never waits for one to wake.
-class Crew {
+class SpinPool {
  public:
-  Crew() = default;
-  Crew(const Crew&) = delete;
-  Crew& operator=(const Crew&) = delete;
-  ~Crew();
+  SpinPool() = default;
+  SpinPool(const SpinPool&) = delete;
+  SpinPool& operator=(const SpinPool&) = delete;
+  ~SpinPool();
 
   // Calls `task(index)` for each index below `count`, on up to that many threads. It must not throw.
   void run(int count, const std::function<void(int)>& task);

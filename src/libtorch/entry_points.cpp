@@ -38,7 +38,7 @@ std::unique_ptr<TrainingBackend> open_training(const Architecture& architecture,
 #ifdef VERTO_WITH_CUDA
     if (torch_device(placement).is_cuda()) {
       return std::make_unique<gpu::Training>(architecture, objective, adam, placement, workers,
-                                             gpu::open_cuda_card(workers));
+                                             gpu::open_cuda_device(workers));
     }
 #endif
     return std::make_unique<TorchTraining>(architecture, objective, adam, placement, workers);

@@ -42,7 +42,7 @@ TorchTraining::TorchTraining(const Architecture& architecture, const AdamSetting
       tensors_(zeroed_tensors(table_, device)),
       optimizer_(table_, tensors_, adam),
       inference_(architecture, tensor_views(table_, tensors_.weights), threads_) {
-  if (adam.average_decay > 0 && workers.seat().is_first())
+  if (adam.average_decay > 0 && workers.rank().is_first())
     average_.emplace(architecture, tensors_.weights, adam.average_decay, threads_);
 }
 
@@ -56,11 +56,11 @@ Gradient TorchTraining::compute_gradient(const Update& update, std::int64_t step
     optimizer_.clear_frozen_gradients();
     workers_.sum(values_of(tensors_.gradients));
     // All take the first worker's norm, since another's may round differently and clip differently.
-    std::array figures{loss, 0.0};
-    if (workers_.seat().is_first())
-      figures[1] = std::sqrt(tensors_.gradients.dot(tensors_.gradients).item<double>());
-    workers_.sum(figures);
-    return Gradient{.loss = figures[0], .norm = figures[1]};
+    std::array stats{loss, 0.0};
+    if (workers_.rank().is_first())
+      stats[1] = std::sqrt(tensors_.gradients.dot(tensors_.gradients).item<double>());
+    workers_.sum(stats);
+    return Gradient{.loss = stats[0], .norm = stats[1]};
   });
 }
 

@@ -19,8 +19,8 @@ namespace {
 
 constexpr double never = -std::numeric_limits<double>::infinity();
 
-at::Tensor noisy(const at::Tensor& values, const Noise& noise, const Site& site) {
-  return noise ? noise(values, site) : values;
+at::Tensor with_dropout(const at::Tensor& values, const Dropout& dropout, const Site& site) {
+  return dropout ? dropout(values, site) : values;
 }
 
 AttentionRows thirds_of(const at::Tensor& query_key_value) {
@@ -30,7 +30,7 @@ AttentionRows thirds_of(const at::Tensor& query_key_value) {
 
 // Each sentence has a row of the grid to itself. The result refers to the arguments.
 Attention grid_attention(const Grouping& source, const Grouping& target, std::int64_t heads,
-                         const Noise& noise) {
+                         const Dropout& dropout) {
   return [&, heads](Reach reach, const AttentionRows& rows, const Site& site) {
     const Grouping& queries = reach == Reach::within_source ? source : target;
     const Grouping& keys = reach == Reach::within_target ? target : source;
@@ -40,7 +40,7 @@ Attention grid_attention(const Grouping& source, const Grouping& target, std::in
       hidden = at::ones({keys.longest(), keys.longest()}, hidden.options()).triu(1);
     return queries.to_rows(Transformer::attend(
         queries.to_grid(rows.queries, heads),
-        {keys.to_grid(rows.keys, heads), keys.to_grid(rows.values, heads)}, hidden, noise, site));
+        {keys.to_grid(rows.keys, heads), keys.to_grid(rows.values, heads)}, hidden, dropout, site));
   };
 }
 
@@ -53,17 +53,18 @@ Transformer::Transformer(Architecture architecture, std::vector<at::Tensor> para
       banned_ids_(
           index_tensor({architecture_.banned_ids.begin(), architecture_.banned_ids.end()}, device())) {}
 
-at::Tensor Transformer::encode(const Sentences& source, const Noise& noise) const {
-  return encode(source.rows(), grid_attention(source.grouping, source.grouping, architecture_.heads, noise),
-                noise);
+at::Tensor Transformer::encode(const Sentences& source, const Dropout& dropout) const {
+  return encode(source.rows(), grid_attention(source.grouping, source.grouping, architecture_.heads, dropout),
+                dropout);
 }
 
-at::Tensor Transformer::decode(const Sentences& source, const Sentences& target, const Noise& noise) const {
+at::Tensor Transformer::decode(const Sentences& source, const Sentences& target,
+                               const Dropout& dropout) const {
   return decode(source.rows(), target.rows(),
-                grid_attention(source.grouping, target.grouping, architecture_.heads, noise), noise);
+                grid_attention(source.grouping, target.grouping, architecture_.heads, dropout), dropout);
 }
 
-at::Tensor Transformer::encode(const Rows& source, const Attention& attention, const Noise& noise) const {
+at::Tensor Transformer::encode(const Rows& source, const Attention& attention, const Dropout& dropout) const {
   const auto to_self = [&](std::size_t layer, const at::Tensor& query_key_value) {
     const TensorSlot owner = table_.encoder.layers[layer].self_attention.output.weight;
     return attention(Reach::within_source, thirds_of(query_key_value),
@@ -72,12 +73,12 @@ at::Tensor Transformer::encode(const Rows& source, const Attention& attention, c
   // On a GPU, the gradient of at::embedding is summed in float32, and that of index_select is not.
   const at::Tensor embedded = at::embedding(parameters_[table_.encoder.embedding], source.ids);
   return run_stack(Side::source, add_positions(embedded, source.positions, source.longest),
-                   {.to_self = to_self}, noise);
+                   {.to_self = to_self}, dropout);
 }
 
 at::Tensor Transformer::decode(const Rows& source, const Rows& target, const Attention& attention,
-                               const Noise& noise) const {
-  const at::Tensor encoded = encode(source, attention, noise);
+                               const Dropout& dropout) const {
+  const at::Tensor encoded = encode(source, attention, dropout);
   const auto to_self = [&](std::size_t layer, const at::Tensor& query_key_value) {
     const TensorSlot owner = table_.decoder.layers[layer].self_attention.output.weight;
     return attention(Reach::within_target, thirds_of(query_key_value),
@@ -90,7 +91,7 @@ at::Tensor Transformer::decode(const Rows& source, const Rows& target, const Att
                      {Site::Kind::attention_weights, Side::target, slots.output.weight});
   };
   return run_stack(Side::target, embed_target(target.ids.roll(1), target.positions, target.longest),
-                   {to_self, to_source}, noise);
+                   {to_self, to_source}, dropout);
 }
 
 at::Tensor Transformer::logits(const at::Tensor& states) const {
@@ -114,17 +115,17 @@ at::Tensor Transformer::embed_target(const at::Tensor& previous, const at::Tenso
 }
 
 at::Tensor Transformer::run_stack(Side side, at::Tensor stream, const Attending& attending,
-                                  const Noise& noise) const {
+                                  const Dropout& dropout) const {
   const StackSlots& stack = side == Side::source ? table_.encoder : table_.decoder;
   const bool norm_first = architecture_.norm == NormPlacement::pre;
   // stream: [rows, width]
   const auto add_block = [&](const NormSlots& norm_slots, const LinearSlots& last, const auto& body) {
     const at::Tensor output = linear(body(norm_first ? norm(stream, norm_slots) : stream), last);
-    stream = stream.add(noisy(output, noise, {Site::Kind::block_output, side, last.weight}));
+    stream = stream.add(with_dropout(output, dropout, {Site::Kind::block_output, side, last.weight}));
     if (!norm_first) stream = norm(stream, norm_slots);
   };
 
-  stream = noisy(stream, noise, {Site::Kind::embedding, side, stack.embedding});
+  stream = with_dropout(stream, dropout, {Site::Kind::embedding, side, stack.embedding});
   for (std::size_t layer = 0; layer < stack.layers.size(); ++layer) {
     const SelfAttentionSlots& self = stack.layers[layer].self_attention;
     add_block(self.norm, self.output, [&](const at::Tensor& input) {
@@ -137,8 +138,8 @@ at::Tensor Transformer::run_stack(Side side, at::Tensor stream, const Attending&
     }
     const FeedForwardSlots& block = stack.layers[layer].feed_forward;
     add_block(block.norm, block.outer, [&](const at::Tensor& input) {
-      return noisy(activate(linear(input, block.inner)), noise,
-                   {Site::Kind::activation, side, block.outer.weight});
+      return with_dropout(activate(linear(input, block.inner)), dropout,
+                          {Site::Kind::activation, side, block.outer.weight});
     });
   }
   return stack.final_norm ? norm(stream, *stack.final_norm) : stream;
@@ -151,13 +152,13 @@ KeysAndValues Transformer::project_source(std::size_t layer, const at::Tensor& e
 }
 
 at::Tensor Transformer::attend(const at::Tensor& queries, const KeysAndValues& memory,
-                               const at::Tensor& hidden, const Noise& noise, const Site& site) {
-  if (queries.is_cuda() && !noise) return attend_fused(queries, memory, hidden);
+                               const at::Tensor& hidden, const Dropout& dropout, const Site& site) {
+  if (queries.is_cuda() && !dropout) return attend_fused(queries, memory, hidden);
   const double scale = 1 / std::sqrt(static_cast<double>(queries.size(3)));
   at::Tensor scores =
       queries.matmul(memory.keys.transpose(2, 3)).mul_(scale);  // [groups, heads, queries, keys]
   if (hidden.defined()) scores.masked_fill_(hidden, never);
-  return noisy(scores.softmax(3), noise, site).matmul(memory.values);
+  return with_dropout(scores.softmax(3), dropout, site).matmul(memory.values);
 }
 
 at::Tensor Transformer::attend_fused(const at::Tensor& queries, const KeysAndValues& memory,

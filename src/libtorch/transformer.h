@@ -14,7 +14,7 @@ namespace verto {
 
 // Applies dropout to [tokens, columns], or to attention weights as [sentences, heads, queries, keys].
 // Empty outside training.
-using Noise = std::function<at::Tensor(const at::Tensor&, const Site&)>;
+using Dropout = std::function<at::Tensor(const at::Tensor&, const Site&)>;
 
 // Each [tokens, width], packed.
 struct AttentionRows {
@@ -50,13 +50,13 @@ class Transformer {
   Transformer(Architecture architecture, std::vector<at::Tensor> parameters);
 
   // [source tokens, width]
-  [[nodiscard]] at::Tensor encode(const Sentences& source, const Noise& noise = {}) const;
+  [[nodiscard]] at::Tensor encode(const Sentences& source, const Dropout& dropout = {}) const;
   // [target tokens, width]: the state from which each target token is predicted.
   [[nodiscard]] at::Tensor decode(const Sentences& source, const Sentences& target,
-                                  const Noise& noise = {}) const;
+                                  const Dropout& dropout = {}) const;
   // The same, with attention of the caller's choosing. Given that, no shape depends on the sentences.
   [[nodiscard]] at::Tensor decode(const Rows& source, const Rows& target, const Attention& attention,
-                                  const Noise& noise) const;
+                                  const Dropout& dropout) const;
   // [rows, vocab], in the parameters' type; minus infinity for banned ids.
   [[nodiscard]] at::Tensor logits(const at::Tensor& states) const;
   // [rows, vocab], in float32.
@@ -67,12 +67,12 @@ class Transformer {
   [[nodiscard]] at::Tensor embed_target(const at::Tensor& previous, const at::Tensor& positions,
                                         std::int64_t longest) const;
   [[nodiscard]] at::Tensor run_stack(Side side, at::Tensor stream, const Attending& attending,
-                                     const Noise& noise = {}) const;
+                                     const Dropout& dropout = {}) const;
   [[nodiscard]] KeysAndValues project_source(std::size_t layer, const at::Tensor& encoded,
                                              const Grouping& grouping) const;
   // `hidden`, if defined, is true for the keys that a query may not see.
   static at::Tensor attend(const at::Tensor& queries, const KeysAndValues& memory, const at::Tensor& hidden,
-                           const Noise& noise = {}, const Site& site = {});
+                           const Dropout& dropout = {}, const Site& site = {});
   // The same in one kernel, where the device has one, and with the device's own dropout.
   static at::Tensor attend_fused(const at::Tensor& queries, const KeysAndValues& memory,
                                  const at::Tensor& hidden, double dropout = 0);
@@ -82,7 +82,8 @@ class Transformer {
   [[nodiscard]] const at::Tensor& banned_ids() const { return banned_ids_; }
 
  private:
-  [[nodiscard]] at::Tensor encode(const Rows& source, const Attention& attention, const Noise& noise) const;
+  [[nodiscard]] at::Tensor encode(const Rows& source, const Attention& attention,
+                                  const Dropout& dropout) const;
   [[nodiscard]] at::Tensor add_positions(const at::Tensor& embedded, const at::Tensor& positions,
                                          std::int64_t longest) const;
   [[nodiscard]] at::Tensor linear(const at::Tensor& input, const LinearSlots& slots) const;

@@ -57,7 +57,7 @@ class RefillableDecoding : public Decoding {
 };
 
 // How a backend is best kept busy.
-struct WorkingHabits {
+struct BatchHints {
   int workers = 1;  // threads that should each call it, with a batch of their own
   std::int64_t rows = std::numeric_limits<std::int32_t>::max();  // more in a step would gain nothing
 };
@@ -67,7 +67,7 @@ class InferenceBackend {
  public:
   virtual ~InferenceBackend() = default;
 
-  [[nodiscard]] virtual WorkingHabits habits() const { return {}; }
+  [[nodiscard]] virtual BatchHints hints() const { return {}; }
 
   [[nodiscard]] virtual std::unique_ptr<Decoding> start(std::span<const TokenIds> sources) const = 0;
 

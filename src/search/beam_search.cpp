@@ -113,11 +113,11 @@ class SearchWorker {
   std::vector<DecoderRow> rows_;  // of the last step
 };
 
-std::int64_t batch_sentences(const WorkingHabits& habits, const SearchPlan& plan, std::int64_t waiting) {
-  const std::int64_t fitting = std::max<std::int64_t>(habits.rows / plan.beam, 1);
-  if (habits.workers == 1) return fitting;
+std::int64_t batch_sentences(const BatchHints& hints, const SearchPlan& plan, std::int64_t waiting) {
+  const std::int64_t fitting = std::max<std::int64_t>(hints.rows / plan.beam, 1);
+  if (hints.workers == 1) return fitting;
   // Two turns each, or the worker that took the longest sentences would finish alone.
-  const std::int64_t turns = 2 * static_cast<std::int64_t>(habits.workers);
+  const std::int64_t turns = 2 * static_cast<std::int64_t>(hints.workers);
   return std::min(fitting, (waiting + turns - 1) / turns);
 }
 
@@ -129,7 +129,7 @@ double normalized_score(double log_probability, std::int64_t length, double leng
 
 std::vector<Ranking> beam_search(const InferenceBackend& backend, std::span<const SearchInput> inputs,
                                  const OutputRules& rules, const SearchPlan& plan) {
-  const WorkingHabits habits = backend.habits();
+  const BatchHints hints = backend.hints();
   std::vector<Ranking> results(inputs.size());
   std::vector<std::size_t> waiting(inputs.size());
   std::iota(waiting.begin(), waiting.end(), 0);
@@ -141,9 +141,9 @@ std::vector<Ranking> beam_search(const InferenceBackend& backend, std::span<cons
     if (waiting.empty()) break;
     SentenceQueue queue(inputs, waiting);
     const SearchJob job{backend, inputs,         rules,
-                        plan,    starts_visibly, batch_sentences(habits, plan, std::ssize(waiting)),
+                        plan,    starts_visibly, batch_sentences(hints, plan, std::ssize(waiting)),
                         queue,   results,        progress};
-    parallel_for(std::min<std::size_t>(habits.workers, waiting.size()), habits.workers,
+    parallel_for(std::min<std::size_t>(hints.workers, waiting.size()), hints.workers,
                  [&](std::size_t) { SearchWorker(job).run(); });
     std::erase_if(waiting, [&](std::size_t index) { return !results[index].front().tokens.empty(); });
   }

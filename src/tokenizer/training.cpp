@@ -18,7 +18,7 @@ constexpr std::int64_t largest_fitted_size = 32'000;
 constexpr std::int64_t largest_size = 1'000'000;
 
 // SentencePiece may give fewer pieces than asked for.
-Tokenizer learn_up_to(const Lesson& lesson, TokenizerType type, std::int64_t size) {
+Tokenizer learn_up_to(const TrainingSample& training_sample, TokenizerType type, std::int64_t size) {
   silence_sentencepiece();
   const std::unordered_map<std::string, std::string> settings = {
       {"model_type", type == TokenizerType::bpe ? "bpe" : "unigram"},
@@ -30,7 +30,7 @@ Tokenizer learn_up_to(const Lesson& lesson, TokenizerType type, std::int64_t siz
       {"num_threads", "4"},  // sums are split by thread, so scores depend on this number
   };
   std::string model;
-  if (!sentencepiece::SentencePieceTrainer::Train(settings, lesson.lines, &model).ok()) {
+  if (!sentencepiece::SentencePieceTrainer::Train(settings, training_sample.lines, &model).ok()) {
     throw Error(Diagnostic::error("tokenizer-failed", "SentencePiece could not learn from this text")
                     .fixed_by("train a model with spm_train, and give it as tokenizer.source_model and "
                               "tokenizer.target_model"),
@@ -40,28 +40,29 @@ Tokenizer learn_up_to(const Lesson& lesson, TokenizerType type, std::int64_t siz
 }
 
 // Exactly `size` pieces, or else the most that the text can give.
-Tokenizer learn_exactly(const Lesson& lesson, TokenizerType type, std::int64_t size) {
-  Tokenizer tokenizer = learn_up_to(lesson, type, size);
+Tokenizer learn_exactly(const TrainingSample& training_sample, TokenizerType type, std::int64_t size) {
+  Tokenizer tokenizer = learn_up_to(training_sample, type, size);
   if (tokenizer.size() == size || type == TokenizerType::bpe) return tokenizer;
   // A round of unigram pruning can overshoot, which would leave holes among the sizes that work.
-  const Tokenizer unpruned = learn_up_to(lesson, type, largest_size);
+  const Tokenizer unpruned = learn_up_to(training_sample, type, largest_size);
   return Tokenizer::from_bytes(without_least_likely_pieces(unpruned.model_bytes(), size),
                                "the trained tokenizer");
 }
 
 // Grows with the square root of the text, as the number of distinct words roughly does: 8,000 for 4 MB.
 // A large alphabet, as of Chinese, still leaves room for longer pieces.
-std::int64_t fitted_size(const Lesson& lesson) {
-  const double root = std::sqrt(lesson.corpus_bytes);
+std::int64_t fitted_size(const TrainingSample& training_sample) {
+  const double root = std::sqrt(training_sample.corpus_bytes);
   const std::int64_t by_text = std::llround(4 * root / 500) * 500;
-  const std::int64_t by_alphabet = (lesson.least_size() + std::llround(2 * root) + 99) / 100 * 100;
+  const std::int64_t by_alphabet = (training_sample.least_size() + std::llround(2 * root) + 99) / 100 * 100;
   return std::min(std::max(by_text, by_alphabet), largest_fitted_size);
 }
 
 // Real text gives at least two pieces for every three distinct words, so one is safe. A small text is quick
 // to try anyway.
-bool is_in_doubt(const Lesson& lesson, std::int64_t size) {
-  return lesson.corpus_bytes < 100'000 || size - lesson.least_size() > count_distinct_words(lesson) / 3;
+bool is_in_doubt(const TrainingSample& training_sample, std::int64_t size) {
+  return training_sample.corpus_bytes < 100'000 ||
+         size - training_sample.least_size() > count_distinct_words(training_sample) / 3;
 }
 
 // A limit on vocab_size, and the text that sets it.
@@ -114,11 +115,12 @@ enum class Effort { train, check };
 std::vector<Tokenizer> reach_size(std::span<const TokenizerText> texts, const TokenizerOptions& options,
                                   const Origins& origins, Effort effort) {
   const std::int64_t wanted = options.vocab_size.value();
-  std::vector<Lesson> lessons;
+  std::vector<TrainingSample> training_samples;
   Bound least;
   for (const TokenizerText& text : texts) {
-    lessons.push_back(make_lesson(text, options));
-    if (lessons.back().least_size() > least.size) least = {lessons.back().least_size(), &text};
+    training_samples.push_back(make_training_sample(text, options));
+    if (training_samples.back().least_size() > least.size)
+      least = {training_samples.back().least_size(), &text};
   }
   // When the size is too small, it remains to learn whether the fix would suit every text.
   const std::int64_t size = std::max(wanted, least.size);
@@ -126,16 +128,17 @@ std::vector<Tokenizer> reach_size(std::span<const TokenizerText> texts, const To
   std::vector<Tokenizer> tokenizers;
   Bound most{largest_size};
   for (std::size_t index = 0; index < texts.size(); ++index) {
-    if (!must_train && !is_in_doubt(lessons[index], size)) continue;
-    tokenizers.push_back(learn_exactly(lessons[index], options.type, size));
+    if (!must_train && !is_in_doubt(training_samples[index], size)) continue;
+    tokenizers.push_back(learn_exactly(training_samples[index], options.type, size));
     const std::int64_t reached = tokenizers.back().size();
     if (reached >= size) continue;
     if (reached < most.size) most = {reached, &texts[index], most.safe_size};
     // BPE takes its last, equally rare pairs in an order that varies, and so ends at a varying size. It never
     // ends before each word is one piece.
     if (options.type != TokenizerType::bpe) continue;
-    most.safe_size = std::min({most.safe_size.value_or(reached), reached,
-                               lessons[index].least_size() + count_distinct_words(lessons[index])});
+    most.safe_size =
+        std::min({most.safe_size.value_or(reached), reached,
+                  training_samples[index].least_size() + count_distinct_words(training_samples[index])});
   }
   if (wanted < least.size || wanted > most.size) throw Error(unreachable_size(wanted, origins, least, most));
   return tokenizers;
@@ -148,8 +151,8 @@ std::vector<Tokenizer> train_tokenizers(std::span<const TokenizerText> texts, co
   if (options.vocab_size) return reach_size(texts, options, origins, Effort::train);
   std::vector<Tokenizer> tokenizers;
   for (const TokenizerText& text : texts) {
-    const Lesson lesson = make_lesson(text, options);
-    tokenizers.push_back(learn_up_to(lesson, options.type, fitted_size(lesson)));
+    const TrainingSample training_sample = make_training_sample(text, options);
+    tokenizers.push_back(learn_up_to(training_sample, options.type, fitted_size(training_sample)));
   }
   return tokenizers;
 }
@@ -166,10 +169,10 @@ std::optional<Diagnostic> check_vocab_size(std::span<const TokenizerText> texts,
 
 std::int64_t estimate_vocab_size(const TokenizerText& text, const TokenizerOptions& options) {
   if (options.vocab_size) return *options.vocab_size;
-  const Lesson lesson = make_lesson(text, options);
+  const TrainingSample training_sample = make_training_sample(text, options);
   const std::int64_t pieces_per_word = options.type == TokenizerType::bpe ? 3 : 1;
-  return std::min(fitted_size(lesson),
-                  lesson.least_size() + (pieces_per_word * count_distinct_words(lesson)));
+  return std::min(fitted_size(training_sample),
+                  training_sample.least_size() + (pieces_per_word * count_distinct_words(training_sample)));
 }
 
 }  // namespace verto

@@ -107,25 +107,25 @@ void add_lines(std::string_view sentence, const std::vector<bool>& alphabet,
 
 }  // namespace
 
-Lesson make_lesson(const TokenizerText& text, const TokenizerOptions& options) {
+TrainingSample make_training_sample(const TokenizerText& text, const TokenizerOptions& options) {
   double bytes = 0;
   for (const std::string& sentence : text.sentences) bytes += static_cast<double>(sentence.size());
   const auto sentences = thin_out(text.sentences, std::min(1.0, byte_budget(options) / std::max(bytes, 1.0)));
   const std::vector<bool> alphabet = choose_alphabet(sentences);
 
-  Lesson lesson{.characters = std::ranges::count(alphabet, true) + 1, .corpus_bytes = bytes};
+  TrainingSample training_sample{.characters = std::ranges::count(alphabet, true) + 1, .corpus_bytes = bytes};
   if (!sentences.empty() && text.corpus_sentences > std::ssize(text.sentences)) {
-    lesson.corpus_bytes *=
+    training_sample.corpus_bytes *=
         static_cast<double>(text.corpus_sentences) / static_cast<double>(text.sentences.size());
   }
-  for (const std::string_view sentence : sentences) add_lines(sentence, alphabet, lesson.lines);
-  if (lesson.lines.empty()) lesson.lines.emplace_back(1, gap);
-  return lesson;
+  for (const std::string_view sentence : sentences) add_lines(sentence, alphabet, training_sample.lines);
+  if (training_sample.lines.empty()) training_sample.lines.emplace_back(1, gap);
+  return training_sample;
 }
 
-std::int64_t count_distinct_words(const Lesson& lesson) {
+std::int64_t count_distinct_words(const TrainingSample& training_sample) {
   std::unordered_set<std::string_view> words;
-  for (const std::string_view line : lesson.lines) {
+  for (const std::string_view line : training_sample.lines) {
     std::size_t start = 0;
     for (std::size_t next = 0; next < line.size();) {
       const std::size_t end = next;

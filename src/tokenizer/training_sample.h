@@ -13,7 +13,7 @@ inline constexpr std::int64_t reserved_pieces = 259;
 
 // A text as SentencePiece is given it: sorted, bounded, and free of all that would make the library skip a
 // line or a character, so that the sizes it can reach are known here.
-struct Lesson {
+struct TrainingSample {
   std::vector<std::string> lines;
   std::int64_t characters = 0;  // those that get a piece of their own, ▁ included; others are spelt as bytes
   double corpus_bytes = 0;      // of all the text that the sentences were sampled from
@@ -21,9 +21,9 @@ struct Lesson {
   [[nodiscard]] std::int64_t least_size() const { return reserved_pieces + characters; }
 };
 
-Lesson make_lesson(const TokenizerText& text, const TokenizerOptions& options);
+TrainingSample make_training_sample(const TokenizerText& text, const TokenizerOptions& options);
 
 // Distinct runs of letters: what the number of pieces that can be learnt grows with.
-std::int64_t count_distinct_words(const Lesson& lesson);
+std::int64_t count_distinct_words(const TrainingSample& training_sample);
 
 }  // namespace verto

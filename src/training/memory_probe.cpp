@@ -34,8 +34,8 @@ Update worst_update(const Architecture& architecture, const WorstCase& worst) {
 }
 
 // Searching to the limit on length would take seconds, so the cache is stood in for by as many bytes.
-void rehearse_validation(const TrainingBackend& backend, const Architecture& architecture,
-                         const WorstCase& worst) {
+void probe_validation(const TrainingBackend& backend, const Architecture& architecture,
+                      const WorstCase& worst) {
   const std::vector<TokenIds> longest{TokenIds(worst.valid_longest, 0)};
   static_cast<void>(backend.inference().score(longest, longest));
 
@@ -51,11 +51,11 @@ void rehearse_validation(const TrainingBackend& backend, const Architecture& arc
 
 }  // namespace
 
-void rehearse(TrainingBackend& backend, const Architecture& architecture, const WorstCase& worst) {
+void probe_memory(TrainingBackend& backend, const Architecture& architecture, const WorstCase& worst) {
   backend.expect_batches(
       {worst.batch_tokens, worst.batch_pairs, std::max(worst.longest_source, worst.longest_target)});
   backend.compute_gradient(worst_update(architecture, worst), 0);
-  rehearse_validation(backend, architecture, worst);
+  probe_validation(backend, architecture, worst);
 }
 
 }  // namespace verto

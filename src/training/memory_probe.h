@@ -22,6 +22,6 @@ struct WorstCase {
 
 // Runs the worst batch and the worst validation on made-up sentences, so that memory runs out now
 // (std::bad_alloc) and not days later. Changes no weight.
-void rehearse(TrainingBackend& backend, const Architecture& architecture, const WorstCase& worst);
+void probe_memory(TrainingBackend& backend, const Architecture& architecture, const WorstCase& worst);
 
 }  // namespace verto

@@ -25,15 +25,15 @@ std::filesystem::path cut_after(const std::filesystem::path& path, std::int64_t 
 }
 
 // Every record has these, so that a reader need not tell the kinds apart to plot them.
-Json common_fields(const char* kind, const TrainingState& state, const StepFigures& figures) {
+Json common_fields(const char* kind, const TrainingState& state, const StepStats& stats) {
   return {{"kind", kind},
           {"step", state.step},
-          {"epoch", figures.epoch},
+          {"epoch", stats.epoch},
           {"pairs_seen", state.pairs_seen},
           {"target_tokens_seen", state.target_tokens_seen},
           {"seconds", state.seconds},
-          {"loss", figures.loss},
-          {"target_tokens_per_second", figures.target_tokens_per_second}};
+          {"loss", stats.loss},
+          {"target_tokens_per_second", stats.target_tokens_per_second}};
 }
 
 }  // namespace
@@ -41,15 +41,15 @@ Json common_fields(const char* kind, const TrainingState& state, const StepFigur
 MetricsLog::MetricsLog(const std::filesystem::path& path, const TrainingState& resumed)
     : file_(cut_after(path, resumed.step, resumed.last_validated_step)) {}
 
-void MetricsLog::record_training(const TrainingState& state, const StepFigures& figures) {
-  Json record = common_fields("train", state, figures);
-  record.update({{"learning_rate", figures.learning_rate}, {"gradient_norm", figures.gradient_norm}});
+void MetricsLog::record_training(const TrainingState& state, const StepStats& stats) {
+  Json record = common_fields("train", state, stats);
+  record.update({{"learning_rate", stats.learning_rate}, {"gradient_norm", stats.gradient_norm}});
   file_.append(dump_json(record) + '\n');
 }
 
-void MetricsLog::record_validation(const TrainingState& state, const StepFigures& figures,
+void MetricsLog::record_validation(const TrainingState& state, const StepStats& stats,
                                    const ValidationResult& result, bool is_best) {
-  Json record = common_fields("valid", state, figures);
+  Json record = common_fields("valid", state, stats);
   record.update(
       {{"valid_loss", result.loss}, {"bleu", result.bleu}, {"chrf", result.chrf}, {"best", is_best}});
   // Before the first step there is nothing to take a mean of.

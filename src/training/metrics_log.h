@@ -8,7 +8,7 @@
 
 namespace verto {
 
-struct StepFigures {
+struct StepStats {
   double epoch = 0;
   double loss = 0;
   double learning_rate = 0;
@@ -22,9 +22,9 @@ class MetricsLog {
   // First drops a torn record, and those after `resumed`, which the run is about to write again.
   MetricsLog(const std::filesystem::path& path, const TrainingState& resumed);
 
-  void record_training(const TrainingState& state, const StepFigures& figures);
-  void record_validation(const TrainingState& state, const StepFigures& figures,
-                         const ValidationResult& result, bool is_best);
+  void record_training(const TrainingState& state, const StepStats& stats);
+  void record_validation(const TrainingState& state, const StepStats& stats, const ValidationResult& result,
+                         bool is_best);
   void sync() { file_.sync(); }
 
  private:

@@ -8,11 +8,6 @@
 
 namespace verto {
 
-double epochs_done(const DataPosition& position, std::int64_t epoch_pairs) {
-  return static_cast<double>(position.epoch) +
-         (static_cast<double>(position.place) / static_cast<double>(epoch_pairs));
-}
-
 std::optional<RunProgress> run_progress(const TrainOptions& options, const TrainingState& state,
                                         std::int64_t epoch_pairs) {
   std::optional<RunProgress> nearest;

@@ -15,8 +15,6 @@ struct RunProgress {
   std::string limit;    // "train.epochs = 10"
 };
 
-double epochs_done(const DataPosition& position, std::int64_t epoch_pairs);
-
 // Nothing if the run has no such limit.
 std::optional<RunProgress> run_progress(const TrainOptions& options, const TrainingState& state,
                                         std::int64_t epoch_pairs);

@@ -88,8 +88,8 @@ bool Trainer::trains_both_directions() const {
   return BothDirections{job_.options.both_directions, stream_.epoch_pairs()}.holds_at(state_.position);
 }
 
-StepFigures Trainer::figures(const LossSum& loss) const {
-  StepFigures now = latest_;
+StepStats Trainer::stats(const LossSum& loss) const {
+  StepStats now = latest_;
   now.epoch = epochs_done(state_.position, stream_.epoch_pairs());
   now.loss = loss.mean();
   if (step_tokens_ > 0) now.target_tokens_per_second = static_cast<double>(step_tokens_) / step_seconds_;
@@ -104,7 +104,7 @@ void Trainer::take_step() {
   latest_.learning_rate = learning_rate_at(options, step, progress().value_or(RunProgress()).fraction);
 
   const UpdateRule rule{latest_.learning_rate, state_.applied_updates + 1, options.clip_norm};
-  another_was_asked_to_stop_ = give_order(*job_.workers, {Order::Kind::step, step, rule});
+  another_was_asked_to_stop_ = send_command(*job_.workers, {StepCommand::Kind::step, step, rule});
   const Update update = next_update();
   const DataPosition position = stream_.position();
   const Gradient gradient = backend_.take_step(update, step, rule, [this] { read_ahead(); });
@@ -135,7 +135,7 @@ void Trainer::take_step() {
   step_seconds_ += state_.seconds - started;
   step_tokens_ += update.target_tokens;
 
-  const StepFigures now = figures(state_.since_log);
+  const StepStats now = stats(state_.since_log);
   const std::optional<RunProgress> made = progress();
   reporter_.progress(
       {"training", made ? std::optional(made->fraction) : std::nullopt,
@@ -154,7 +154,7 @@ Update Trainer::next_update() {
 
 // Several workers read in step with each other, so they cannot put off a failure as this does.
 void Trainer::read_ahead() {
-  if (job_.workers->seat().count > 1) return;
+  if (job_.workers->rank().count > 1) return;
   try {
     next_update_ = stream_.next();
   } catch (const Error&) {
@@ -176,7 +176,7 @@ void Trainer::skip_step(const Gradient& gradient, double mean_loss) {
 
 void Trainer::log() {
   if (state_.since_log.tokens == 0) return;  // every step since the last record was skipped
-  latest_ = figures(state_.since_log);
+  latest_ = stats(state_.since_log);
   metrics_.record_training(state_, latest_);
   reporter_.say(fmt::format("step {}  epoch {:.2f}  loss {:.3f}  rate {:.2e}  {} target tokens/s",
                             state_.step, latest_.epoch, latest_.loss, latest_.learning_rate,
@@ -197,7 +197,7 @@ bool Trainer::validate() {
   const bool is_best = !state_.best || is_better(*result, *state_.best, job_.options.valid_metric);
   if (is_best) state_.best = result;
   if (state_.step == 0) state_.initial = result;
-  metrics_.record_validation(state_, figures(state_.since_validation), *result, is_best);
+  metrics_.record_validation(state_, stats(state_.since_validation), *result, is_best);
   reporter_.say(fmt::format(
       "step {}  validation loss {:.3f}  BLEU {:.1f}  chrF {:.1f}  {}", state_.step, result->loss,
       result->bleu, result->chrf,

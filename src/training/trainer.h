@@ -48,7 +48,7 @@ class Trainer {
   [[nodiscard]] std::optional<RunProgress> progress() const;
   [[nodiscard]] std::optional<std::string> reason_to_end() const;
   [[nodiscard]] bool trains_both_directions() const;
-  [[nodiscard]] StepFigures figures(const LossSum& loss) const;
+  [[nodiscard]] StepStats stats(const LossSum& loss) const;
   void take_step();
   Update next_update();
   void read_ahead();
@@ -82,7 +82,7 @@ class Trainer {
   Clock::time_point counted_until_ = Clock::now();
   double step_seconds_ = 0;  // since the last record, like the tokens
   std::int64_t step_tokens_ = 0;
-  StepFigures latest_;
+  StepStats latest_;
 };
 
 }  // namespace verto

@@ -197,8 +197,8 @@ std::vector<std::string_view> SentenceSplitter::split(std::string_view text) con
   return sentences;
 }
 
-void record_sentence_habits(TextProfile& profile, std::span<const std::string> sources,
-                            const std::string& language) {
+void record_sentence_stats(TextProfile& profile, std::span<const std::string> sources,
+                           const std::string& language) {
   struct Uses {
     std::int64_t all = 0;
     std::int64_t dotted_within = 0;  // with a full stop, and not at the end of the line

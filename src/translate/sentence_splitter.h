@@ -31,7 +31,7 @@ class SentenceSplitter {
 
 // Records in `profile` the abbreviations of a sample of training sources, and how many hold several
 // sentences.
-void record_sentence_habits(TextProfile& profile, std::span<const std::string> sources,
-                            const std::string& language);
+void record_sentence_stats(TextProfile& profile, std::span<const std::string> sources,
+                           const std::string& language);
 
 }  // namespace verto

@@ -158,10 +158,10 @@ std::vector<PairScore> TextTranslator::score(std::span<const std::string> source
   }
 
   std::vector<PairScore> scores(sources.size());
-  const WorkingHabits habits = backend_.habits();
+  const BatchHints hints = backend_.hints();
   const auto batches = batches_by_length(
-      lengths, std::min(options.batch_tokens.value_or(default_batch_tokens), 4 * habits.rows));
-  parallel_for(batches.size(), habits.workers, [&](std::size_t index) {
+      lengths, std::min(options.batch_tokens.value_or(default_batch_tokens), 4 * hints.rows));
+  parallel_for(batches.size(), hints.workers, [&](std::size_t index) {
     const std::vector<std::size_t>& batch = batches[index];
     std::vector<TokenIds> batch_sources;
     std::vector<TokenIds> batch_targets;

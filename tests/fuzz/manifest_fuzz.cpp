@@ -31,7 +31,7 @@ void try_manifest(std::string_view text) {
     const auto pairs = verto::testing::read_all_pairs(verto::ShardSet(folder.path(), manifest));
     if (pairs.size() > sample_pairs().size() ||
         !std::equal(pairs.begin(), pairs.end(), sample_pairs().begin()) ||
-        std::ssize(pairs) != manifest.figures.kept().pairs || manifest.figures.dropped_pairs() < 0) {
+        std::ssize(pairs) != manifest.stats.kept().pairs || manifest.stats.dropped_pairs() < 0) {
       throw std::logic_error("a manifest that was accepted gave other pairs than were written");
     }
     verto::read_validation_text(folder.path(), manifest);

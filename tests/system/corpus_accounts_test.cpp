@@ -14,7 +14,7 @@ namespace {
 class CorpusAccounts : public CorpusRun {
  protected:
   [[nodiscard]] std::string dropped() const { return folder.read("run/shards/dropped.tsv"); }
-  [[nodiscard]] std::int64_t kept() const { return manifest().figures.kept().pairs; }
+  [[nodiscard]] std::int64_t kept() const { return manifest().stats.kept().pairs; }
 };
 
 TEST_F(CorpusAccounts, DecomposedAndInvisibleCharactersGiveTheCleanIds) {

@@ -37,7 +37,7 @@ TEST_F(CorpusInOneFile, AmbiguousColumnsAreListedWithTheKeyThatChooses) {
     EXPECT_TRUE(
         prepare_afresh({setting}).refused("ambiguous-columns", {found, "data.train[0].source_column"}));
     EXPECT_TRUE(suggested_fix_works(folder, "ambiguous-columns", {setting}));
-    EXPECT_EQ(manifest().figures.kept().pairs, 200);
+    EXPECT_EQ(manifest().stats.kept().pairs, 200);
   }
 }
 

@@ -46,7 +46,7 @@ TEST_F(CorpusText, OnlyLineFeedEndsALine) {
   }
   save();
   const std::string from_lines = prepared_ids();
-  EXPECT_EQ(manifest().figures.kept().pairs, 199);  // NUL is not text
+  EXPECT_EQ(manifest().stats.kept().pairs, 199);  // NUL is not text
   folder.write("train.csv", records("$,#\n"));
   EXPECT_EQ(prepared_ids({"data.train={path: train.csv}"}), from_lines);
 }
@@ -79,8 +79,8 @@ TEST_F(CorpusText, BadAndBlankLinesLoseOnlyTheirPairs) {
   text.target[29] = " \u00a0\t";
   save();
   const std::string ids = prepared_ids();
-  EXPECT_EQ(manifest().figures.dropped.at("invalid_text"), 1);
-  EXPECT_EQ(manifest().figures.dropped.at("empty"), 2);
+  EXPECT_EQ(manifest().stats.dropped.at("invalid_text"), 1);
+  EXPECT_EQ(manifest().stats.dropped.at("empty"), 2);
   EXPECT_TRUE(mentions(folder.read(dropped_path("run/shards")),
                        {"\t10\tinvalid_text", "\t20\tempty", "\t30\tempty"}));
   for (const int index : {29, 19, 9}) {

@@ -27,10 +27,10 @@ TEST_F(PrepareChanges, AnotherCorpusRebuildsAsIfAfresh) {
 TEST_F(PrepareChanges, AnotherLengthLimitRebuildsWithTheSameTokenizer) {
   ASSERT_TRUE(prepare().succeeded());
   const std::string tokenizer = version_of("run/tokenizer/joint.model");
-  const std::int64_t limit = manifest().figures.target_lengths.percentile_90;
+  const std::int64_t limit = manifest().stats.target_lengths.percentile_90;
   const Outcome outcome = prepare({"data.max_length=" + std::to_string(limit)});
   EXPECT_TRUE(mentions(outcome.err, {"note[stale-shards]", "data.max_length", "made with 256"}));
-  EXPECT_EQ(manifest().figures.target_lengths.longest, limit);
+  EXPECT_EQ(manifest().stats.target_lengths.longest, limit);
   EXPECT_EQ(version_of("run/tokenizer/joint.model"), tokenizer);
 }
 
@@ -76,8 +76,7 @@ TEST_F(PrepareChanges, OtherValidationTextKeepsTheShardsAndTheCheckpoint) {
 TEST_F(PrepareChanges, ACheckpointRefusesOtherDataAndItsFixWorks) {
   ASSERT_TRUE(train().succeeded());
   const auto before = versions_of_prepared_files();
-  const std::string limit =
-      "data.max_length=" + std::to_string(manifest().figures.target_lengths.longest - 1);
+  const std::string limit = "data.max_length=" + std::to_string(manifest().stats.target_lengths.longest - 1);
   EXPECT_TRUE(prepare({limit}).refused("data-changed", {"step-00000004", "data.max_length", "256"}));
   write_corpus(toy_corpus(201));
   for (const Outcome& outcome : {check(), prepare(), train()}) {

@@ -94,7 +94,7 @@ TEST_F(PrepareDamage, AKilledRunKeepsItsFinishedShardsAndItsTokenizer) {
 
   settings.emplace_back("run_dir=whole");
   ASSERT_TRUE(prepare(settings).succeeded());
-  EXPECT_EQ(manifest().figures.dropped.size(), 2U);
+  EXPECT_EQ(manifest().stats.dropped.size(), 2U);
   for (const auto& entry : std::filesystem::directory_iterator(folder_ / "run/shards")) {
     EXPECT_EQ(folder_.read(entry.path()), folder_.read("whole/shards" / entry.path().filename()))
         << entry.path();

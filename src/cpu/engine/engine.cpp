@@ -10,7 +10,7 @@ class Engine : public InferenceBackend {
   Engine(EngineWeights weights, int threads) : model_(std::move(weights), threads) {}
 
   // Products are at full speed well below this many rows, and more would only fill memory.
-  [[nodiscard]] WorkingHabits habits() const override {
+  [[nodiscard]] BatchHints hints() const override {
     return {.workers = model_.thread_budget().threads, .rows = 96};
   }
 

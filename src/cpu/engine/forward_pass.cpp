@@ -206,7 +206,7 @@ void ForwardPass::multiply(PackedMatrix matrix, const float* bias, FloatRows out
   if (shares == 1) {
     multiply_share(0);
   } else {
-    crew_.run(static_cast<int>(shares), std::cref(multiply_share));
+    pool_.run(static_cast<int>(shares), std::cref(multiply_share));
   }
 }
 

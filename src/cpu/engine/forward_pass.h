@@ -69,7 +69,7 @@ class ForwardPass {
   const Arithmetic& arithmetic_;
   std::size_t width_;
   ThreadShare share_;
-  Crew crew_;
+  SpinPool pool_;
 
   std::size_t rows_ = 0;
   FloatRows stream_;     // [rows, width]

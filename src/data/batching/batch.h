@@ -61,4 +61,9 @@ struct DataPosition {
   bool operator==(const DataPosition&) const = default;
 };
 
+inline double epochs_done(const DataPosition& position, std::int64_t epoch_pairs) {
+  return static_cast<double>(position.epoch) +
+         (static_cast<double>(position.place) / static_cast<double>(epoch_pairs));
+}
+
 }  // namespace verto

@@ -19,8 +19,8 @@ class DataIdentity {
   }
 
   // Call once, after the last pair.
-  std::string finish(std::span<const CorpusFigures> corpora) {
-    for (const CorpusFigures& corpus : corpora) hasher_.add_number(corpus.pairs);
+  std::string finish(std::span<const CorpusStats> corpora) {
+    for (const CorpusStats& corpus : corpora) hasher_.add_number(corpus.pairs);
     return hasher_.add_number(std::ssize(corpora)).digest();
   }
 

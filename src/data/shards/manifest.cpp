@@ -33,14 +33,14 @@ void visit_fields(CorpusRecord& corpus, auto& field) {
   field("text_identity", corpus.text_identity);
 }
 
-void visit_fields(LengthFigures& lengths, auto& field) {
+void visit_fields(LengthStats& lengths, auto& field) {
   field("median", lengths.median);
   field("percentile_90", lengths.percentile_90);
   field("percentile_99", lengths.percentile_99);
   field("longest", lengths.longest);
 }
 
-void visit_fields(CorpusFigures& corpus, auto& field) {
+void visit_fields(CorpusStats& corpus, auto& field) {
   field("pairs", corpus.pairs);
   field("source_tokens", corpus.source_tokens);
   field("target_tokens", corpus.target_tokens);
@@ -48,28 +48,28 @@ void visit_fields(CorpusFigures& corpus, auto& field) {
   field("longest_read", corpus.longest_read);
 }
 
-void visit_fields(UnknownFigures& unknown, auto& field) {
+void visit_fields(UnknownStats& unknown, auto& field) {
   field("sentences", unknown.sentences);
   field("characters", unknown.characters);
 }
 
-void visit_fields(DataFigures& figures, auto& field) {
-  field("corpora", figures.corpora);
-  field("dropped", figures.dropped);
-  field("held_out", figures.held_out);
-  field("source_lengths", figures.source_lengths);
-  field("target_lengths", figures.target_lengths);
-  field("source_bytes", figures.source_bytes);
-  field("valid_pairs", figures.valid_pairs);
-  field("valid_dropped", figures.valid_dropped);
-  field("valid_longest_source", figures.valid_longest_source);
-  field("valid_longest_target", figures.valid_longest_target);
+void visit_fields(DataStats& stats, auto& field) {
+  field("corpora", stats.corpora);
+  field("dropped", stats.dropped);
+  field("held_out", stats.held_out);
+  field("source_lengths", stats.source_lengths);
+  field("target_lengths", stats.target_lengths);
+  field("source_bytes", stats.source_bytes);
+  field("valid_pairs", stats.valid_pairs);
+  field("valid_dropped", stats.valid_dropped);
+  field("valid_longest_source", stats.valid_longest_source);
+  field("valid_longest_target", stats.valid_longest_target);
   if (field.version < 2) return;
-  field("held_for_test", figures.held_for_test);
-  field("test_pairs", figures.test_pairs);
-  field("test_dropped", figures.test_dropped);
-  field("source_unknown", figures.source_unknown);
-  field("target_unknown", figures.target_unknown);
+  field("held_for_test", stats.held_for_test);
+  field("test_pairs", stats.test_pairs);
+  field("test_dropped", stats.test_dropped);
+  field("source_unknown", stats.source_unknown);
+  field("target_unknown", stats.target_unknown);
 }
 
 void visit_fields(ShardRecord& shard, auto& field) {
@@ -90,7 +90,7 @@ void visit_fields(Manifest& manifest, auto& field) {
   field("settings", manifest.settings);
   field("train", manifest.train);
   field("valid", manifest.valid);
-  field("figures", manifest.figures);
+  field("figures", manifest.stats);
   field("shards", manifest.shards);
   field("validation", manifest.validation);
   field("diagnostics", manifest.diagnostics);
@@ -195,7 +195,7 @@ struct ManifestReader {
 
 // All shards but the last have the same size, so that a division finds a pair's shard.
 bool agrees_with_itself(const Manifest& manifest) {
-  if (manifest.shards.empty() || manifest.train.size() != manifest.figures.corpora.size()) return false;
+  if (manifest.shards.empty() || manifest.train.size() != manifest.stats.corpora.size()) return false;
   const std::int64_t full = manifest.shards.front().pairs;
   std::int64_t pairs = 0;
   for (const ShardRecord& shard : manifest.shards) {
@@ -203,7 +203,7 @@ bool agrees_with_itself(const Manifest& manifest) {
     if (shard.pairs == 0 || (is_last ? shard.pairs > full : shard.pairs != full)) return false;
     pairs += shard.pairs;
   }
-  return pairs == manifest.figures.kept().pairs;
+  return pairs == manifest.stats.kept().pairs;
 }
 
 }  // namespace

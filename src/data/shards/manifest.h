@@ -65,7 +65,7 @@ struct Manifest {
   std::map<std::string, std::string> settings;  // of filters, shards and tokenizers, by full key
   std::vector<CorpusRecord> train;
   std::optional<CorpusRecord> valid;  // unset: validation pairs were held out
-  DataFigures figures;
+  DataStats stats;
   std::vector<ShardRecord> shards;  // shard N is the file shard_path(folder, N)
   ValidationRecord validation;
   std::vector<Diagnostic> diagnostics;  // of the checks on the text, whatever `allow` said

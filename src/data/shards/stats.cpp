@@ -2,9 +2,9 @@
 
 namespace verto {
 
-CorpusFigures DataFigures::kept() const {
-  CorpusFigures sum;
-  for (const CorpusFigures& corpus : corpora) {
+CorpusStats DataStats::kept() const {
+  CorpusStats sum;
+  for (const CorpusStats& corpus : corpora) {
     sum.pairs += corpus.pairs;
     sum.source_tokens += corpus.source_tokens;
     sum.target_tokens += corpus.target_tokens;
@@ -12,7 +12,7 @@ CorpusFigures DataFigures::kept() const {
   return sum;
 }
 
-std::int64_t DataFigures::dropped_pairs() const {
+std::int64_t DataStats::dropped_pairs() const {
   std::int64_t sum = 0;
   for (const auto& [reason, count] : dropped) sum += count;
   return sum;

@@ -9,41 +9,41 @@ namespace verto {
 
 // All lengths and token counts here are in pieces, without start or end markers.
 
-struct LengthFigures {
+struct LengthStats {
   std::int64_t median = 0;
   std::int64_t percentile_90 = 0;
   std::int64_t percentile_99 = 0;
   std::int64_t longest = 0;
 
-  bool operator==(const LengthFigures&) const = default;
+  bool operator==(const LengthStats&) const = default;
 };
 
 // What one training corpus adds to the shards, each pair counted once whatever its `repeat`.
-struct CorpusFigures {
+struct CorpusStats {
   std::int64_t pairs = 0;
   std::int64_t source_tokens = 0;
   std::int64_t target_tokens = 0;
   std::map<std::string, std::int64_t> left_out;  // its other pairs, by reason; "held_out" is one
   std::int64_t longest_read = 0;                 // on either side, before the limits on length
 
-  bool operator==(const CorpusFigures&) const = default;
+  bool operator==(const CorpusStats&) const = default;
 };
 
 // The kept sentences of one side in which the tokenizer has no piece for some character.
-struct UnknownFigures {
+struct UnknownStats {
   std::int64_t sentences = 0;
   std::map<std::string, std::int64_t> characters;  // in how many of a sample of those each occurs
 
-  bool operator==(const UnknownFigures&) const = default;
+  bool operator==(const UnknownStats&) const = default;
 };
 
 // Each pair that was read is kept, dropped or held out.
-struct DataFigures {
-  std::vector<CorpusFigures> corpora;           // in the order of data.train
+struct DataStats {
+  std::vector<CorpusStats> corpora;             // in the order of data.train
   std::map<std::string, std::int64_t> dropped;  // training pairs, by reason
   std::int64_t held_out = 0;                    // training pairs set aside because data.valid is unset
-  LengthFigures source_lengths;                 // of the kept pairs
-  LengthFigures target_lengths;
+  LengthStats source_lengths;                   // of the kept pairs
+  LengthStats target_lengths;
   std::int64_t source_bytes = 0;  // of the kept pairs' text
 
   std::int64_t valid_pairs = 0;
@@ -55,13 +55,13 @@ struct DataFigures {
   std::int64_t test_pairs = 0;
   std::map<std::string, std::int64_t> test_dropped;
 
-  UnknownFigures source_unknown;
-  UnknownFigures target_unknown;
+  UnknownStats source_unknown;
+  UnknownStats target_unknown;
 
-  [[nodiscard]] CorpusFigures kept() const;  // pairs and tokens, summed over the corpora
+  [[nodiscard]] CorpusStats kept() const;  // pairs and tokens, summed over the corpora
   [[nodiscard]] std::int64_t dropped_pairs() const;
 
-  bool operator==(const DataFigures&) const = default;
+  bool operator==(const DataStats&) const = default;
 };
 
 }  // namespace verto

@@ -55,11 +55,11 @@ ValidationRecord write_validation_text(const std::filesystem::path& folder, cons
 }
 
 ValidationText read_validation_text(const std::filesystem::path& folder, const Manifest& manifest) {
-  return read_set(folder, "valid", manifest.validation, manifest.figures.valid_pairs);
+  return read_set(folder, "valid", manifest.validation, manifest.stats.valid_pairs);
 }
 
 ValidationText read_test_text(const std::filesystem::path& folder, const Manifest& manifest) {
-  return manifest.test_text ? read_set(folder, "test", *manifest.test_text, manifest.figures.test_pairs)
+  return manifest.test_text ? read_set(folder, "test", *manifest.test_text, manifest.stats.test_pairs)
                             : ValidationText();
 }
 

@@ -3,7 +3,6 @@
 #include <numeric>
 
 #include "common/random.h"
-#include "training/schedule.h"
 
 namespace verto {
 

@@ -17,16 +17,16 @@ bool is_ampere_or_later(c10::DeviceIndex index) {
 }
 
 // A launcher that shows each worker only its own GPU leaves a count of 1.
-c10::DeviceIndex take_device(const WorkerSeat& seat) {
+c10::DeviceIndex take_device(const Rank& rank) {
   at::globalContext().lazyInitDevice(at::kCUDA);
-  const auto index = static_cast<c10::DeviceIndex>(seat.rank_on_host % c10::cuda::device_count());
+  const auto index = static_cast<c10::DeviceIndex>(rank.index_on_host % c10::cuda::device_count());
   c10::cuda::set_device(index);
   return index;
 }
 
-class CudaCard : public Card {
+class CudaDevice : public GpuDevice {
  public:
-  explicit CudaCard(Workers& workers) : index_(take_device(workers.seat())), links_(workers) {}
+  explicit CudaDevice(Workers& workers) : index_(take_device(workers.rank())), links_(workers) {}
 
   [[nodiscard]] at::Device device() const override { return {at::kCUDA, index_}; }
   [[nodiscard]] bool has_bfloat16() const override { return is_ampere_or_later(index_); }
@@ -66,17 +66,17 @@ class CudaCard : public Card {
     return [graph] { graph->replay(); };
   }
 
-  [[nodiscard]] bool sum_over_cards(const at::Tensor& values) override { return links_.sum(values); }
+  [[nodiscard]] bool sum_over_gpus(const at::Tensor& values) override { return links_.sum(values); }
 
  private:
   c10::DeviceIndex index_;
-  CardLinks links_;
+  NcclLinks links_;
 };
 
 }  // namespace
 
-std::unique_ptr<Card> open_cuda_card(Workers& workers) {
-  return std::make_unique<CudaCard>(workers);
+std::unique_ptr<GpuDevice> open_cuda_device(Workers& workers) {
+  return std::make_unique<CudaDevice>(workers);
 }
 
 bool cuda_has_bfloat16() {

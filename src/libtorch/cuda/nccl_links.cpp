@@ -18,21 +18,21 @@ bool succeeded_everywhere(ncclResult_t result, Workers& workers) {
 
 }  // namespace
 
-CardLinks::CardLinks(Workers& workers) {
-  const WorkerSeat seat = workers.seat();
-  if (seat.count == 1) return;
+NcclLinks::NcclLinks(Workers& workers) {
+  const Rank rank = workers.rank();
+  if (rank.count == 1) return;
   ncclUniqueId id{};
-  if (!succeeded_everywhere(seat.is_first() ? ncclGetUniqueId(&id) : ncclSuccess, workers)) return;
+  if (!succeeded_everywhere(rank.is_first() ? ncclGetUniqueId(&id) : ncclSuccess, workers)) return;
   workers.broadcast(std::as_writable_bytes(std::span(&id, 1)));
 
   ncclComm_t communicator = nullptr;
-  const ncclResult_t result = ncclCommInitRank(&communicator, seat.count, id, seat.rank);
+  const ncclResult_t result = ncclCommInitRank(&communicator, rank.count, id, rank.index);
   // Unlike ncclCommDestroy, this does not wait for a worker that has failed. No sum is pending otherwise.
   if (result == ncclSuccess) communicator_.reset(communicator, ncclCommAbort);
   if (!succeeded_everywhere(result, workers)) communicator_.reset();
 }
 
-bool CardLinks::sum(const at::Tensor& values) const {
+bool NcclLinks::sum(const at::Tensor& values) const {
   if (!communicator_) return false;
   const ncclResult_t result =
       ncclAllReduce(values.data_ptr(), values.data_ptr(), values.numel(),
@@ -52,9 +52,9 @@ bool CardLinks::sum(const at::Tensor& values) const {
 
 namespace verto::gpu {
 
-CardLinks::CardLinks(Workers&) {}
+NcclLinks::NcclLinks(Workers&) {}
 
-bool CardLinks::sum(const at::Tensor&) const {
+bool NcclLinks::sum(const at::Tensor&) const {
   return false;
 }
 

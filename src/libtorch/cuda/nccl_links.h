@@ -12,12 +12,12 @@ namespace verto::gpu {
 
 // The workers' GPUs, joined by NCCL. They stay unjoined, for every worker alike, in a build without NCCL and
 // where it refuses, as it does two workers on one GPU.
-class CardLinks {
+class NcclLinks {
  public:
   // Every worker calls this at the same point, with its own GPU current.
-  explicit CardLinks(Workers& workers);
+  explicit NcclLinks(Workers& workers);
 
-  // As Card::sum_over_cards.
+  // As Card::sum_over_gpus.
   [[nodiscard]] bool sum(const at::Tensor& values) const;
 
  private:

@@ -9,7 +9,7 @@ namespace verto::gpu {
 std::int64_t padded_head(const Architecture& architecture);
 
 // Attention through the card's fused kernel. The offsets are read on the device, when the kernel runs.
-Attention fused_attention(const Card& card, const Architecture& architecture,
+Attention fused_attention(const GpuDevice& gpu, const Architecture& architecture,
                           const at::Tensor& source_offsets, const at::Tensor& target_offsets,
                           std::int64_t longest, double dropout);
 

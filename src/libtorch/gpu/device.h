@@ -25,9 +25,9 @@ struct PackedAttention {
 };
 
 // All that training needs of a GPU beyond LibTorch's portable operators. Tests stand the CPU in for it.
-class Card {
+class GpuDevice {
  public:
-  virtual ~Card() = default;
+  virtual ~GpuDevice() = default;
 
   [[nodiscard]] virtual at::Device device() const = 0;
   [[nodiscard]] virtual bool has_bfloat16() const = 0;
@@ -41,11 +41,11 @@ class Card {
   [[nodiscard]] virtual std::function<void()> record(const std::function<void()>& work) = 0;
 
   // Queues the sum of a float32 or float64 tensor over the workers. False if their cards are not linked.
-  [[nodiscard]] virtual bool sum_over_cards(const at::Tensor& values) = 0;
+  [[nodiscard]] virtual bool sum_over_gpus(const at::Tensor& values) = 0;
 };
 
 // This worker's GPU. Every worker calls it at the same point. Defined only where VERTO_WITH_CUDA is.
-std::unique_ptr<Card> open_cuda_card(Workers& workers);
+std::unique_ptr<GpuDevice> open_cuda_device(Workers& workers);
 // Of the first GPU.
 bool cuda_has_bfloat16();
 

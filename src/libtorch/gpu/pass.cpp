@@ -25,9 +25,9 @@ std::vector<at::Tensor> leaves_of(const Architecture& architecture, const at::Te
 }  // namespace
 
 Pass::Pass(const Architecture& architecture, const Objective& objective, const at::Tensor& weights,
-           const at::Tensor& gradients, const at::Tensor& loss, Card& card)
+           const at::Tensor& gradients, const at::Tensor& loss, GpuDevice& gpu)
     : objective_(objective),
-      card_(card),
+      gpu_(gpu),
       leaves_(leaves_of(architecture, weights)),
       gradients_(tensor_views(TensorTable(architecture), gradients)),
       model_(architecture, leaves_),
@@ -40,11 +40,11 @@ void Pass::expect(const BatchBounds& bounds) {
 
 void Pass::accumulate(const Batch& batch, std::int64_t step) {
   const Architecture& architecture = model_.architecture();
-  if (!card_.can_attend(leaves_.front().scalar_type(), padded_head(architecture))) {
+  if (!gpu_.can_attend(leaves_.front().scalar_type(), padded_head(architecture))) {
     seed_dropout(batch, step);
-    const Sentences target(batch.target, card_.device());
-    differentiate(Sentences(batch.source, card_.device()).rows(), target.rows(), at::ones_like(target.ids),
-                  binned_attention(batch, architecture.heads, objective_.attention_dropout, card_.device()));
+    const Sentences target(batch.target, gpu_.device());
+    differentiate(Sentences(batch.source, gpu_.device()).rows(), target.rows(), at::ones_like(target.ids),
+                  binned_attention(batch, architecture.heads, objective_.attention_dropout, gpu_.device()));
     return;
   }
 
@@ -65,7 +65,7 @@ void Pass::accumulate(const Batch& batch, std::int64_t step) {
 }
 
 void Pass::seed_dropout(const Batch& batch, std::int64_t step) const {
-  at::Generator generator = at::globalContext().defaultGenerator(card_.device());
+  at::Generator generator = at::globalContext().defaultGenerator(gpu_.device());
   const std::scoped_lock lock(generator.mutex());
   generator.set_current_seed(derive_key(
       {objective_.seed, static_cast<std::uint64_t>(step), static_cast<std::uint64_t>(batch.places.front())}));
@@ -73,9 +73,9 @@ void Pass::seed_dropout(const Batch& batch, std::int64_t step) const {
 
 // Recording may run the pass. On fillers alone, that adds zeros.
 void Pass::record() {
-  staged_ = at::empty({shape_->values()}, at::TensorOptions(at::kInt).device(card_.device()));
+  staged_ = at::empty({shape_->values()}, at::TensorOptions(at::kInt).device(gpu_.device()));
   stage({});
-  replay_ = card_.record([this] { differentiate_staged(); });
+  replay_ = gpu_.record([this] { differentiate_staged(); });
 }
 
 // LibTorch reuses pinned memory only once the copies from it have ended, so the host may run ahead.
@@ -94,18 +94,19 @@ void Pass::differentiate_staged() {
   differentiate({parts[FixedShape::source_ids], parts[FixedShape::source_positions], longest},
                 {parts[FixedShape::target_ids], parts[FixedShape::target_positions], longest},
                 parts[FixedShape::target_is_real],
-                fused_attention(card_, model_.architecture(), offsets[0], offsets[1], longest,
+                fused_attention(gpu_, model_.architecture(), offsets[0], offsets[1], longest,
                                 objective_.attention_dropout));
 }
 
 void Pass::differentiate(const Rows& source, const Rows& target, const at::Tensor& is_real,
                          const Attention& attention) {
-  const auto noise = [this](const at::Tensor& values, const Site& site) {
+  const auto dropout = [this](const at::Tensor& values, const Site& site) {
     return at::dropout(values, site.rate(objective_), /*train=*/true);
   };
-  at::Tensor states = model_.decode(source, target, attention, noise);
+  at::Tensor states = model_.decode(source, target, attention, dropout);
   // The generator has moved on, so a second pass gets other dropout.
-  if (objective_.consistency > 0) states = at::cat({states, model_.decode(source, target, attention, noise)});
+  if (objective_.consistency > 0)
+    states = at::cat({states, model_.decode(source, target, attention, dropout)});
   states.backward(output_.differentiate(states.detach(), target.ids, is_real));
   // Batches are summed in float32, whatever the working precision.
   for (TensorSlot slot = 0; slot < leaves_.size(); ++slot) {

@@ -16,7 +16,7 @@ class Pass {
  public:
   // Flat buffers: `weights` in the working precision and `gradients` in float32. `loss` is one float64.
   Pass(const Architecture& architecture, const Objective& objective, const at::Tensor& weights,
-       const at::Tensor& gradients, const at::Tensor& loss, Card& card);
+       const at::Tensor& gradients, const at::Tensor& loss, GpuDevice& gpu);
 
   // Without this, the first batch sets the bounds.
   void expect(const BatchBounds& bounds);
@@ -34,7 +34,7 @@ class Pass {
                      const Attention& attention);
 
   Objective objective_;
-  Card& card_;
+  GpuDevice& gpu_;
   std::vector<at::Tensor> leaves_;     // by slot
   std::vector<at::Tensor> gradients_;  // by slot
   Transformer model_;

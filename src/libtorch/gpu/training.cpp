@@ -14,14 +14,13 @@ namespace verto::gpu {
 namespace {
 
 // The loss and norm on their way to the host. Waiting for them does not wait for work that is queued later.
-class ArrivingFigures {
+class ArrivingStats {
  public:
-  explicit ArrivingFigures(const at::Tensor& figures)
-      : host_(at::empty({2}, at::TensorOptions(at::kDouble).pinned_memory(figures.is_cuda()))),
-        arrival_(figures.device().type()) {
-    host_.copy_(figures, /*non_blocking=*/true);
-    if (figures.is_cuda())
-      arrival_.record(c10::impl::VirtualGuardImpl(at::kCUDA).getStream(figures.device()));
+  explicit ArrivingStats(const at::Tensor& stats)
+      : host_(at::empty({2}, at::TensorOptions(at::kDouble).pinned_memory(stats.is_cuda()))),
+        arrival_(stats.device().type()) {
+    host_.copy_(stats, /*non_blocking=*/true);
+    if (stats.is_cuda()) arrival_.record(c10::impl::VirtualGuardImpl(at::kCUDA).getStream(stats.device()));
   }
 
   [[nodiscard]] Gradient wait() const {
@@ -38,17 +37,17 @@ class ArrivingFigures {
 }  // namespace
 
 Training::Training(const Architecture& architecture, const Objective& objective, const AdamSettings& adam,
-                   const Placement& placement, Workers& workers, std::unique_ptr<Card> card)
-    : TorchTraining(architecture, adam, card->device(), placement.threads, workers),
-      card_(std::move(card)),
-      working_weights_(tensors_.weights.to(training_type(placement.precision, card_->has_bfloat16()))),
-      figures_(at::zeros({2}, tensors_.weights.options().dtype(at::kDouble))),
-      card_pass_(architecture, objective, working_weights_, tensors_.gradients, figures_[0], *card_) {}
+                   const Placement& placement, Workers& workers, std::unique_ptr<GpuDevice> gpu)
+    : TorchTraining(architecture, adam, gpu->device(), placement.threads, workers),
+      gpu_(std::move(gpu)),
+      working_weights_(tensors_.weights.to(training_type(placement.precision, gpu_->has_bfloat16()))),
+      stats_(at::zeros({2}, tensors_.weights.options().dtype(at::kDouble))),
+      gpu_pass_(architecture, objective, working_weights_, tensors_.gradients, stats_[0], *gpu_) {}
 
 Gradient Training::compute_gradient(const Update& update, std::int64_t step) {
   return in_libtorch(threads_, [&] {
     queue_gradient(update, step);
-    return ArrivingFigures(figures_).wait();
+    return ArrivingStats(stats_).wait();
   });
 }
 
@@ -60,12 +59,11 @@ Gradient Training::take_step(const Update& update, std::int64_t step, const Upda
                              const std::function<void()>& meanwhile) {
   return in_libtorch(threads_, [&] {
     queue_gradient(update, step);
-    const ArrivingFigures arriving(figures_);
+    const ArrivingStats arriving(stats_);
 
     // is_sound, on the same float64 values that the loop will judge.
-    const at::Tensor norm = figures_[1];
-    const at::Tensor is_sound =
-        figures_[0].lt(implausible_loss * target_tokens_).logical_and(norm.isfinite());
+    const at::Tensor norm = stats_[1];
+    const at::Tensor is_sound = stats_[0].lt(implausible_loss * target_tokens_).logical_and(norm.isfinite());
     const at::Tensor excess =
         rule.clip_norm > 0 ? norm.div(rule.clip_norm).clamp_min(1) : at::ones_like(norm);
     const at::Tensor skip = is_sound.logical_not().to(at::kFloat);
@@ -81,18 +79,18 @@ void Training::queue_gradient(const Update& update, std::int64_t step) {
   target_tokens_ = static_cast<double>(update.target_tokens);
   working_weights_.copy_(tensors_.weights);  // in float32 they are one tensor, and this does nothing
   tensors_.gradients.zero_();
-  figures_.zero_();
-  for (const Batch& batch : update.batches) card_pass_.accumulate(batch, step);
+  stats_.zero_();
+  for (const Batch& batch : update.batches) gpu_pass_.accumulate(batch, step);
   optimizer_.clear_frozen_gradients();
   sum_over_workers(tensors_.gradients);
   // All take the first worker's norm, since another model of card may round it differently.
-  if (workers_.seat().is_first())
-    figures_[1].copy_(at::linalg_vector_norm(tensors_.gradients)).div_(target_tokens_);
-  sum_over_workers(figures_);
+  if (workers_.rank().is_first())
+    stats_[1].copy_(at::linalg_vector_norm(tensors_.gradients)).div_(target_tokens_);
+  sum_over_workers(stats_);
 }
 
 void Training::sum_over_workers(const at::Tensor& values) {
-  if (workers_.seat().count == 1 || card_->sum_over_cards(values)) return;
+  if (workers_.rank().count == 1 || gpu_->sum_over_gpus(values)) return;
   const at::Tensor host = values.cpu();
   const auto count = static_cast<std::size_t>(host.numel());
   if (host.scalar_type() == at::kDouble) {

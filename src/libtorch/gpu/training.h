@@ -12,9 +12,9 @@ namespace verto::gpu {
 class Training : public TorchTraining {
  public:
   Training(const Architecture& architecture, const Objective& objective, const AdamSettings& adam,
-           const Placement& placement, Workers& workers, std::unique_ptr<Card> card);
+           const Placement& placement, Workers& workers, std::unique_ptr<GpuDevice> gpu);
 
-  void expect_batches(const BatchBounds& bounds) override { card_pass_.expect(bounds); }
+  void expect_batches(const BatchBounds& bounds) override { gpu_pass_.expect(bounds); }
   Gradient compute_gradient(const Update& update, std::int64_t step) override;
   void apply_gradient(double scale, double learning_rate, std::int64_t update_number) override;
   // The card itself clips or skips the update, so all is queued before the host waits for anything.
@@ -25,11 +25,11 @@ class Training : public TorchTraining {
   void queue_gradient(const Update& update, std::int64_t step);
   void sum_over_workers(const at::Tensor& values);
 
-  std::unique_ptr<Card> card_;
+  std::unique_ptr<GpuDevice> gpu_;
   at::Tensor working_weights_;
-  at::Tensor figures_;  // [2], float64: the held gradient's loss and norm
+  at::Tensor stats_;  // [2], float64: the held gradient's loss and norm
   double target_tokens_ = 1;
-  Pass card_pass_;
+  Pass gpu_pass_;
 };
 
 }  // namespace verto::gpu

@@ -135,12 +135,12 @@ void use_preset(Config& config, Preset preset) {
 }
 
 void complete_config(Config& config, bool has_tokenizer_keys, Findings& findings) {
-  const std::optional<Ancestor> ancestor = find_ancestor(config, findings);
+  const std::optional<BaseModel> base_model = find_base_model(config, findings);
   const bool names_preset = config.origins.has("model.preset");
-  if (!ancestor || names_preset)
+  if (!base_model || names_preset)
     config.fits_preset = apply_preset(config, /*replaces=*/false, findings) && !names_preset;
-  if (ancestor) inherit_architecture(*ancestor, config, findings);
-  if (ancestor && !has_tokenizer_keys) inherit_tokenizers(*ancestor, config);
+  if (base_model) inherit_architecture(*base_model, config, findings);
+  if (base_model && !has_tokenizer_keys) inherit_tokenizers(*base_model, config);
 }
 
 Config load_config(const std::filesystem::path& path, const std::vector<std::string>& overrides,

@@ -22,34 +22,34 @@ std::map<std::string, std::string> model_settings_of(const Architecture& archite
           {"tie_embeddings", name_of(architecture.tie_embeddings, tying_choices())}};
 }
 
-std::optional<Ancestor> find_ancestor(const Config& config, Findings& findings) {
+std::optional<BaseModel> find_base_model(const Config& config, Findings& findings) {
   if (config.train.init_from.empty()) return std::nullopt;
-  std::optional<Ancestor> ancestor;
+  std::optional<BaseModel> base_model;
   if (!config.run_dir.empty()) {
     Findings damage;  // reported when the run is reviewed
     for (const auto& folder : list_checkpoints(config.run_folder())) {
-      if (damage.attempt([&] { ancestor = {describe_checkpoint(folder).model, true}; })) return ancestor;
+      if (damage.attempt([&] { base_model = {describe_checkpoint(folder).model, true}; })) return base_model;
     }
   }
   Findings faults;
-  faults.attempt([&] { ancestor = {describe_model(find_model_folder(config.train.init_from))}; });
+  faults.attempt([&] { base_model = {describe_model(find_model_folder(config.train.init_from))}; });
   for (const Diagnostic& fault : faults.all()) {
     findings.add(fault.at(config.origins.of("train.init_from"), "is " + quote(config.train.init_from)));
   }
-  return ancestor;
+  return base_model;
 }
 
-void inherit_architecture(const Ancestor& ancestor, Config& config, Findings& findings) {
-  const std::string folder = ancestor.model.folder.string();
+void inherit_architecture(const BaseModel& base_model, Config& config, Findings& findings) {
+  const std::string folder = base_model.model.folder.string();
   OptionSet options;
   config.model.declare(options);
-  for (const auto& [name, inherited] : model_settings_of(ancestor.model.info.architecture)) {
+  for (const auto& [name, inherited] : model_settings_of(base_model.model.info.architecture)) {
     const std::string key = "model." + name;
     Option& option = *options.find(name);
     if (config.origins.has(key)) {
       const std::string given = option.get().front();
       // A difference from the run's own checkpoint is reported when the run is reviewed.
-      if (given == inherited || ancestor.is_own_checkpoint) continue;
+      if (given == inherited || base_model.is_own_checkpoint) continue;
       findings.add(Diagnostic::error("architecture-mismatch",
                                      fmt::format("{} contradicts the model that training starts from", key))
                        .at(folder, fmt::format("{} is {}", name, inherited))
@@ -64,9 +64,9 @@ void inherit_architecture(const Ancestor& ancestor, Config& config, Findings& fi
 
 ModelInfo with_inherited_knowledge(ModelInfo info, const Config& config) {
   Findings reported_on_loading;
-  const std::optional<Ancestor> ancestor = find_ancestor(config, reported_on_loading);
-  if (!ancestor) return info;
-  const ModelInfo& old = ancestor->model.info;
+  const std::optional<BaseModel> base_model = find_base_model(config, reported_on_loading);
+  if (!base_model) return info;
+  const ModelInfo& old = base_model->model.info;
   // One language alone may mean another direction.
   if (info.source_language.empty() && info.target_language.empty()) {
     info.source_language = old.source_language;
@@ -82,10 +82,10 @@ ModelInfo with_inherited_knowledge(ModelInfo info, const Config& config) {
   return info;
 }
 
-void inherit_tokenizers(const Ancestor& ancestor, Config& config) {
-  const TokenizerFileNames names = tokenizer_file_names(ancestor.model.tokenizers.is_joint());
-  config.tokenizer.source_model = (ancestor.model.folder / names.source).string();
-  config.tokenizer.target_model = (ancestor.model.folder / names.target).string();
+void inherit_tokenizers(const BaseModel& base_model, Config& config) {
+  const TokenizerFileNames names = tokenizer_file_names(base_model.model.tokenizers.is_joint());
+  config.tokenizer.source_model = (base_model.model.folder / names.source).string();
+  config.tokenizer.target_model = (base_model.model.folder / names.target).string();
   config.origins.record("tokenizer.source_model", "train.init_from's");
   config.origins.record("tokenizer.target_model", "train.init_from's");
   config.inherits_tokenizers = true;

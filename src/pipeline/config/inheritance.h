@@ -9,17 +9,17 @@
 namespace verto {
 
 // The model that a config with train.init_from takes its architecture and tokenizers from.
-struct Ancestor {
+struct BaseModel {
   ModelDescription model;
   bool is_own_checkpoint = false;  // the run has begun, and no longer needs the folder that it began from
 };
 
-std::optional<Ancestor> find_ancestor(const Config& config, Findings& findings);
+std::optional<BaseModel> find_base_model(const Config& config, Findings& findings);
 
 // Fills the keys of the architecture that have no origin yet, and refuses those that contradict it.
-void inherit_architecture(const Ancestor& ancestor, Config& config, Findings& findings);
+void inherit_architecture(const BaseModel& base_model, Config& config, Findings& findings);
 
-void inherit_tokenizers(const Ancestor& ancestor, Config& config);
+void inherit_tokenizers(const BaseModel& base_model, Config& config);
 
 // Adds what the config's ancestor knows, if it has one: unnamed languages, and the text that it can take.
 ModelInfo with_inherited_knowledge(ModelInfo info, const Config& config);

@@ -18,9 +18,9 @@ Diagnostic frozen_at_random(const Config& config) {
       .at(config.origins.of("train.freeze"), "is set");
 }
 
-void check_frozen_are_trained(const Review& review, const TensorTable& table, Findings& findings) {
-  const Config& config = review.config;
-  if (review.frozen.empty() || review.checkpoint) return;
+void check_frozen_are_trained(const TrainPlan& train_plan, const TensorTable& table, Findings& findings) {
+  const Config& config = train_plan.config;
+  if (train_plan.frozen.empty() || train_plan.checkpoint) return;
   if (config.train.init_from.empty()) {
     findings.add(
         frozen_at_random(config)
@@ -29,14 +29,14 @@ void check_frozen_are_trained(const Review& review, const TensorTable& table, Fi
     return;
   }
   Findings reported_on_loading;
-  const std::optional<Ancestor> ancestor = find_ancestor(config, reported_on_loading);
-  if (!ancestor) return;
-  const auto is_frozen = [&](TensorSlot slot) { return std::ranges::binary_search(review.frozen, slot); };
-  const TokenizerPair& old = ancestor->model.tokenizers;
+  const std::optional<BaseModel> base_model = find_base_model(config, reported_on_loading);
+  if (!base_model) return;
+  const auto is_frozen = [&](TensorSlot slot) { return std::ranges::binary_search(train_plan.frozen, slot); };
+  const TokenizerPair& old = base_model->model.tokenizers;
   if ((is_frozen(table.encoder.embedding) &&
-       review.data.source_tokenizer.identity != old.source.identity()) ||
+       train_plan.data.source_tokenizer.identity != old.source.identity()) ||
       ((is_frozen(table.decoder.embedding) || is_frozen(table.output)) &&
-       review.data.target_tokenizer.identity != old.target.identity())) {
+       train_plan.data.target_tokenizer.identity != old.target.identity())) {
     findings.add(frozen_at_random(config)
                      .at("the tokenizer", "is new, and pieces that " + config.train.init_from +
                                               " lacks start with random embeddings")
@@ -81,18 +81,18 @@ void check_tags(const Config& config, const ModelDescription& base, Findings& fi
 
 }  // namespace
 
-void compare_with_ancestor(const Config& config, const Ancestor& ancestor, Findings& findings) {
-  check_direction(config, ancestor.model, findings);
-  check_tags(config, ancestor.model, findings);
+void compare_with_base_model(const Config& config, const BaseModel& base_model, Findings& findings) {
+  check_direction(config, base_model.model, findings);
+  check_tags(config, base_model.model, findings);
 }
 
-void settle_freezing(Review& review, Findings& findings) {
-  const Config& config = review.config;
+void settle_freezing(TrainPlan& train_plan, Findings& findings) {
+  const Config& config = train_plan.config;
   if (config.train.freeze.empty()) return;
   findings.attempt([&] {
-    const TensorTable table(review.architecture);
-    review.frozen = frozen_tensors(table, config.train.freeze, config.origins.of("train.freeze"));
-    check_frozen_are_trained(review, table, findings);
+    const TensorTable table(train_plan.architecture);
+    train_plan.frozen = frozen_tensors(table, config.train.freeze, config.origins.of("train.freeze"));
+    check_frozen_are_trained(train_plan, table, findings);
   });
 }
 

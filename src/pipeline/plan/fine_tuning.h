@@ -6,9 +6,9 @@
 namespace verto {
 
 // Warns of a direction or tags that the model of train.init_from was not trained on.
-void compare_with_ancestor(const Config& config, const Ancestor& ancestor, Findings& findings);
+void compare_with_base_model(const Config& config, const BaseModel& base_model, Findings& findings);
 
 // Checks train.freeze against the review's architecture, and fills Review::frozen.
-void settle_freezing(Review& review, Findings& findings);
+void settle_freezing(TrainPlan& train_plan, Findings& findings);
 
 }  // namespace verto

@@ -34,9 +34,9 @@ void check_consistency(const Config& config, Findings& findings) {
                    .fixed_by("raise model.dropout, or set train.consistency to 0", {"model.dropout=0.1"}));
 }
 
-void check_both_directions(const Review& review, Findings& findings) {
-  const Config& config = review.config;
-  if (config.train.both_directions == 0 || review.data.is_joint) return;
+void check_both_directions(const TrainPlan& train_plan, Findings& findings) {
+  const Config& config = train_plan.config;
+  if (config.train.both_directions == 0 || train_plan.data.is_joint) return;
   const std::string key = config.inherits_tokenizers              ? "train.init_from"
                           : config.tokenizer.source_model.empty() ? "tokenizer.joint"
                                                                   : "tokenizer.source_model";
@@ -49,10 +49,10 @@ void check_both_directions(const Review& review, Findings& findings) {
                     {"train.both_directions=0"}));
 }
 
-void check_sampling(const Review& review, Findings& findings) {
-  const Config& config = review.config;
-  if (config.train.subword_sampling == 0 || !review.data.groundwork) return;
-  for (const TokenizerSide& side : review.data.groundwork->tokenizers.sides) {
+void check_sampling(const TrainPlan& train_plan, Findings& findings) {
+  const Config& config = train_plan.config;
+  if (config.train.subword_sampling == 0 || !train_plan.data.groundwork) return;
+  for (const TokenizerSide& side : train_plan.data.groundwork->tokenizers.sides) {
     const bool has_scores = side.is_given ? !side.tokenizer || side.tokenizer->algorithm() == "unigram"
                                           : config.tokenizer.type == TokenizerType::unigram;
     if (has_scores) continue;
@@ -64,18 +64,18 @@ void check_sampling(const Review& review, Findings& findings) {
                 side.is_given ? fmt::format("{} is of type {}", side.choice.file, side.tokenizer->algorithm())
                               : "is bpe")
             .fixed_by("use a unigram tokenizer, or set train.subword_sampling to 0",
-                      {side.is_given || review.checkpoint ? "train.subword_sampling=0"
-                                                          : "tokenizer.type=unigram"}));
+                      {side.is_given || train_plan.checkpoint ? "train.subword_sampling=0"
+                                                              : "tokenizer.type=unigram"}));
   }
 }
 
 }  // namespace
 
-void check_methods(const Review& review, Findings& findings) {
-  check_average(review.config, findings);
-  check_consistency(review.config, findings);
-  check_both_directions(review, findings);
-  check_sampling(review, findings);
+void check_methods(const TrainPlan& train_plan, Findings& findings) {
+  check_average(train_plan.config, findings);
+  check_consistency(train_plan.config, findings);
+  check_both_directions(train_plan, findings);
+  check_sampling(train_plan, findings);
 }
 
 void check_first_phase(const Config& config, const RunLength& length, Findings& findings) {

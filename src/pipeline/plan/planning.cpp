@@ -20,10 +20,10 @@
 namespace verto {
 namespace {
 
-void check_repeats(const Config& config, const DataFigures& figures, const Workload& workload,
+void check_repeats(const Config& config, const DataStats& stats, const Workload& workload,
                    Findings& findings) {
-  for (std::size_t index = 0; index < figures.corpora.size(); ++index) {
-    const std::int64_t pairs = figures.corpora[index].pairs;
+  for (std::size_t index = 0; index < stats.corpora.size(); ++index) {
+    const std::int64_t pairs = stats.corpora[index].pairs;
     if (pairs == 0 || workload.places[index] > 0) continue;
     const std::string key = corpus_section(index) + ".repeat";
     findings.add(
@@ -59,26 +59,26 @@ void check_batch_size(const Config& config, const Workload& workload, Findings& 
   }
 }
 
-double share_of_corpora_seen(double epochs, const DataFigures& figures, const Workload& workload) {
+double share_of_corpora_seen(double epochs, const DataStats& stats, const Workload& workload) {
   double unseen = 0;
-  for (std::size_t index = 0; index < figures.corpora.size(); ++index) {
-    const auto pairs = static_cast<double>(figures.corpora[index].pairs);
+  for (std::size_t index = 0; index < stats.corpora.size(); ++index) {
+    const auto pairs = static_cast<double>(stats.corpora[index].pairs);
     const auto places = static_cast<double>(workload.places[index]);
     if (epochs < 1 || epochs * places < pairs)
       unseen += pairs * (1 - share_seen(epochs, places / std::max(pairs, 1.0)));
   }
-  return 1 - (unseen / static_cast<double>(figures.kept().pairs));
+  return 1 - (unseen / static_cast<double>(stats.kept().pairs));
 }
 
 // Says what keeps pairs from being seen: the run's limit, and each repeat that is too low for it.
-Diagnostic partial_epoch(const Review& review, const Workload& workload, const RunLength& length,
+Diagnostic partial_epoch(const TrainPlan& train_plan, const Workload& workload, const RunLength& length,
                          const Evidence& limit) {
-  const Config& config = review.config;
+  const Config& config = train_plan.config;
   Diagnostic warning =
       Diagnostic::warning("partial-epoch", describe_coverage(length)).at(limit.origin, limit.fact);
   double enough = 1;
   for (std::size_t index = 0; index < workload.places.size(); ++index) {
-    const auto pairs = static_cast<double>(review.data.figures->corpora[index].pairs);
+    const auto pairs = static_cast<double>(train_plan.data.stats->corpora[index].pairs);
     if (workload.places[index] == 0) continue;
     const double needed = std::ceil(pairs / static_cast<double>(workload.places[index]));
     enough = std::max(enough, needed);
@@ -106,18 +106,18 @@ Evidence minutes_limit(const Config& config) {
 }
 
 // Shortens the run to what its minutes allow, at the pace that it has had so far or else at an estimated one.
-void apply_minutes_limit(const Review& review, const Workload& workload, const Host& host,
+void apply_minutes_limit(const TrainPlan& train_plan, const Workload& workload, const Host& host,
                          RunLength& length) {
-  const TrainOptions& train = review.config.train;
+  const TrainOptions& train = train_plan.config.train;
   if (!train.max_minutes) return;
-  const TrainingState state = review.checkpoint ? review.checkpoint->state : TrainingState();
+  const TrainingState state = train_plan.checkpoint ? train_plan.checkpoint->state : TrainingState();
   const double done = epochs_done(state.position, length.pairs_per_epoch);
   const auto tokens =
       static_cast<double>(std::max(workload.epoch.source_tokens, workload.epoch.target_tokens));
   const double seconds_per_epoch =
       done > 0 && state.seconds > 0
           ? state.seconds / done
-          : tokens * estimate_seconds_per_token(train, review.architecture, host, speed_for(train, host));
+          : tokens * estimate_seconds_per_token(train, train_plan.architecture, host, speed_for(train, host));
   const double epochs_left = std::max((*train.max_minutes * 60) - state.seconds, 0.0) / seconds_per_epoch;
   if (length.epochs && *length.epochs <= done + epochs_left) return;
   length.epochs = done + epochs_left;
@@ -127,10 +127,10 @@ void apply_minutes_limit(const Review& review, const Workload& workload, const H
   length.is_by_clock = true;
 }
 
-void check_run_length(const Review& review, const Workload& workload, const RunLength& length,
+void check_run_length(const TrainPlan& train_plan, const Workload& workload, const RunLength& length,
                       Findings& findings) {
   if (!length.steps) return;
-  const Config& config = review.config;
+  const Config& config = train_plan.config;
   const TrainOptions& train = config.train;
   const bool steps_end_it = train.max_steps && *train.max_steps <= *length.steps;
   const Evidence limit =
@@ -138,7 +138,7 @@ void check_run_length(const Review& review, const Workload& workload, const RunL
       : steps_end_it
           ? Evidence{config.origins.of("train.max_steps"), fmt::format("is {}", *train.max_steps)}
           : Evidence{config.origins.of("train.epochs"), fmt::format("is {}", train.epochs.value_or(0))};
-  if (*length.share_seen < 1) findings.add(partial_epoch(review, workload, length, limit));
+  if (*length.share_seen < 1) findings.add(partial_epoch(train_plan, workload, length, limit));
   if (*train.warmup_steps > *length.steps) {
     const std::int64_t fitting = std::max<std::int64_t>(1, *length.steps / 6);
     findings.add(
@@ -171,37 +171,37 @@ std::string files_of(const CorpusOptions& corpus) {
   return corpus.path.empty() ? fmt::format("{} and {}", corpus.source, corpus.target) : corpus.path;
 }
 
-void describe_data(const Review& review, const Workload& workload, Plan& plan) {
-  const DataFigures& figures = *review.data.figures;
-  const DataOptions& data = review.config.data;
-  std::map<std::string, CorpusPreview> previews = review.data.previews;
-  plan.is_estimate = review.data.is_estimate;
-  plan.pairs_kept = figures.kept().pairs;
-  plan.pairs_dropped = figures.dropped;
+void describe_data(const TrainPlan& train_plan, const Workload& workload, PlanSummary& plan) {
+  const DataStats& stats = *train_plan.data.stats;
+  const DataOptions& data = train_plan.config.data;
+  std::map<std::string, CorpusPreview> previews = train_plan.data.previews;
+  plan.is_estimate = train_plan.data.is_estimate;
+  plan.pairs_kept = stats.kept().pairs;
+  plan.pairs_dropped = stats.dropped;
   std::erase_if(plan.pairs_dropped, [](const auto& reason) { return reason.second == 0; });
-  for (std::size_t index = 0; index < figures.corpora.size(); ++index) {
+  for (std::size_t index = 0; index < stats.corpora.size(); ++index) {
     plan.corpora.push_back(
         {.name = files_of(data.train[index]),
-         .pairs = figures.corpora[index].pairs,
+         .pairs = stats.corpora[index].pairs,
          .repeat = data.train[index].repeat,
          .share = static_cast<double>(workload.places[index]) / static_cast<double>(workload.epoch.pairs),
          .tag = tag_name(data.train[index].tag),
          .preview = previews[corpus_section(index)]});
   }
-  plan.source_lengths = figures.source_lengths;
-  plan.target_lengths = figures.target_lengths;
-  plan.valid_pairs = figures.valid_pairs;
+  plan.source_lengths = stats.source_lengths;
+  plan.target_lengths = stats.target_lengths;
+  plan.valid_pairs = stats.valid_pairs;
   if (data.valid) plan.valid_name = files_of(*data.valid);
   plan.valid_preview = previews["data.valid"];
-  plan.test_pairs = figures.test_pairs;
+  plan.test_pairs = stats.test_pairs;
   if (data.test) plan.test_name = files_of(*data.test);
   plan.test_preview = previews["data.test"];
-  plan.has_joint_tokenizer = review.data.is_joint;
+  plan.has_joint_tokenizer = train_plan.data.is_joint;
 }
 
-void describe_training(const Review& review, Plan& plan) {
-  const Architecture& sizes = review.architecture;
-  const TrainOptions& train = review.config.train;
+void describe_training(const TrainPlan& train_plan, PlanSummary& plan) {
+  const Architecture& sizes = train_plan.architecture;
+  const TrainOptions& train = train_plan.config.train;
   plan.source_vocab = sizes.source_vocab;
   plan.target_vocab = sizes.target_vocab;
   plan.model =
@@ -212,9 +212,9 @@ void describe_training(const Review& review, Plan& plan) {
   plan.warmup_steps = *train.warmup_steps;
   plan.both_directions = train.both_directions;
   plan.valid_every = *train.valid_every;
-  plan.stopping_rule = describe_stopping(review.config);
-  if (review.checkpoint) {
-    plan.resumes_from = review.checkpoint->state.step;
+  plan.stopping_rule = describe_stopping(train_plan.config);
+  if (train_plan.checkpoint) {
+    plan.resumes_from = train_plan.checkpoint->state.step;
   } else {
     plan.init_from = train.init_from;
   }
@@ -222,25 +222,26 @@ void describe_training(const Review& review, Plan& plan) {
 
 }  // namespace
 
-void plan_run(Review& review, const Host& host, Findings& findings) {
-  const Config& config = review.config;
-  Workload workload = workload_of(config, *review.data.figures);
-  check_repeats(config, *review.data.figures, workload, findings);
+void plan_run(TrainPlan& train_plan, const Host& host, Findings& findings) {
+  const Config& config = train_plan.config;
+  Workload workload = workload_of(config, *train_plan.data.stats);
+  check_repeats(config, *train_plan.data.stats, workload, findings);
   if (workload.epoch.pairs == 0) return;
 
-  const std::optional<double> sampling_growth = allow_for_sampling(review, workload.epoch);
+  const std::optional<double> sampling_growth = allow_for_sampling(train_plan, workload.epoch);
   check_batch_size(config, workload, findings);
-  check_memory(config, review.architecture, workload.longest_sentence, host, findings);
+  check_memory(config, train_plan.architecture, workload.longest_sentence, host, findings);
 
   const TrainOptions& train = config.train;
-  Plan plan{.memory = forecast_run_memory(train, review.architecture, workload.longest_sentence, host),
-            .memory_available = host.memory};
+  PlanSummary plan{
+      .memory = forecast_run_memory(train, train_plan.architecture, workload.longest_sentence, host),
+      .memory_available = host.memory};
   constexpr double most_countable_bytes = 1e18;
   if (plan.memory.model > most_countable_bytes) return;
-  const TensorTable table(review.architecture);
+  const TensorTable table(train_plan.architecture);
   plan.parameters = table.parameters;
-  if (!review.frozen.empty()) plan.frozen_parts = train.freeze;
-  for (const TensorSlot slot : review.frozen) plan.frozen_parameters += table.tensors[slot].shape.count();
+  if (!train_plan.frozen.empty()) plan.frozen_parts = train.freeze;
+  for (const TensorSlot slot : train_plan.frozen) plan.frozen_parameters += table.tensors[slot].shape.count();
 
   const BatchLimits limits{*train.batch_tokens, train.batch_sentences, train.update_tokens};
   const BatchForecast batches = forecast_batches(workload.epoch, limits, host.workers);
@@ -252,31 +253,31 @@ void plan_run(Review& review, const Host& host, Findings& findings) {
   plan.workers = host.workers;
   plan.batch_fill = batches.fullness;
   plan.pairs_per_step = batches.pairs_per_step;
-  plan.length =
-      measure_run(train, workload.epoch.pairs, batches.steps_per_epoch,
-                  review.checkpoint ? review.checkpoint->state : TrainingState(), mixed.steps_per_epoch);
-  apply_minutes_limit(review, workload, host, plan.length);
+  plan.length = measure_run(train, workload.epoch.pairs, batches.steps_per_epoch,
+                            train_plan.checkpoint ? train_plan.checkpoint->state : TrainingState(),
+                            mixed.steps_per_epoch);
+  apply_minutes_limit(train_plan, workload, host, plan.length);
   if (const auto epochs = plan.length.epochs)
-    plan.length.share_seen = share_of_corpora_seen(*epochs, *review.data.figures, workload);
-  check_run_length(review, workload, plan.length, findings);
+    plan.length.share_seen = share_of_corpora_seen(*epochs, *train_plan.data.stats, workload);
+  check_run_length(train_plan, workload, plan.length, findings);
   check_first_phase(config, plan.length, findings);
 
-  describe_data(review, workload, plan);
-  describe_training(review, plan);
-  review.plan = std::move(plan);
+  describe_data(train_plan, workload, plan);
+  describe_training(train_plan, plan);
+  train_plan.summary = std::move(plan);
 }
 
-std::optional<Diagnostic> notice_unseen_pairs(const Review& review, double epochs) {
-  const Config& config = review.config;
-  const Workload workload = workload_of(config, *review.data.figures);
-  RunLength length = review.plan->length;
+std::optional<Diagnostic> notice_unseen_pairs(const TrainPlan& train_plan, double epochs) {
+  const Config& config = train_plan.config;
+  const Workload workload = workload_of(config, *train_plan.data.stats);
+  RunLength length = train_plan.summary->length;
   // The plan was exact about a run that its steps or epochs have ended.
   if (!length.is_by_clock && length.epochs && epochs >= 0.99 * *length.epochs) return std::nullopt;
   length.epochs = epochs;
-  length.share_seen = share_of_corpora_seen(epochs, *review.data.figures, workload);
+  length.share_seen = share_of_corpora_seen(epochs, *train_plan.data.stats, workload);
   length.is_by_clock = config.train.max_minutes.has_value();
   if (*length.share_seen >= 1 || !length.is_by_clock) return std::nullopt;
-  Diagnostic warning = partial_epoch(review, workload, length, minutes_limit(config));
+  Diagnostic warning = partial_epoch(train_plan, workload, length, minutes_limit(config));
   warning.message =
       fmt::format("this run saw {} of the corpus; one epoch takes {}", format_share(*length.share_seen),
                   format_count(length.steps_per_epoch, "step"));

@@ -8,9 +8,9 @@ namespace verto {
 
 // From a review whose data has figures: checks batches, memory and the
 // run's length, and makes the plan.
-void plan_run(Review& review, const Host& host, Findings& findings);
+void plan_run(TrainPlan& train_plan, const Host& host, Findings& findings);
 
 // The exact warning, if a run with a limit on minutes has ended after `epochs` and never saw some pairs.
-std::optional<Diagnostic> notice_unseen_pairs(const Review& review, double epochs);
+std::optional<Diagnostic> notice_unseen_pairs(const TrainPlan& train_plan, double epochs);
 
 }  // namespace verto

@@ -7,18 +7,18 @@
 
 namespace verto {
 
-SamplingSettings sampling_settings(const TrainOptions& train, const DataFigures& figures) {
-  return {train.subword_sampling, figures.source_lengths.longest, figures.target_lengths.longest};
+SamplingSettings sampling_settings(const TrainOptions& train, const DataStats& stats) {
+  return {train.subword_sampling, stats.source_lengths.longest, stats.target_lengths.longest};
 }
 
-std::optional<double> allow_for_sampling(const Review& review, EpochTotals& epoch) {
-  const Config& config = review.config;
-  if (config.train.subword_sampling == 0 || review.data.state != ShardState::current) return std::nullopt;
-  const Groundwork& work = *review.data.groundwork;
+std::optional<double> allow_for_sampling(const TrainPlan& train_plan, EpochTotals& epoch) {
+  const Config& config = train_plan.config;
+  if (config.train.subword_sampling == 0 || train_plan.data.state != ShardState::current) return std::nullopt;
+  const Groundwork& work = *train_plan.data.groundwork;
   SamplingGrowth growth;
   // A damaged shard is reported by whatever needs its pairs.
   const bool was_measured = Findings().attempt([&] {
-    PairSampler sampler(work.tokenizers.pair(), sampling_settings(config.train, *review.data.figures),
+    PairSampler sampler(work.tokenizers.pair(), sampling_settings(config.train, *train_plan.data.stats),
                         config.seed);
     growth = measure_growth(sampler, ShardSet(config.run_folder().shards(), *work.run.manifest));
   });

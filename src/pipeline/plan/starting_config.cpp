@@ -127,7 +127,8 @@ std::string corpus_in_yaml(const CorpusOptions& corpus) {
 }
 
 // Those that were given and those that were fitted, section by section.
-std::vector<Advice> settings_to_print(const InitRequest& request, const Config& given, const Review& review) {
+std::vector<Advice> settings_to_print(const InitRequest& request, const Config& given,
+                                      const TrainPlan& train_plan) {
   const bool is_numbered = request.run_dir.empty() && given.run_dir != usual_run_dir(request);
   std::vector<Advice> settings{{"run_dir", yaml_scalar(given.run_dir),
                                 is_numbered ? "a new folder, as the one without a number is taken" : ""}};
@@ -142,7 +143,7 @@ std::vector<Advice> settings_to_print(const InitRequest& request, const Config& 
     }
   };
   const auto add_fitted = [&](std::string_view section) {
-    std::ranges::copy_if(review.advice, std::back_inserter(settings),
+    std::ranges::copy_if(train_plan.advice, std::back_inserter(settings),
                          [&](const Advice& advice) { return advice.key.starts_with(section); });
   };
   add_given({"data.source_language", "data.target_language", "data.encoding", "data.max_length",
@@ -155,11 +156,11 @@ std::vector<Advice> settings_to_print(const InitRequest& request, const Config& 
        items.size() == 1 ? items.front() : fmt::format("\n    - {}", fmt::join(items, "\n    - ")),
        given.data.valid ? ""
                         : fmt::format("with no valid, {} will be held out",
-                                      format_count(review.data.figures->held_out, "pair"))});
+                                      format_count(train_plan.data.stats->held_out, "pair"))});
   if (given.data.valid) settings.push_back({"data.valid", corpus_in_yaml(*given.data.valid)});
   add_given({"data.test"}, "pairs that are held out, and scored once at the end");
   if (!given.inherits_tokenizers) {
-    settings.push_back({"tokenizer.vocab_size", std::to_string(reachable_vocabulary(given, review.data)),
+    settings.push_back({"tokenizer.vocab_size", std::to_string(reachable_vocabulary(given, train_plan.data)),
                         "for both languages; it grows with the text, so that most pieces are seen often"});
   }
   add_given({"model.preset"}, "as asked");
@@ -231,13 +232,13 @@ std::optional<std::string> starting_config(const InitRequest& request, const Hos
   const Config config = config_of(request, findings);
   check_not_begun(config, findings);
   if (findings.has_errors()) return std::nullopt;
-  const Review review = review_run(config, findings, reporter, host);
+  const TrainPlan train_plan = review_run(config, findings, reporter, host);
   if (findings.has_errors()) return std::nullopt;
-  const CorpusFigures kept = review.data.figures->kept();
+  const CorpusStats kept = train_plan.data.stats->kept();
   return fmt::format("# Fitted by verto init to {} of about {} pieces each.\n",
                      format_count(kept.pairs, "pair"),
                      (std::max(kept.source_tokens, kept.target_tokens) / kept.pairs) + 1) +
-         in_yaml(settings_to_print(request, config, review));
+         in_yaml(settings_to_print(request, config, train_plan));
 }
 
 }  // namespace verto

@@ -10,7 +10,7 @@
 namespace verto {
 namespace {
 
-std::string describe_pairs(const Plan& plan) {
+std::string describe_pairs(const PlanSummary& plan) {
   std::int64_t dropped = 0;
   std::vector<std::string> reasons;
   for (const auto& [reason, count] : plan.pairs_dropped) {
@@ -28,17 +28,17 @@ std::string describe_share(const CorpusShare& corpus) {
                      format_share(corpus.share), corpus.tag.empty() ? "" : ", tagged " + corpus.tag);
 }
 
-std::string describe_lengths(const LengthFigures& lengths) {
+std::string describe_lengths(const LengthStats& lengths) {
   return fmt::format("median {} pieces, 90% up to {}, 99% up to {}, longest {}", lengths.median,
                      lengths.percentile_90, lengths.percentile_99, lengths.longest);
 }
 
-std::string describe_start(const Plan& plan) {
+std::string describe_start(const PlanSummary& plan) {
   if (plan.resumes_from) return fmt::format("resumes from step {}", format_count(*plan.resumes_from));
   return plan.init_from.empty() ? "from random weights" : "from the weights of " + plan.init_from;
 }
 
-Json lengths_to_json(const LengthFigures& lengths) {
+Json lengths_to_json(const LengthStats& lengths) {
   return {{"median", lengths.median},
           {"percentile_90", lengths.percentile_90},
           {"percentile_99", lengths.percentile_99},
@@ -74,7 +74,7 @@ std::string describe_coverage(const RunLength& length) {
                      format_count(*length.steps, "step"), epoch);
 }
 
-std::string to_string(const Plan& plan) {
+std::string to_string(const PlanSummary& plan) {
   std::string text = plan.is_estimate ? "plan (figures are estimates until the data is prepared)" : "plan";
   const auto row = [&](std::string_view label, const std::string& words) {
     text += fmt::format("\n  {:<12}{}", label, printable(words));
@@ -134,7 +134,7 @@ std::string to_string(const Plan& plan) {
   return text;
 }
 
-Json plan_to_json(const Plan& plan) {
+Json plan_to_json(const PlanSummary& plan) {
   Json corpora = Json::array();
   for (const CorpusShare& corpus : plan.corpora) {
     corpora.push_back({{"name", corpus.name},

@@ -36,14 +36,14 @@ struct RunLength {
 std::string describe_coverage(const RunLength& length);
 
 // What a run will do.
-struct Plan {
+struct PlanSummary {
   bool is_estimate = true;  // until shards exist
 
   std::int64_t pairs_kept = 0;
   std::map<std::string, std::int64_t> pairs_dropped;  // by reason
   std::vector<CorpusShare> corpora;
-  LengthFigures source_lengths;
-  LengthFigures target_lengths;
+  LengthStats source_lengths;
+  LengthStats target_lengths;
   bool samples_subwords = false;
   std::optional<double> sampling_growth;  // the factor on an epoch's tokens, once shards exist
   std::int64_t valid_pairs = 0;
@@ -79,7 +79,7 @@ struct Plan {
 };
 
 // Lines for people, without a last line feed.
-std::string to_string(const Plan& plan);
-Json plan_to_json(const Plan& plan);
+std::string to_string(const PlanSummary& plan);
+Json plan_to_json(const PlanSummary& plan);
 
 }  // namespace verto

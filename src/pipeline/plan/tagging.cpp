@@ -39,12 +39,12 @@ std::string tag_of(const std::optional<CorpusOptions>& given, const DataOptions&
   return own.empty() && !data.train.empty() && has_one_tagging(data) ? data.train.front().tag : own;
 }
 
-void check_tags_of(const Review& review, const std::string& key, const std::optional<CorpusOptions>& given,
-                   bool lost_held_out_pairs, Findings& findings) {
-  const Config& config = review.config;
+void check_tags_of(const TrainPlan& train_plan, const std::string& key,
+                   const std::optional<CorpusOptions>& given, bool lost_held_out_pairs, Findings& findings) {
+  const Config& config = train_plan.config;
   if (given) {
     ModelInfo info;
-    describe_tags(review, info);
+    describe_tags(train_plan, info);
     findings.attempt([&] { choose_tag(info, tag_of(given, config.data), config.origins.of(key + ".tag")); });
   } else if (lost_held_out_pairs && !has_one_tagging(config.data)) {
     findings.add(
@@ -55,14 +55,14 @@ void check_tags_of(const Review& review, const std::string& key, const std::opti
 }
 
 std::vector<std::string> tags_of(const std::optional<CorpusOptions>& given, std::int64_t pairs,
-                                 DropReason held, const DataOptions& data, const DataFigures& figures) {
+                                 DropReason held, const DataOptions& data, const DataStats& stats) {
   std::vector<std::string> tags;
   if (given || has_one_tagging(data)) {
     tags.assign(pairs, tag_of(given, data));
     return tags;
   }
   for (std::size_t index = 0; index < data.train.size(); ++index) {
-    const auto& left_out = figures.corpora[index].left_out;
+    const auto& left_out = stats.corpora[index].left_out;
     const auto held_out = left_out.find(std::string(to_string(held)));
     if (held_out != left_out.end()) tags.insert(tags.end(), held_out->second, data.train[index].tag);
   }
@@ -71,33 +71,34 @@ std::vector<std::string> tags_of(const std::optional<CorpusOptions>& given, std:
 
 }  // namespace
 
-void reserve_tags(Review& review, const std::optional<Ancestor>& ancestor, Findings& findings) {
-  Architecture& architecture = review.architecture;
+void reserve_tags(TrainPlan& train_plan, const std::optional<BaseModel>& base_model, Findings& findings) {
+  Architecture& architecture = train_plan.architecture;
   std::int64_t reserved = 0;
-  if (ancestor && ancestor->model.tokenizers.source.identity() == review.data.source_tokenizer.identity) {
-    review.tags = ancestor->model.info.tags;
-    reserved = std::ssize(ancestor->model.tokenizers.source.reserved());
+  if (base_model &&
+      base_model->model.tokenizers.source.identity() == train_plan.data.source_tokenizer.identity) {
+    train_plan.tags = base_model->model.info.tags;
+    reserved = std::ssize(base_model->model.tokenizers.source.reserved());
   }
-  const std::vector<CorpusOptions>& corpora = review.config.data.train;
+  const std::vector<CorpusOptions>& corpora = train_plan.config.data.train;
   for (std::size_t index = 0; index < corpora.size(); ++index) {
-    if (corpora[index].tag.empty() || !check_tag_name(review.config, index, findings)) continue;
+    if (corpora[index].tag.empty() || !check_tag_name(train_plan.config, index, findings)) continue;
     const auto id = static_cast<TokenId>(architecture.source_vocab + reserved);
-    if (review.tags.emplace(tag_name(corpora[index].tag), id).second) ++reserved;
+    if (train_plan.tags.emplace(tag_name(corpora[index].tag), id).second) ++reserved;
   }
   architecture.source_vocab += reserved;
-  if (review.data.shares_ids) architecture.target_vocab += reserved;
+  if (train_plan.data.shares_ids) architecture.target_vocab += reserved;
 }
 
-void keep_tags(Review& review, Findings& findings) {
-  const auto& [model, state] = *review.checkpoint;
-  review.tags = model.info.tags;
+void keep_tags(TrainPlan& train_plan, Findings& findings) {
+  const auto& [model, state] = *train_plan.checkpoint;
+  train_plan.tags = model.info.tags;
   const auto add_reserved = [](const Tokenizer& kept, std::int64_t& vocab) {
     if (vocab + std::ssize(kept.reserved()) == kept.size()) vocab = kept.size();
   };
-  add_reserved(model.tokenizers.source, review.architecture.source_vocab);
-  add_reserved(model.tokenizers.target, review.architecture.target_vocab);
+  add_reserved(model.tokenizers.source, train_plan.architecture.source_vocab);
+  add_reserved(model.tokenizers.target, train_plan.architecture.target_vocab);
 
-  const Config& config = review.config;
+  const Config& config = train_plan.config;
   const auto shown = [](const std::string& tag) { return tag.empty() ? "unset" : quote(tag); };
   for (std::size_t index = 0; index < config.data.train.size(); ++index) {
     const std::string key = tag_key(index);
@@ -114,24 +115,25 @@ void keep_tags(Review& review, Findings& findings) {
   }
 }
 
-void check_validation_tags(const Review& review, Findings& findings) {
-  const DataOptions& data = review.config.data;
-  const DataFigures figures = review.data.figures.value_or(DataFigures());
-  check_tags_of(review, "data.valid", data.valid, figures.valid_pairs != figures.held_out, findings);
-  check_tags_of(review, "data.test", data.test, figures.test_pairs != figures.held_for_test, findings);
+void check_validation_tags(const TrainPlan& train_plan, Findings& findings) {
+  const DataOptions& data = train_plan.config.data;
+  const DataStats stats = train_plan.data.stats.value_or(DataStats());
+  check_tags_of(train_plan, "data.valid", data.valid, stats.valid_pairs != stats.held_out, findings);
+  check_tags_of(train_plan, "data.test", data.test, stats.test_pairs != stats.held_for_test, findings);
 }
 
-void describe_tags(const Review& review, ModelInfo& info) {
-  info.tags = review.tags;
-  info.needs_tag = std::ranges::none_of(review.config.data.train, &std::string::empty, &CorpusOptions::tag);
+void describe_tags(const TrainPlan& train_plan, ModelInfo& info) {
+  info.tags = train_plan.tags;
+  info.needs_tag =
+      std::ranges::none_of(train_plan.config.data.train, &std::string::empty, &CorpusOptions::tag);
 }
 
-std::vector<std::string> validation_tags(const DataOptions& data, const DataFigures& figures) {
-  return tags_of(data.valid, figures.valid_pairs, DropReason::held_out, data, figures);
+std::vector<std::string> validation_tags(const DataOptions& data, const DataStats& stats) {
+  return tags_of(data.valid, stats.valid_pairs, DropReason::held_out, data, stats);
 }
 
-std::vector<std::string> test_tags(const DataOptions& data, const DataFigures& figures) {
-  return tags_of(data.test, figures.test_pairs, DropReason::held_for_test, data, figures);
+std::vector<std::string> test_tags(const DataOptions& data, const DataStats& stats) {
+  return tags_of(data.test, stats.test_pairs, DropReason::held_for_test, data, stats);
 }
 
 }  // namespace verto

@@ -12,18 +12,18 @@ namespace verto {
 // the tokenizers'.
 
 // A new run keeps the tags of its ancestor along with its source tokenizer, and gives new tags the next ids.
-void reserve_tags(Review& review, const std::optional<Ancestor>& ancestor, Findings& findings);
+void reserve_tags(TrainPlan& train_plan, const std::optional<BaseModel>& base_model, Findings& findings);
 // A run that has begun keeps its own, and refuses a change of any corpus's.
-void keep_tags(Review& review, Findings& findings);
+void keep_tags(TrainPlan& train_plan, Findings& findings);
 
 // Refuses validation or test pairs that have no tag which the model can take.
-void check_validation_tags(const Review& review, Findings& findings);
+void check_validation_tags(const TrainPlan& train_plan, Findings& findings);
 
 // Fills in the tags of the model that the run trains.
-void describe_tags(const Review& review, ModelInfo& info);
+void describe_tags(const TrainPlan& train_plan, ModelInfo& info);
 
 // One for each pair: that of data.valid or data.test, or of the corpus that the pair was held out from.
-std::vector<std::string> validation_tags(const DataOptions& data, const DataFigures& figures);
-std::vector<std::string> test_tags(const DataOptions& data, const DataFigures& figures);
+std::vector<std::string> validation_tags(const DataOptions& data, const DataStats& stats);
+std::vector<std::string> test_tags(const DataOptions& data, const DataStats& stats);
 
 }  // namespace verto

@@ -64,12 +64,12 @@ Architecture fresh_architecture(const Config& config) {
 }
 
 // An inherited model keeps its marker ids on each side where it keeps its tokenizer.
-void take_markers(const DataAssessment& data, const std::optional<Ancestor>& ancestor,
+void take_markers(const DataAssessment& data, const std::optional<BaseModel>& base_model,
                   Architecture& architecture) {
   const TokenizerChoice& source = data.source_tokenizer;
   const TokenizerChoice& target = data.target_tokenizer;
-  const bool keeps_source = ancestor && ancestor->model.tokenizers.source.identity() == source.identity;
-  const bool keeps_target = ancestor && ancestor->model.tokenizers.target.identity() == target.identity;
+  const bool keeps_source = base_model && base_model->model.tokenizers.source.identity() == source.identity;
+  const bool keeps_target = base_model && base_model->model.tokenizers.target.identity() == target.identity;
   const auto exists = [](const TokenizerChoice& choice) {
     return !choice.identity.empty() && !choice.file.empty();
   };
@@ -84,39 +84,39 @@ void take_markers(const DataAssessment& data, const std::optional<Ancestor>& anc
   }
   if (keeps_target) {
     // A banned id that the corpus can hold would make the loss infinite.
-    const TokenIds never_in_text = ancestor->model.tokenizers.target.forbidden_ids();
+    const TokenIds never_in_text = base_model->model.tokenizers.target.forbidden_ids();
     std::erase_if(architecture.banned_ids,
                   [&](TokenId id) { return !std::ranges::binary_search(never_in_text, id); });
   }
 }
 
-void settle_architecture(Review& review, Findings& findings) {
-  const Config& config = review.config;
-  Architecture& architecture = review.architecture;
-  if (review.checkpoint) {
-    architecture = with_config(review.checkpoint->model.info.architecture, config, review.data);
-    keep_tags(review, findings);
-    compare_with_checkpoint(*review.checkpoint, config, architecture, review.data, findings);
+void settle_architecture(TrainPlan& train_plan, Findings& findings) {
+  const Config& config = train_plan.config;
+  Architecture& architecture = train_plan.architecture;
+  if (train_plan.checkpoint) {
+    architecture = with_config(train_plan.checkpoint->model.info.architecture, config, train_plan.data);
+    keep_tags(train_plan, findings);
+    compare_with_checkpoint(*train_plan.checkpoint, config, architecture, train_plan.data, findings);
     return;
   }
-  const std::optional<Ancestor> ancestor = find_ancestor(config, findings);
-  architecture = with_config(ancestor ? ancestor->model.info.architecture : fresh_architecture(config),
-                             config, review.data);
-  findings.attempt([&] { take_markers(review.data, ancestor, architecture); });
-  reserve_tags(review, ancestor, findings);
-  if (ancestor) compare_with_ancestor(config, *ancestor, findings);
+  const std::optional<BaseModel> base_model = find_base_model(config, findings);
+  architecture = with_config(base_model ? base_model->model.info.architecture : fresh_architecture(config),
+                             config, train_plan.data);
+  findings.attempt([&] { take_markers(train_plan.data, base_model, architecture); });
+  reserve_tags(train_plan, base_model, findings);
+  if (base_model) compare_with_base_model(config, *base_model, findings);
 }
 
-Situation situation_of(const Review& review, const Host& host) {
-  const DataAssessment& data = review.data;
-  const Workload workload = workload_of(review.config, *data.figures);
+Situation situation_of(const TrainPlan& train_plan, const Host& host) {
+  const DataAssessment& data = train_plan.data;
+  const Workload workload = workload_of(train_plan.config, *data.stats);
   return {.pairs = workload.epoch.pairs,
           .tokens = std::max(workload.epoch.source_tokens, workload.epoch.target_tokens),
           .long_sentence = workload.long_sentence,
           // An estimate may have missed the longest.
-          .longest_sentence = data.is_estimate ? review.config.data.max_length + workload.source_markers
+          .longest_sentence = data.is_estimate ? train_plan.config.data.max_length + workload.source_markers
                                                : workload.longest_sentence,
-          .valid_pairs = data.figures->valid_pairs,
+          .valid_pairs = data.stats->valid_pairs,
           .source_vocab = data.source_tokenizer.size.value_or(1),
           .target_vocab = data.target_tokenizer.size.value_or(1),
           .has_joint_tokenizer = data.is_joint,
@@ -140,36 +140,36 @@ bool is_worth_reading(const Config& config, const Host& host) {
 
 }  // namespace
 
-Review review_run(const Config& config, Findings& findings, Reporter& reporter, const Host& host) {
-  Review review{.config = config};
+TrainPlan review_run(const Config& config, Findings& findings, Reporter& reporter, const Host& host) {
+  TrainPlan train_plan{.config = config};
   check_config(config, findings);
   check_device(config, host, findings);
   check_precision(config, host, findings);
 
-  if (!config.run_dir.empty()) review.checkpoint = find_resume_point(config, findings);
-  if (const auto& checkpoint = review.checkpoint) {
-    restore_resolved(review.config, checkpoint->state.settings, checkpoint->model.folder.string(), host);
+  if (!config.run_dir.empty()) train_plan.checkpoint = find_resume_point(config, findings);
+  if (const auto& checkpoint = train_plan.checkpoint) {
+    restore_resolved(train_plan.config, checkpoint->state.settings, checkpoint->model.folder.string(), host);
   }
-  if (names_all_files(config.data) && is_worth_reading(review.config, host)) {
-    findings.attempt([&] { review.data = assess_data(config, findings, reporter); });
+  if (names_all_files(config.data) && is_worth_reading(train_plan.config, host)) {
+    findings.attempt([&] { train_plan.data = assess_data(config, findings, reporter); });
   }
-  check_tying(config, review.data.shares_ids, findings);
+  check_tying(config, train_plan.data.shares_ids, findings);
 
-  if (review.data.figures && !review.checkpoint) {
-    const Situation situation = situation_of(review, host);
-    if (situation.pairs > 0) review.advice = fit_settings(review.config, situation);
+  if (train_plan.data.stats && !train_plan.checkpoint) {
+    const Situation situation = situation_of(train_plan, host);
+    if (situation.pairs > 0) train_plan.advice = fit_settings(train_plan.config, situation);
   }
-  resolve_remaining(review.config, review.data.is_joint, host);
-  check_methods(review, findings);
-  settle_architecture(review, findings);
-  check_validation_tags(review, findings);
-  settle_freezing(review, findings);
-  if (review.data.figures) {
-    plan_run(review, host, findings);
+  resolve_remaining(train_plan.config, train_plan.data.is_joint, host);
+  check_methods(train_plan, findings);
+  settle_architecture(train_plan, findings);
+  check_validation_tags(train_plan, findings);
+  settle_freezing(train_plan, findings);
+  if (train_plan.data.stats) {
+    plan_run(train_plan, host, findings);
   } else {
-    check_memory(review.config, review.architecture, 1, host, findings);
+    check_memory(train_plan.config, train_plan.architecture, 1, host, findings);
   }
-  return review;
+  return train_plan;
 }
 
 }  // namespace verto

@@ -16,7 +16,7 @@
 namespace verto {
 
 // All that can be known of a run without training. Complete only if the review found no error.
-struct Review {
+struct TrainPlan {
   // Every `auto` has a value, but for train.device, train.update_tokens, train.batch_sentences, the stopping
   // limits that were not set, and the keys of `data` and `tokenizer`, whose outcome the run's files hold.
   // Give this to to_yaml and settings_of; review the config as it was loaded again, not this one.
@@ -27,11 +27,11 @@ struct Review {
   std::vector<Advice> advice;           // what `auto` chose for a new run
   DataAssessment data;
   std::optional<CheckpointDescription> checkpoint;  // the newest whose small files and sizes are sound
-  std::optional<Plan> plan;                         // unset if errors leave nothing to count
+  std::optional<PlanSummary> summary;               // unset if errors leave nothing to count
 };
 
 // Writes nothing, loads no LibTorch, and goes on past errors wherever it can.
-Review review_run(const Config& config, Findings& findings, Reporter& reporter,
-                  const Host& host = Host::this_machine());
+TrainPlan review_run(const Config& config, Findings& findings, Reporter& reporter,
+                     const Host& host = Host::this_machine());
 
 }  // namespace verto

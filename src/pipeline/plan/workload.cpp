@@ -20,10 +20,10 @@ Host Host::this_machine() {
           .can_be_timed = true};
 }
 
-Workload workload_of(const Config& config, const DataFigures& figures) {
+Workload workload_of(const Config& config, const DataStats& stats) {
   Workload workload;
-  for (std::size_t index = 0; index < figures.corpora.size(); ++index) {
-    const CorpusFigures& corpus = figures.corpora[index];
+  for (std::size_t index = 0; index < stats.corpora.size(); ++index) {
+    const CorpusStats& corpus = stats.corpora[index];
     const std::int64_t places = count_places(CorpusExtent{corpus.pairs, config.data.train.at(index).repeat});
     const double passes = places == 0 ? 0 : static_cast<double>(places) / static_cast<double>(corpus.pairs);
     workload.places.push_back(places);
@@ -35,8 +35,8 @@ Workload workload_of(const Config& config, const DataFigures& figures) {
     }
     workload.epoch.target_tokens += std::llround(passes * static_cast<double>(corpus.target_tokens)) + places;
   }
-  const LengthFigures& source = figures.source_lengths;
-  const LengthFigures& target = figures.target_lengths;
+  const LengthStats& source = stats.source_lengths;
+  const LengthStats& target = stats.target_lengths;
   workload.long_sentence = std::max(source.percentile_99 + workload.source_markers, target.percentile_99 + 1);
   workload.longest_sentence = std::max(source.longest + workload.source_markers, target.longest + 1);
   // In a normal distribution the 90th percentile lies 1.28 standard deviations above the median.

@@ -37,7 +37,7 @@ struct Workload {
   std::int64_t source_markers = 1;  // the most that a source has: its end, and a tag
 };
 
-Workload workload_of(const Config& config, const DataFigures& figures);
+Workload workload_of(const Config& config, const DataStats& stats);
 
 // `state` is where the run stands: steps already taken may have been of another size. An epoch on
 // both directions takes `steps_per_mixed_epoch`.

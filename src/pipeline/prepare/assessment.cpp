@@ -20,10 +20,10 @@ bool has_checkpoints_tokenizers(const Config& config, const Groundwork& work) {
 }
 
 void take_from_manifest(const Config& config, const Groundwork& work, DataAssessment& assessment) {
-  assessment.figures = work.run.manifest->figures;
+  assessment.stats = work.run.manifest->stats;
   assessment.data_identity = work.run.manifest->data_identity;
-  if (!config.data.test_pairs && !work.corpora.test) assessment.figures->test_pairs = 0;
-  if (work.survey) ScoredPairs(work.survey->scored).measure(work.tokenizers.pair(), *assessment.figures);
+  if (!config.data.test_pairs && !work.corpora.test) assessment.stats->test_pairs = 0;
+  if (work.survey) ScoredPairs(work.survey->scored).measure(work.tokenizers.pair(), *assessment.stats);
 }
 
 // Only encoding everything shows whether a change reaches the pairs that a checkpoint was trained on.
@@ -32,8 +32,8 @@ void encode_without_writing(const Config& config, const Groundwork& work, DataAs
   const TokenizerPair tokenizers = work.tokenizers.pair();
   EncodedData data = encode_corpora(config, work.corpora, tokenizers, work.survey->exclusions, {}, reporter);
   data.held_out.complete_with(work.survey->scored);
-  data.held_out.measure(tokenizers, data.figures);
-  assessment.figures = std::move(data.figures);
+  data.held_out.measure(tokenizers, data.stats);
+  assessment.stats = std::move(data.stats);
   assessment.data_identity = std::move(data.identity);
 }
 
@@ -62,16 +62,16 @@ void estimate_data(const Config& config, Groundwork& work, DataAssessment& asses
     report_drops_of_text(config, work, findings);
     return;
   }
-  const DataFigures figures = estimate_figures(config, work.corpora, *work.survey, *tokenizers);
+  const DataStats stats = estimate_stats(config, work.corpora, *work.survey, *tokenizers);
   if (has_all_text) {
-    assessment.figures = figures;
+    assessment.stats = stats;
   } else {
-    check_figures(config, work.corpora, figures, findings);
+    check_stats(config, work.corpora, stats, findings);
   }
 }
 
-void find_figures(const Config& config, Groundwork& work, DataAssessment& assessment, Findings& findings,
-                  Reporter& reporter) {
+void find_stats(const Config& config, Groundwork& work, DataAssessment& assessment, Findings& findings,
+                Reporter& reporter) {
   if (is_up_to_date(config, work)) {
     findings.add(work.run.manifest->diagnostics);
   } else {
@@ -106,9 +106,9 @@ DataAssessment assess_data(const Config& config, Findings& findings, Reporter& r
   DataAssessment assessment{.groundwork = std::make_shared<Groundwork>(lay_groundwork(config, findings))};
   Groundwork& work = *assessment.groundwork;
   if (!work.corpora.train.empty()) {
-    findings.attempt([&] { find_figures(config, work, assessment, findings, reporter); });
+    findings.attempt([&] { find_stats(config, work, assessment, findings, reporter); });
   }
-  if (assessment.figures) check_figures(config, work.corpora, *assessment.figures, findings);
+  if (assessment.stats) check_stats(config, work.corpora, *assessment.stats, findings);
   assessment.is_estimate = assessment.data_identity.empty();
   if (!assessment.is_estimate && has_checkpoints_tokenizers(config, work)) {
     guard_data(config, work, assessment.data_identity, findings);

@@ -39,7 +39,7 @@ struct DataAssessment {
   bool is_joint = true;    // the two sides have the same tokenizer
   bool shares_ids = true;  // also true of two tokenizers over one table of ids
 
-  std::optional<DataFigures> figures;             // unset if errors leave nothing to count
+  std::optional<DataStats> stats;                 // unset if errors leave nothing to count
   std::map<std::string, CorpusPreview> previews;  // by key, such as "data.train[0]"
   bool is_estimate = true;
   std::string data_identity;  // empty if the figures are estimates

@@ -27,8 +27,8 @@ struct ChunkPair {
   std::size_t start = 0;  // of its source, which its target follows, in the chunk's text
   std::size_t source_bytes = 0;
   std::size_t target_bytes = 0;
-  std::optional<DropReason> verdict;     // on the text; without one it is a candidate
-  std::optional<std::int64_t> salvaged;  // its number, if a finished shard has its ids
+  std::optional<DropReason> verdict;   // on the text; without one it is a candidate
+  std::optional<std::int64_t> reused;  // its number, if a finished shard has its ids
   EncodedPair ids;
 };
 
@@ -54,7 +54,7 @@ class EncodingPass {
         text_(config, corpora, "encoding", reporter),
         exclusions_(exclusions),
         duplicates_(config.data.drop_duplicates ? std::make_unique<DuplicateFilter>() : nullptr),
-        tally_(corpora.train.size(), config.data, tokenizers) {
+        counter_(corpora.train.size(), config.data, tokenizers) {
     if (!corpora.valid) held_out_.valid.emplace();
     if (config.data.test_pairs) held_out_.test.emplace();
   }
@@ -68,7 +68,8 @@ class EncodingPass {
       ChunkPair& entry =
           chunk.pairs.emplace_back(ChunkPair{text_.corpus(), pair->line, chunk.text.size(),
                                              pair->source.size(), pair->target.size(), judge(*pair)});
-      if (!entry.verdict && riders_.output != nullptr) entry.salvaged = riders_.output->salvage().claim();
+      if (!entry.verdict && riders_.output != nullptr)
+        entry.reused = riders_.output->finished_shards().claim();
       chunk.text.append(pair->source).append(pair->target);
     }
     return !chunk.pairs.empty();
@@ -76,8 +77,8 @@ class EncodingPass {
 
   void encode(Chunk& chunk) const {
     for (ChunkPair& pair : chunk.pairs) {
-      if (pair.salvaged) {
-        riders_.output->salvage().read(*pair.salvaged, pair.ids);
+      if (pair.reused) {
+        riders_.output->finished_shards().read(*pair.reused, pair.ids);
       } else if (!pair.verdict) {
         const TextPair text = chunk.text_of(pair);
         pair.ids = {tokenizers_->source.encode(text.source), tokenizers_->target.encode(text.target)};
@@ -87,7 +88,7 @@ class EncodingPass {
 
   void write(const Chunk& chunk) {
     for (const ChunkPair& pair : chunk.pairs) {
-      if (pair.verdict) tally_.leave_out(pair.corpus, *pair.verdict);
+      if (pair.verdict) counter_.leave_out(pair.corpus, *pair.verdict);
       const std::optional<DropReason> verdict =
           pair.verdict ? pair.verdict : write_candidate(pair, chunk.text_of(pair));
       if (!verdict) continue;
@@ -100,8 +101,8 @@ class EncodingPass {
   }
 
   EncodedData finish() {
-    DataFigures figures = tally_.figures();
-    return {identity_.finish(figures.corpora), std::move(figures), std::move(held_out_)};
+    DataStats stats = counter_.stats();
+    return {identity_.finish(stats.corpora), std::move(stats), std::move(held_out_)};
   }
 
  private:
@@ -114,7 +115,7 @@ class EncodingPass {
   }
 
   std::optional<DropReason> write_candidate(const ChunkPair& pair, const TextPair& text) {
-    const auto verdict = tally_.judge(pair.corpus, text, pair.ids);
+    const auto verdict = counter_.judge(pair.corpus, text, pair.ids);
     if (!verdict) identity_.add(pair.ids.source, pair.ids.target);
     if (riders_.output == nullptr) return verdict;
     if (verdict) {
@@ -133,7 +134,7 @@ class EncodingPass {
   const Exclusions& exclusions_;
   std::unique_ptr<DuplicateFilter> duplicates_;
 
-  Tally tally_;  // for writing
+  StatsCounter counter_;  // for writing
   DataIdentity identity_;
   ScoredPairs held_out_;
 };

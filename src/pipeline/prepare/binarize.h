@@ -19,7 +19,7 @@ struct EncodingRiders {
 
 struct EncodedData {
   std::string identity;
-  DataFigures figures;  // apart from those on validation and test
+  DataStats stats;  // apart from those on validation and test
   ScoredPairs held_out;
 };
 

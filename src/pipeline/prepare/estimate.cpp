@@ -16,9 +16,9 @@ std::int64_t share_of(const HoldOut& hold_out, const CorpusSketch& sketch, const
 
 }  // namespace
 
-DataFigures estimate_figures(const Config& config, const Corpora& corpora, const TextSurvey& survey,
-                             const TokenizerPair& tokenizers) {
-  Tally tally(survey.sketches.size(), config.data, tokenizers);
+DataStats estimate_stats(const Config& config, const Corpora& corpora, const TextSurvey& survey,
+                         const TokenizerPair& tokenizers) {
+  StatsCounter counter(survey.sketches.size(), config.data, tokenizers);
   ScoredPairs scored = survey.scored;
   scored.complete_with({ValidationPairs(), ValidationPairs()});
   bool is_complete = true;
@@ -42,28 +42,28 @@ DataFigures estimate_figures(const Config& config, const Corpora& corpora, const
       held[DropReason::held_for_test] = share_of(survey.exclusions.test, sketch, survey);
     }
     for (const DropReason reason : drop_reasons)
-      tally.leave_out(corpus, reason, sketch.counts[reason] + held[reason]);
+      counter.leave_out(corpus, reason, sketch.counts[reason] + held[reason]);
 
     // Each candidate stands for a whole number of pairs, and together they stand for exactly all.
     const std::int64_t pairs = std::max<std::int64_t>(sketch.counts.kept - held.total(), 0);
     const std::int64_t count = std::ssize(candidates);
     for (std::int64_t index = 0; index < count; ++index) {
       const SampledPair& pair = *candidates[static_cast<std::size_t>(index)];
-      tally.judge(corpus, {pair.source, pair.target},
-                  {tokenizers.source.encode(pair.source), tokenizers.target.encode(pair.target)},
-                  (index + 1) * pairs / count - index * pairs / count);
+      counter.judge(corpus, {pair.source, pair.target},
+                    {tokenizers.source.encode(pair.source), tokenizers.target.encode(pair.target)},
+                    (index + 1) * pairs / count - index * pairs / count);
     }
   }
 
-  DataFigures figures = tally.figures();
-  scored.measure(tokenizers, figures);
-  if (!corpora.test && !is_complete) figures.test_pairs = figures.held_for_test;
+  DataStats stats = counter.stats();
+  scored.measure(tokenizers, stats);
+  if (!corpora.test && !is_complete) stats.test_pairs = stats.held_for_test;
   if (!corpora.valid && !is_complete) {
-    figures.valid_pairs = figures.held_out;
-    figures.valid_longest_source = std::max(figures.valid_longest_source, figures.source_lengths.longest);
-    figures.valid_longest_target = std::max(figures.valid_longest_target, figures.target_lengths.longest);
+    stats.valid_pairs = stats.held_out;
+    stats.valid_longest_source = std::max(stats.valid_longest_source, stats.source_lengths.longest);
+    stats.valid_longest_target = std::max(stats.valid_longest_target, stats.target_lengths.longest);
   }
-  return figures;
+  return stats;
 }
 
 }  // namespace verto

@@ -8,7 +8,7 @@ namespace verto {
 
 // Scales up the samples of a survey that took them. Exact when they are the whole text and the tokenizers are
 // the real ones.
-DataFigures estimate_figures(const Config& config, const Corpora& corpora, const TextSurvey& survey,
-                             const TokenizerPair& tokenizers);
+DataStats estimate_stats(const Config& config, const Corpora& corpora, const TextSurvey& survey,
+                         const TokenizerPair& tokenizers);
 
 }  // namespace verto

@@ -69,9 +69,9 @@ NewShards write_shards(const Config& config, Groundwork& work, const fs::path& f
       surveyor ? choose_exclusions(config, work.corpora, surveyor->reserved_sources(), reporter)
                : work.survey->exclusions;
   ShardOutput output(config, tokenizers, folder, recipe_of(config, work, exclusions));
-  if (const std::int64_t salvaged = std::ssize(output.salvage().shards()); salvaged > 0) {
+  if (const std::int64_t reused = std::ssize(output.finished_shards().shards()); reused > 0) {
     reporter.say(
-        fmt::format("keeping {} from an interrupted preparation", format_count(salvaged, "finished shard")));
+        fmt::format("keeping {} from an interrupted preparation", format_count(reused, "finished shard")));
   }
   EncodedData data = encode_corpora(config, work.corpora, tokenizers, exclusions,
                                     {surveyor ? &*surveyor : nullptr, &output}, reporter);
@@ -81,8 +81,8 @@ NewShards write_shards(const Config& config, Groundwork& work, const fs::path& f
   }
   NewShards made{.scored = std::move(work.survey->scored)};
   made.scored.complete_with(std::move(data.held_out));
-  made.scored.measure(tokenizers, data.figures);
-  check_figures(config, work.corpora, data.figures, findings);
+  made.scored.measure(tokenizers, data.stats);
+  check_stats(config, work.corpora, data.stats, findings);
   guard_data(config, work, data.identity, findings);
   if (!findings.has_errors()) require_unchanged(work.corpora);
   findings.throw_if_errors();
@@ -90,7 +90,7 @@ NewShards write_shards(const Config& config, Groundwork& work, const fs::path& f
   made.manifest = {.data_identity = data.identity,
                    .source_tokenizer = stamp_of(tokenizers.source),
                    .target_tokenizer = stamp_of(tokenizers.target),
-                   .figures = data.figures,
+                   .stats = data.stats,
                    .shards = output.finish(),
                    .preparation = work.corpora.preparation,
                    .overlap = work.survey->exclusions.overlap};
@@ -153,11 +153,11 @@ Manifest refresh_shards(const Config& config, Groundwork& work, Findings& findin
   Manifest manifest = before;
   if (!config.data.test_pairs && !work.corpora.test) {
     manifest.test_text.reset();
-    manifest.figures.test_pairs = 0;
-    manifest.figures.test_dropped.clear();
+    manifest.stats.test_pairs = 0;
+    manifest.stats.test_dropped.clear();
   }
-  if (work.survey) work.survey->scored.measure(work.tokenizers.pair(), manifest.figures);
-  check_figures(config, work.corpora, manifest.figures, findings);
+  if (work.survey) work.survey->scored.measure(work.tokenizers.pair(), manifest.stats);
+  check_stats(config, work.corpora, manifest.stats, findings);
   guard_data(config, work, manifest.data_identity, findings);
   findings.throw_if_errors();
 

@@ -36,13 +36,13 @@ ShardOutput::ShardOutput(const Config& config, const TokenizerPair& tokenizers, 
       target_(stamp_of(tokenizers.target)),
       folder_(std::move(folder)),
       recipe_(std::move(recipe)),
-      salvage_(folder_, recipe_),
+      finished_shards_(folder_, recipe_),
       dropped_(dropped_path(folder_)) {
-  for (const Shard& shard : salvage_.shards()) records_.push_back(record_of(shard.info()));
+  for (const Shard& shard : finished_shards_.shards()) records_.push_back(record_of(shard.info()));
 }
 
 void ShardOutput::keep_candidate(const EncodedPair& pair) {
-  if (kept_ >= salvage_.pairs()) {
+  if (kept_ >= finished_shards_.pairs()) {
     if (records_.size() == max_shards) throw Error(too_many_shards(*config_));
     begin_shard();
     shard_->add(pair.source, pair.target);
@@ -53,7 +53,7 @@ void ShardOutput::keep_candidate(const EncodedPair& pair) {
 }
 
 void ShardOutput::drop_candidate() {
-  if (kept_ >= salvage_.pairs()) {
+  if (kept_ >= finished_shards_.pairs()) {
     begin_shard();
     journal_->add_dropped(candidates_);
   }

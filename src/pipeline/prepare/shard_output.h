@@ -10,7 +10,7 @@
 #include "data/shards/shard_writer.h"
 #include "pipeline/config/config.h"
 #include "pipeline/prepare/dropped_list.h"
-#include "pipeline/prepare/salvage.h"
+#include "pipeline/prepare/finished_shards.h"
 #include "tokenizer/tokenizer.h"
 
 namespace verto {
@@ -24,7 +24,7 @@ class ShardOutput {
   ShardOutput(const Config& config, const TokenizerPair& tokenizers, std::filesystem::path folder,
               std::string recipe);
 
-  [[nodiscard]] Salvage& salvage() { return salvage_; }
+  [[nodiscard]] FinishedShards& finished_shards() { return finished_shards_; }
 
   // Between them, these two see each candidate in order.
   void keep_candidate(const EncodedPair& pair);
@@ -43,7 +43,7 @@ class ShardOutput {
   TokenizerStamp target_;
   std::filesystem::path folder_;
   std::string recipe_;
-  Salvage salvage_;
+  FinishedShards finished_shards_;
   DroppedList dropped_;
   std::optional<ShardWriter> shard_;
   std::optional<JournalWriter> journal_;

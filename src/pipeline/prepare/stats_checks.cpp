@@ -55,40 +55,40 @@ void check_scored_corpus(const Config& config, const CorpusNames& names, DropCou
                    .fixed_by("split the text into one sentence a line"));
 }
 
-void check_held_out(const Config& config, const DataFigures& figures, Findings& findings) {
+void check_held_out(const Config& config, const DataStats& stats, Findings& findings) {
   const std::string origin = config.origins.of("data.valid");
-  if (figures.valid_pairs > 0) {
+  if (stats.valid_pairs > 0) {
     const bool is_mixed = config.data.train.size() > 1;
     findings.add(
         Diagnostic::note("valid-held-out", fmt::format("holding out {} of the training text for validation",
-                                                       format_count(figures.held_out, "pair")))
+                                                       format_count(stats.held_out, "pair")))
             .at(origin, is_mixed
                             ? "is unset, so each corpus gives pairs by its size, whatever its repeat or tag"
                             : "is unset")
             .fixed_by(is_mixed
                           ? "the best model is chosen by them: give data.valid pairs of the kind that matters"
                           : "to train on those too, give data.valid pairs of its own"));
-  } else if (figures.kept().pairs > 0) {
+  } else if (stats.kept().pairs > 0) {
     findings.add(Diagnostic::error("no-validation-pairs", "no pairs can be held out for validation")
-                     .at(origin, figures.held_out == 0
+                     .at(origin, stats.held_out == 0
                                      ? "is unset, and the training text has only one source sentence"
                                      : "is unset, and the pairs chosen are all too long")
                      .fixed_by("give data.valid, or more training text"));
   }
 }
 
-void check_test_size(const Config& config, const DataFigures& figures, Findings& findings) {
-  if (figures.held_for_test <= figures.kept().pairs) return;
-  const std::int64_t tenth = std::max<std::int64_t>((figures.held_for_test + figures.kept().pairs) / 10, 1);
+void check_test_size(const Config& config, const DataStats& stats, Findings& findings) {
+  if (stats.held_for_test <= stats.kept().pairs) return;
+  const std::int64_t tenth = std::max<std::int64_t>((stats.held_for_test + stats.kept().pairs) / 10, 1);
   findings.add(Diagnostic::error("test-too-large", "the test set would take over half of the corpus")
                    .at(config.origins.of("data.test"),
                        fmt::format("is {}, which leaves {} to train on", *config.data.test_pairs,
-                                   format_count(figures.kept().pairs, "pair")))
+                                   format_count(stats.kept().pairs, "pair")))
                    .fixed_by(fmt::format("lower it to {}", tenth), {fmt::format("data.test={}", tenth)}));
 }
 
 void check_unknown(const Config& config, const Corpora& corpora, const std::string& side,
-                   const UnknownFigures& unknown, std::int64_t pairs, Findings& findings) {
+                   const UnknownStats& unknown, std::int64_t pairs, Findings& findings) {
   if (unknown.sentences == 0) return;
   std::vector<std::pair<std::string, std::int64_t>> counts(unknown.characters.begin(),
                                                            unknown.characters.end());
@@ -128,38 +128,37 @@ void check_unknown(const Config& config, const Corpora& corpora, const std::stri
 
 }  // namespace
 
-void check_figures(const Config& config, const Corpora& corpora, const DataFigures& figures,
-                   Findings& findings) {
+void check_stats(const Config& config, const Corpora& corpora, const DataStats& stats, Findings& findings) {
   for (std::size_t index = 0; index < corpora.train.size(); ++index) {
-    const CorpusFigures& corpus = figures.corpora[index];
+    const CorpusStats& corpus = stats.corpora[index];
     if (!corpora.train[index].is_known()) continue;  // it could not be read, which has been said
     if (is_misread(corpora.train[index].names, findings)) continue;  // its drops follow from that
     report_drops(counts_from(corpus.pairs, corpus.left_out), corpora.train[index].names, config.data,
                  config.origins, findings, corpus.longest_read);
   }
   const auto is_about_no_pairs = [](const Diagnostic& found) { return found.code == "no-usable-pairs"; };
-  if (figures.kept().pairs == 0 && corpora.training_identity() &&
+  if (stats.kept().pairs == 0 && corpora.training_identity() &&
       std::ranges::none_of(findings.all(), is_about_no_pairs)) {
     findings.add(
         Diagnostic::error("no-usable-pairs", "no pair is left to train on")
             .at(config.origins.of("data.train"),
-                fmt::format("{} dropped, {} held out", format_count(figures.dropped_pairs(), "pair"),
-                            format_count(figures.held_out)))
-            .fixed_by(figures.dropped.contains("overlap")
+                fmt::format("{} dropped, {} held out", format_count(stats.dropped_pairs(), "pair"),
+                            format_count(stats.held_out)))
+            .fixed_by(stats.dropped.contains("overlap")
                           ? "give data.valid and data.test text that is not in data.train; to train on it "
                             "all the same, add valid-in-train to allow"
                           : "give more training text, or loosen data.max_length and data.max_length_ratio"));
   }
-  check_unknown(config, corpora, "source", figures.source_unknown, figures.kept().pairs, findings);
-  check_unknown(config, corpora, "target", figures.target_unknown, figures.kept().pairs, findings);
-  if (config.data.test_pairs) check_test_size(config, figures, findings);
+  check_unknown(config, corpora, "source", stats.source_unknown, stats.kept().pairs, findings);
+  check_unknown(config, corpora, "target", stats.target_unknown, stats.kept().pairs, findings);
+  if (config.data.test_pairs) check_test_size(config, stats, findings);
   if (corpora.test && corpora.test->is_known())
-    check_scored_corpus(config, corpora.test->names, counts_from(figures.test_pairs, figures.test_dropped),
+    check_scored_corpus(config, corpora.test->names, counts_from(stats.test_pairs, stats.test_dropped),
                         findings);
   if (!corpora.valid) {
-    check_held_out(config, figures, findings);
+    check_held_out(config, stats, findings);
   } else if (corpora.valid->is_known()) {
-    check_scored_corpus(config, corpora.valid->names, counts_from(figures.valid_pairs, figures.valid_dropped),
+    check_scored_corpus(config, corpora.valid->names, counts_from(stats.valid_pairs, stats.valid_dropped),
                         findings);
   }
 }

@@ -8,7 +8,6 @@ namespace verto {
 
 // Says what the counts show: too many pairs dropped, nothing left to train or validate on, or validation
 // pairs held out. Made afresh each time, so that it points at the config as it now is.
-void check_figures(const Config& config, const Corpora& corpora, const DataFigures& figures,
-                   Findings& findings);
+void check_stats(const Config& config, const Corpora& corpora, const DataStats& stats, Findings& findings);
 
 }  // namespace verto

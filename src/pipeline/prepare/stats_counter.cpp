@@ -19,13 +19,13 @@ std::int64_t percentile(const std::vector<std::int64_t>& pairs_by_length, std::i
   return 0;
 }
 
-LengthFigures length_figures(const std::vector<std::int64_t>& pairs_by_length, std::int64_t pairs) {
+LengthStats length_stats(const std::vector<std::int64_t>& pairs_by_length, std::int64_t pairs) {
   return {percentile(pairs_by_length, pairs, 50), percentile(pairs_by_length, pairs, 90),
           percentile(pairs_by_length, pairs, 99), percentile(pairs_by_length, pairs, 100)};
 }
 
 void count_unknown(const Tokenizer& tokenizer, std::string_view text, const TokenIds& ids, std::int64_t times,
-                   UnknownFigures& unknown) {
+                   UnknownStats& unknown) {
   const auto has_unknown = [id = tokenizer.unknown_id()](const TokenIds& some) {
     return std::ranges::count(some, id) > 0;
   };
@@ -49,24 +49,24 @@ void count_unknown(const Tokenizer& tokenizer, std::string_view text, const Toke
 
 }  // namespace
 
-Tally::Tally(std::size_t corpora, DataOptions data, TokenizerPair tokenizers)
+StatsCounter::StatsCounter(std::size_t corpora, DataOptions data, TokenizerPair tokenizers)
     : data_(std::move(data)),
       tokenizers_(std::move(tokenizers)),
       left_out_(corpora),
       source_lengths_(static_cast<std::size_t>(data_.max_length) + 1),
       target_lengths_(source_lengths_) {
-  figures_.corpora.resize(corpora);
+  stats_.corpora.resize(corpora);
 }
 
-void Tally::leave_out(std::size_t corpus, DropReason reason, std::int64_t times) {
+void StatsCounter::leave_out(std::size_t corpus, DropReason reason, std::int64_t times) {
   left_out_[corpus][reason] += times;
 }
 
-std::optional<DropReason> Tally::judge(std::size_t corpus, const TextPair& text, const EncodedPair& ids,
-                                       std::int64_t times) {
+std::optional<DropReason> StatsCounter::judge(std::size_t corpus, const TextPair& text,
+                                              const EncodedPair& ids, std::int64_t times) {
   const std::int64_t source = std::ssize(ids.source);
   const std::int64_t target = std::ssize(ids.target);
-  CorpusFigures& sums = figures_.corpora[corpus];
+  CorpusStats& sums = stats_.corpora[corpus];
   sums.longest_read = std::max({sums.longest_read, source, target});
   if (const auto verdict = judge_lengths(source, target, data_)) {
     leave_out(corpus, *verdict, times);
@@ -75,30 +75,30 @@ std::optional<DropReason> Tally::judge(std::size_t corpus, const TextPair& text,
   sums.pairs += times;
   sums.source_tokens += source * times;
   sums.target_tokens += target * times;
-  figures_.source_bytes += std::ssize(text.source) * times;
-  count_unknown(tokenizers_.source, text.source, ids.source, times, figures_.source_unknown);
-  count_unknown(tokenizers_.target, text.target, ids.target, times, figures_.target_unknown);
+  stats_.source_bytes += std::ssize(text.source) * times;
+  count_unknown(tokenizers_.source, text.source, ids.source, times, stats_.source_unknown);
+  count_unknown(tokenizers_.target, text.target, ids.target, times, stats_.target_unknown);
   source_lengths_[static_cast<std::size_t>(source)] += times;
   target_lengths_[static_cast<std::size_t>(target)] += times;
   return std::nullopt;
 }
 
-DataFigures Tally::figures() const {
-  DataFigures figures = figures_;
+DataStats StatsCounter::stats() const {
+  DataStats stats = stats_;
   for (std::size_t corpus = 0; corpus < left_out_.size(); ++corpus) {
     for (const DropReason reason : drop_reasons) {
       const std::int64_t count = left_out_[corpus][reason];
       if (count == 0) continue;
       const std::string name(to_string(reason));
-      figures.corpora[corpus].left_out[name] = count;
-      (reason == DropReason::held_out        ? figures.held_out
-       : reason == DropReason::held_for_test ? figures.held_for_test
-                                             : figures.dropped[name]) += count;
+      stats.corpora[corpus].left_out[name] = count;
+      (reason == DropReason::held_out        ? stats.held_out
+       : reason == DropReason::held_for_test ? stats.held_for_test
+                                             : stats.dropped[name]) += count;
     }
   }
-  figures.source_lengths = length_figures(source_lengths_, figures.kept().pairs);
-  figures.target_lengths = length_figures(target_lengths_, figures.kept().pairs);
-  return figures;
+  stats.source_lengths = length_stats(source_lengths_, stats.kept().pairs);
+  stats.target_lengths = length_stats(target_lengths_, stats.kept().pairs);
+  return stats;
 }
 
 }  // namespace verto

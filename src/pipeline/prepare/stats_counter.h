@@ -12,9 +12,9 @@
 namespace verto {
 
 // Adds pairs up to the figures on training data. A pair of a sample counts `times` over.
-class Tally {
+class StatsCounter {
  public:
-  Tally(std::size_t corpora, DataOptions data, TokenizerPair tokenizers);
+  StatsCounter(std::size_t corpora, DataOptions data, TokenizerPair tokenizers);
 
   void leave_out(std::size_t corpus, DropReason reason, std::int64_t times = 1);
 
@@ -22,12 +22,12 @@ class Tally {
   std::optional<DropReason> judge(std::size_t corpus, const TextPair& text, const EncodedPair& ids,
                                   std::int64_t times = 1);
 
-  [[nodiscard]] DataFigures figures() const;
+  [[nodiscard]] DataStats stats() const;
 
  private:
   DataOptions data_;
   TokenizerPair tokenizers_;
-  DataFigures figures_;
+  DataStats stats_;
   std::vector<DropCounts> left_out_;
   std::vector<std::int64_t> source_lengths_;  // pairs by length
   std::vector<std::int64_t> target_lengths_;

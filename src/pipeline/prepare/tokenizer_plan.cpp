@@ -31,9 +31,9 @@ void take_side(TokenizerPlan& plan, std::size_t side, const TokenizerPair& pair,
 void plan_inherited(const Config& config, TokenizerPlan& plan, Findings& findings) {
   plan.settings[init_from_key] = printable(config.train.init_from);
   for (TokenizerSide& side : plan.sides) side = {.choice = {.key = init_from_key}, .is_given = true};
-  if (const std::optional<Ancestor> ancestor = find_ancestor(config, findings)) {
+  if (const std::optional<BaseModel> base_model = find_base_model(config, findings)) {
     for (const std::size_t side : {0U, 1U})
-      take_side(plan, side, ancestor->model.tokenizers, ancestor->model.folder);
+      take_side(plan, side, base_model->model.tokenizers, base_model->model.folder);
   }
 }
 

@@ -71,18 +71,18 @@ void ScoredPairs::complete_with(ScoredPairs other) {
   if (!test) test = std::move(other.test);
 }
 
-void ScoredPairs::measure(const TokenizerPair& tokenizers, DataFigures& figures) {
+void ScoredPairs::measure(const TokenizerPair& tokenizers, DataStats& stats) {
   if (valid) {
     const ValidationPairs::Counts counts = valid->measure(tokenizers);
-    figures.valid_pairs = counts.pairs;
-    figures.valid_dropped = counts.dropped;
-    figures.valid_longest_source = counts.longest_source;
-    figures.valid_longest_target = counts.longest_target;
+    stats.valid_pairs = counts.pairs;
+    stats.valid_dropped = counts.dropped;
+    stats.valid_longest_source = counts.longest_source;
+    stats.valid_longest_target = counts.longest_target;
   }
   if (test) {
     const ValidationPairs::Counts counts = test->measure(tokenizers);
-    figures.test_pairs = counts.pairs;
-    figures.test_dropped = counts.dropped;
+    stats.test_pairs = counts.pairs;
+    stats.test_dropped = counts.dropped;
   }
 }
 

@@ -60,7 +60,7 @@ struct ScoredPairs {
 
   // Takes the parts that are unset here.
   void complete_with(ScoredPairs other);
-  void measure(const TokenizerPair& tokenizers, DataFigures& figures);
+  void measure(const TokenizerPair& tokenizers, DataStats& stats);
   void write(const std::filesystem::path& folder, Manifest& manifest) const;
 };
 

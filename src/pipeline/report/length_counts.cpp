@@ -14,7 +14,7 @@ LengthCounts count_lengths(const PairStore& store) {
   constexpr std::int64_t sampled_in_a_stretch = 20;
 
   LengthCounts counts;
-  const auto tally = [](std::vector<std::int64_t>& lengths, std::size_t length) {
+  const auto counter = [](std::vector<std::int64_t>& lengths, std::size_t length) {
     lengths.resize(std::max(lengths.size(), length + 1));
     ++lengths[length];
   };
@@ -30,8 +30,8 @@ LengthCounts count_lengths(const PairStore& store) {
     Findings().attempt([&] {
       for (std::int64_t number = first; number < end; ++number) {
         store.read(number, pair);
-        tally(counts.source, pair.source.size());
-        tally(counts.target, pair.target.size());
+        counter(counts.source, pair.source.size());
+        counter(counts.target, pair.target.size());
         ++counts.pairs;
       }
     });

@@ -20,8 +20,8 @@ enum class RunStatus { training, finished, stopped, failed };
 // All that report.html shows.
 struct PageContent {
   Config config;  // resolved
-  Plan plan;
-  DataFigures figures;
+  PlanSummary plan;
+  DataStats stats;
   LengthCounts lengths;
 
   RunStatus status = RunStatus::training;

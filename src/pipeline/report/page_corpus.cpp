@@ -16,9 +16,9 @@ double share_of(std::int64_t part, std::int64_t whole) {
   return static_cast<double>(part) / static_cast<double>(std::max<std::int64_t>(whole, 1));
 }
 
-std::string pairs_card(const DataFigures& figures) {
-  const std::int64_t kept = figures.kept().pairs;
-  const std::int64_t read = kept + figures.dropped_pairs() + figures.held_out;
+std::string pairs_card(const DataStats& stats) {
+  const std::int64_t kept = stats.kept().pairs;
+  const std::int64_t read = kept + stats.dropped_pairs() + stats.held_out;
   std::string rows;
   const auto add = [&](const std::string& name, std::int64_t pairs, std::string_view colour) {
     rows += fmt::format("<tr><td>{}</td><td>{}</td><td>{}</td><td class=\"bar {}\">{}</td></tr>\n", name,
@@ -27,16 +27,16 @@ std::string pairs_card(const DataFigures& figures) {
   };
   add("Read", read, "grey");
   add("Kept", kept, "blue");
-  if (figures.held_out > 0) add("Held out to validate", figures.held_out, "green");
-  if (figures.dropped_pairs() == 0) add("Dropped", 0, "orange");
-  for (const auto& [reason, pairs] : figures.dropped) {
+  if (stats.held_out > 0) add("Held out to validate", stats.held_out, "green");
+  if (stats.dropped_pairs() == 0) add("Dropped", 0, "orange");
+  for (const auto& [reason, pairs] : stats.dropped) {
     if (pairs > 0) add(fmt::format("Dropped: <code>{}</code>", escape_html(reason)), pairs, "orange");
   }
   return fmt::format(
       "<div class=\"card scrolls\"><h3>Pairs</h3><table class=\"numbers\">\n{}</table></div>\n", rows);
 }
 
-std::string corpora_card(const Plan& plan, double epochs) {
+std::string corpora_card(const PlanSummary& plan, double epochs) {
   constexpr std::size_t most_listed = 50;
   std::string items;
   for (std::size_t index = 0; index < std::min(plan.corpora.size(), most_listed); ++index) {
@@ -55,7 +55,7 @@ std::string corpora_card(const Plan& plan, double epochs) {
   return fmt::format("<div class=\"card\"><h3>Coverage</h3><ul class=\"corpora\">\n{}</ul></div>\n", items);
 }
 
-std::string describe_percentiles(const LengthFigures& lengths) {
+std::string describe_percentiles(const LengthStats& lengths) {
   return fmt::format("median <b>{}</b> · 90% up to <b>{}</b> · 99% up to <b>{}</b> · longest <b>{}</b>",
                      lengths.median, lengths.percentile_90, lengths.percentile_99, lengths.longest);
 }
@@ -63,9 +63,9 @@ std::string describe_percentiles(const LengthFigures& lengths) {
 }  // namespace
 
 std::string corpus_html(const PageContent& content) {
-  const Plan& plan = content.plan;
-  const LengthFigures& source = content.figures.source_lengths;
-  const LengthFigures& target = content.figures.target_lengths;
+  const PlanSummary& plan = content.plan;
+  const LengthStats& source = content.stats.source_lengths;
+  const LengthStats& target = content.stats.target_lengths;
   // One scale for both sides, which a few very long sentences must not stretch.
   const std::int64_t cut = std::min(std::max(source.longest, target.longest),
                                     2 * std::max(source.percentile_99, target.percentile_99));
@@ -83,7 +83,7 @@ std::string corpus_html(const PageContent& content) {
       fmt::format("One epoch takes {}. {}{}", format_count(plan.length.steps_per_epoch, "step"), vocabulary,
                   sampled),
       fmt::format(
-          "<div class=\"two\">\n{}{}{}{}</div>\n", pairs_card(content.figures),
+          "<div class=\"two\">\n{}{}{}{}</div>\n", pairs_card(content.stats),
           corpora_card(plan, epochs_done(content.state.position, plan.length.pairs_per_epoch)),
           histogram_html("Source lengths", describe_percentiles(source), content.lengths.source, cut, "blue"),
           histogram_html("Target lengths", describe_percentiles(target), content.lengths.target, cut,

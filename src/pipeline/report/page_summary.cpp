@@ -56,7 +56,7 @@ std::string best_tiles(const PageContent& content) {
   if (const auto& test = content.test) {
     tiles += tile_html("Test BLEU", format_figure(test->bleu, 1),
                        fmt::format("chrF {}, on {}", format_figure(test->chrf, 1),
-                                   format_count(content.figures.test_pairs, "pair")));
+                                   format_count(content.stats.test_pairs, "pair")));
   }
   return tiles;
 }

@@ -19,11 +19,11 @@ std::string describe_scores(const ValidationResult& result) {
 
 }  // namespace
 
-std::optional<ValidationResult> conclude_run(const Review& review, const RunFolder& run,
+std::optional<ValidationResult> conclude_run(const TrainPlan& train_plan, const RunFolder& run,
                                              const Manifest& manifest, const TrainingState& state,
                                              Reporter& reporter) {
-  if (const auto unseen =
-          notice_unseen_pairs(review, epochs_done(state.position, review.plan->length.pairs_per_epoch)))
+  if (const auto unseen = notice_unseen_pairs(
+          train_plan, epochs_done(state.position, train_plan.summary->length.pairs_per_epoch)))
     reporter.report(*unseen);
   if (state.best && state.best->step == 0) {
     reporter.report(Diagnostic::warning("no-gain", "fine-tuning never beat the model that it started from")
@@ -34,9 +34,9 @@ std::optional<ValidationResult> conclude_run(const Review& review, const RunFold
   const ValidationText text = read_test_text(run.shards(), manifest);
   if (text.sources.empty() || !state.best) return std::nullopt;
   const Model best = load_model(run.model());
-  const Validator validator(text, test_tags(review.config.data, manifest.figures),
+  const Validator validator(text, test_tags(train_plan.config.data, manifest.stats),
                             best.description.tokenizers, best.description.info);
-  const ValidationResult result = measure_model(best, review.config, validator, reporter);
+  const ValidationResult result = measure_model(best, train_plan.config, validator, reporter);
   const Json scores{{"step", result.step},
                     {"pairs", text.sources.size()},
                     {"loss", result.loss},

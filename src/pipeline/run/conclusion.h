@@ -11,7 +11,7 @@ namespace verto {
 
 // For a run that has reached its end: says how much of the corpus it saw, if not all, and whether fine-tuning
 // gained nothing. Returns what the best model scores on data.test, which test_scores.json then holds.
-std::optional<ValidationResult> conclude_run(const Review& review, const RunFolder& run,
+std::optional<ValidationResult> conclude_run(const TrainPlan& train_plan, const RunFolder& run,
                                              const Manifest& manifest, const TrainingState& state,
                                              Reporter& reporter);
 

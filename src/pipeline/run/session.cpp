@@ -14,7 +14,7 @@
 #include "pipeline/plan/sampling_forecast.h"
 #include "pipeline/plan/tagging.h"
 #include "pipeline/plan/workload.h"
-#include "pipeline/report/watcher.h"
+#include "pipeline/report/report_writer.h"
 #include "pipeline/run/conclusion.h"
 #include "pipeline/run/resumption.h"
 #include "training/distributed/step_command.h"
@@ -39,33 +39,33 @@ std::vector<std::string> sample_of_sources(const PairStore& pairs, const Tokeniz
   return sources;
 }
 
-ModelInfo model_info(const Review& review, const PreparedData& data, const PairStore& pairs,
+ModelInfo model_info(const TrainPlan& train_plan, const PreparedData& data, const PairStore& pairs,
                      const ValidationText& validation) {
-  const Config& config = review.config;
-  const DataFigures& figures = data.manifest.figures;
-  const auto source_tokens = static_cast<double>(std::max<std::int64_t>(figures.kept().source_tokens, 1));
+  const Config& config = train_plan.config;
+  const DataStats& stats = data.manifest.stats;
+  const auto source_tokens = static_cast<double>(std::max<std::int64_t>(stats.kept().source_tokens, 1));
   TextProfile text{.max_length = config.data.max_length,
-                   .longest_source = figures.source_lengths.longest,
-                   .length_ratio = static_cast<double>(figures.kept().target_tokens) / source_tokens,
-                   .source_pieces_per_byte = source_tokens / static_cast<double>(figures.source_bytes)};
+                   .longest_source = stats.source_lengths.longest,
+                   .length_ratio = static_cast<double>(stats.kept().target_tokens) / source_tokens,
+                   .source_pieces_per_byte = source_tokens / static_cast<double>(stats.source_bytes)};
   record_typical_pieces(text, data.tokenizers, validation.sources, validation.targets);
-  record_sentence_habits(text, sample_of_sources(pairs, data.tokenizers.source), config.data.source_language);
-  ModelInfo info{.architecture = review.architecture,
+  record_sentence_stats(text, sample_of_sources(pairs, data.tokenizers.source), config.data.source_language);
+  ModelInfo info{.architecture = train_plan.architecture,
                  .source_language = config.data.source_language,
                  .target_language = config.data.target_language,
                  .search = config.translate,
                  .text = std::move(text),
                  .data_identity = data.manifest.data_identity,
                  .preparation = data.manifest.preparation};
-  describe_tags(review, info);
+  describe_tags(train_plan, info);
   return info;
 }
 
-void start_weights(const Review& review, const TokenizerPair& tokenizers, std::span<float> weights,
+void start_weights(const TrainPlan& train_plan, const TokenizerPair& tokenizers, std::span<float> weights,
                    Reporter& reporter) {
-  const TensorTable table(review.architecture);
-  initialize_weights(table, review.config.seed, weights);
-  const std::string& init_from = review.config.train.init_from;
+  const TensorTable table(train_plan.architecture);
+  initialize_weights(table, train_plan.config.seed, weights);
+  const std::string& init_from = train_plan.config.train.init_from;
   if (init_from.empty()) return;
   const CarriedPieces carried =
       carry_weights_over(load_model(find_model_folder(init_from)), table, tokenizers, weights);
@@ -83,12 +83,12 @@ Placement choose_placement(const Config& config, std::int64_t workers, Reporter&
   return {.device = choice.device, .precision = config.train.precision, .threads = threads};
 }
 
-WorstCase worst_case(const Config& config, const DataFigures& figures, const Validator& validator) {
+WorstCase worst_case(const Config& config, const DataStats& stats, const Validator& validator) {
   const TrainOptions& options = config.train;
-  const Workload workload = workload_of(config, figures);
+  const Workload workload = workload_of(config, stats);
   EpochTotals epoch = workload.epoch;
-  WorstCase worst{.longest_source = figures.source_lengths.longest + workload.source_markers,
-                  .longest_target = figures.target_lengths.longest + 1};
+  WorstCase worst{.longest_source = stats.source_lengths.longest + workload.source_markers,
+                  .longest_target = stats.target_lengths.longest + 1};
   if (options.both_directions > 0) {
     epoch = with_half_reversed(epoch);
     worst.longest_source = worst.longest_target = std::max(worst.longest_source, worst.longest_target);
@@ -105,14 +105,14 @@ WorstCase worst_case(const Config& config, const DataFigures& figures, const Val
   return worst;
 }
 
-Diagnostic does_not_fit(const Review& review) {
-  const Config& config = review.config;
+Diagnostic does_not_fit(const TrainPlan& train_plan) {
+  const Config& config = train_plan.config;
   const std::int64_t batch_tokens = *config.train.batch_tokens;
   return Diagnostic::error("too-little-memory",
                            "memory ran out while trying the largest batch, before step 1")
       .at(config.origins.of("train.batch_tokens"),
           fmt::format("is {}, for which the run needs about {}", batch_tokens,
-                      format_bytes(review.plan->memory.total())))
+                      format_bytes(train_plan.summary->memory.total())))
       .fixed_by(
           "lower train.batch_tokens, keeping the update's size with train.update_tokens, or choose a smaller "
           "model.preset",
@@ -121,24 +121,24 @@ Diagnostic does_not_fit(const Review& review) {
 }
 
 // All but the placement.
-Assignment assignment_for(const Review& review, const Manifest& manifest, const Validator& validator,
+Assignment assignment_for(const TrainPlan& train_plan, const Manifest& manifest, const Validator& validator,
                           DataPosition position) {
-  const Config& config = review.config;
+  const Config& config = train_plan.config;
   const TrainOptions& train = config.train;
-  const DataFigures& figures = manifest.figures;
+  const DataStats& stats = manifest.stats;
   std::vector<CorpusExtent> corpora;
   std::vector<std::optional<TokenId>> tags;
-  for (std::size_t index = 0; index < figures.corpora.size(); ++index) {
-    corpora.push_back({figures.corpora[index].pairs, config.data.train[index].repeat});
+  for (std::size_t index = 0; index < stats.corpora.size(); ++index) {
+    corpora.push_back({stats.corpora[index].pairs, config.data.train[index].repeat});
     const std::string tag = tag_name(config.data.train[index].tag);
-    tags.push_back(tag.empty() ? std::nullopt : std::optional(review.tags.at(tag)));
+    tags.push_back(tag.empty() ? std::nullopt : std::optional(train_plan.tags.at(tag)));
   }
   return {.shards = std::filesystem::absolute(config.run_folder().shards()),
           .data_identity = manifest.data_identity,
           .corpora = corpora,
           .tags = tags,
-          .architecture = review.architecture,
-          .frozen = review.frozen,
+          .architecture = train_plan.architecture,
+          .frozen = train_plan.frozen,
           .settings = {.objective = {.dropout = config.model.dropout,
                                      .attention_dropout = *config.model.attention_dropout,
                                      .activation_dropout = *config.model.activation_dropout,
@@ -151,26 +151,26 @@ Assignment assignment_for(const Review& review, const Manifest& manifest, const 
                                 .average_decay = train.average_decay},
                        .limits = {*train.batch_tokens, train.batch_sentences, train.update_tokens},
                        .position = position,
-                       .worst = worst_case(config, figures, validator),
+                       .worst = worst_case(config, stats, validator),
                        .both_directions = train.both_directions,
-                       .sampling = sampling_settings(train, figures),
-                       .recasing = {train.recase, figures.source_lengths.longest}}};
+                       .sampling = sampling_settings(train, stats),
+                       .recasing = {train.recase, stats.source_lengths.longest}}};
 }
 
 // Returns what Trainer::run does. `after_training` is told the same.
-bool run_watched(Trainer& trainer, const WatchedRun& run, const std::function<void(bool)>& after_training,
-                 Reporter& reporter) {
-  Watcher watcher(run, trainer.state(), reporter);
+bool run_with_report(Trainer& trainer, const ReportedRun& run,
+                     const std::function<void(bool)>& after_training, Reporter& reporter) {
+  ReportWriter report_writer(run, trainer.state(), reporter);
   try {
-    const bool finished = trainer.run([&] { watcher.update(trainer.state()); });
+    const bool finished = trainer.run([&] { report_writer.update(trainer.state()); });
     after_training(finished);
-    watcher.finish(trainer.state(), finished ? RunStatus::finished : RunStatus::stopped);
+    report_writer.finish(trainer.state(), finished ? RunStatus::finished : RunStatus::stopped);
     return finished;
   } catch (const Error& error) {
-    watcher.finish(trainer.state(), RunStatus::failed, error.diagnostics());
+    report_writer.finish(trainer.state(), RunStatus::failed, error.diagnostics());
     throw;
   } catch (const std::exception&) {
-    watcher.finish(trainer.state(), RunStatus::failed);
+    report_writer.finish(trainer.state(), RunStatus::failed);
     throw;
   }
 }
@@ -181,30 +181,29 @@ DeviceChoice choose_training_device(const Config& config) {
   return libtorch_inference().choose_device(config.train.device, config.origins.of("train.device"));
 }
 
-TrainResult train_prepared(const Review& review, const PreparedData& data, RunReporter& reporter,
-                           const std::function<bool()>& should_stop, Team& team) {
+TrainResult train_prepared(const TrainPlan& train_plan, const PreparedData& data, RunReporter& reporter,
+                           const std::function<bool()>& should_stop, WorkerGroup& group) {
   const std::size_t reported_by_checks = reporter.reported().size();
-  const Config& config = review.config;
+  const Config& config = train_plan.config;
   const RunFolder run = config.run_folder();
   write_file(run.config(), to_yaml(config));
 
   const ShardSet shards(run.shards(), data.manifest);
   const ValidationText validation = read_validation_text(run.shards(), data.manifest);
-  const ModelInfo info = with_inherited_knowledge(model_info(review, data, shards, validation), config);
+  const ModelInfo info = with_inherited_knowledge(model_info(train_plan, data, shards, validation), config);
   const TokenizerPair tokenizers = with_tag_ids(data.tokenizers, info);
-  const Validator validator(validation, validation_tags(config.data, data.manifest.figures), tokenizers,
-                            info);
+  const Validator validator(validation, validation_tags(config.data, data.manifest.stats), tokenizers, info);
   const std::optional<CheckpointDescription> checkpoint = recover_checkpoint(run, reporter);
   const TrainingState state =
-      starting_state(checkpoint, config, data.manifest, validator, team.host.workers, reporter);
-  Assignment assignment = assignment_for(review, data.manifest, validator, state.position);
+      starting_state(checkpoint, config, data.manifest, validator, group.host.workers, reporter);
+  Assignment assignment = assignment_for(train_plan, data.manifest, validator, state.position);
   assignment.tokenizers = data.tokenizers;
-  Workers& workers = *team.workers;
+  Workers& workers = *group.workers;
   BatchStream stream = open_stream(workers, assignment, shards);
-  assignment.settings.placement = choose_placement(config, team.host.workers, reporter);
+  assignment.settings.placement = choose_placement(config, group.host.workers, reporter);
 
-  give_order(workers, {Order::Kind::start});
-  team.has_started = true;
+  send_command(workers, {StepCommand::Kind::start});
+  group.has_started = true;
   share_assignment(workers, assignment);
   std::unique_ptr<TrainingBackend> backend;
   try {
@@ -212,12 +211,12 @@ TrainResult train_prepared(const Review& review, const PreparedData& data, RunRe
       if (checkpoint) {
         read_checkpoint_tensors(*checkpoint, tensors);
       } else {
-        start_weights(review, tokenizers, tensors.weights, reporter);
+        start_weights(train_plan, tokenizers, tensors.weights, reporter);
         if (!tensors.average.empty()) std::ranges::copy(tensors.weights, tensors.average.begin());
       }
     });
   } catch (const std::bad_alloc&) {
-    throw Error(does_not_fit(review));
+    throw Error(does_not_fit(train_plan));
   }
 
   std::vector<std::string> translations;
@@ -233,13 +232,14 @@ TrainResult train_prepared(const Review& review, const PreparedData& data, RunRe
                   *backend, stream, state, reporter);
   std::optional<ValidationResult> test;
   const auto after_training = [&](bool has_finished) {
-    if (has_finished) test = conclude_run(review, trainer.folder(), data.manifest, trainer.state(), reporter);
+    if (has_finished)
+      test = conclude_run(train_plan, trainer.folder(), data.manifest, trainer.state(), reporter);
   };
-  const bool finished = run_watched(trainer,
-                                    {config, *review.plan, data.manifest.figures, shards, validation,
-                                     translations, test, reporter.reported(), reported_by_checks},
-                                    after_training, reporter);
-  give_order(workers, {Order::Kind::end, finished ? 0 : stopped_on_request});
+  const bool finished = run_with_report(trainer,
+                                        {config, *train_plan.summary, data.manifest.stats, shards, validation,
+                                         translations, test, reporter.reported(), reported_by_checks},
+                                        after_training, reporter);
+  send_command(workers, {StepCommand::Kind::end, finished ? 0 : stopped_on_request});
   say_results(run, trainer.state(), test, reporter);
   return {
       .finished = finished, .steps = trainer.state().step, .model = trainer.state().best ? run.model() : ""};

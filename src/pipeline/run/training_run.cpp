@@ -13,12 +13,12 @@
 namespace verto {
 namespace {
 
-Review sound_review(const Config& config, const Host& host, Findings findings, RunReporter& reporter) {
-  Review review = review_run(config, findings, reporter, host);
+TrainPlan sound_plan(const Config& config, const Host& host, Findings findings, RunReporter& reporter) {
+  TrainPlan train_plan = review_run(config, findings, reporter, host);
   findings.throw_if_errors();
   // Warnings about the run's length wait for exact figures.
-  if (review.data.state == ShardState::current) reporter.settle(findings);
-  return review;
+  if (train_plan.data.state == ShardState::current) reporter.settle(findings);
+  return train_plan;
 }
 
 class CallbackReporter : public Reporter {
@@ -39,7 +39,7 @@ class CallbackReporter : public Reporter {
 }  // namespace
 
 TrainResult run_training(const std::filesystem::path& config_path, const std::vector<std::string>& overrides,
-                         Reporter& console, const std::function<bool()>& should_stop, Team& team) {
+                         Reporter& console, const std::function<bool()>& should_stop, WorkerGroup& group) {
   Findings loading;
   const Config config = load_config(config_path, overrides, loading);
   Findings findings(config.allow);
@@ -56,17 +56,17 @@ TrainResult run_training(const std::filesystem::path& config_path, const std::ve
   };
   if (!config.run_dir.empty() && is_file(run.log())) take_run();
   try {
-    Review review = sound_review(config, team.host, findings, reporter);
+    TrainPlan train_plan = sound_plan(config, group.host, findings, reporter);
     // A GPU that was asked for and cannot be used is refused before hours of preparation.
     if (config.train.device == Device::cuda) choose_training_device(config);
     if (!lock) take_run();
-    const PreparedData data = prepare_data(config, review.data, reporter);
-    if (review.data.state != ShardState::current) {
-      review = sound_review(config, team.host, findings, reporter);
+    const PreparedData data = prepare_data(config, train_plan.data, reporter);
+    if (train_plan.data.state != ShardState::current) {
+      train_plan = sound_plan(config, group.host, findings, reporter);
       ::malloc_trim(0);  // the tokenizer's training leaves much freed memory behind
     }
-    reporter.say(to_string(*review.plan));
-    return train_prepared(review, data, reporter, should_stop, team);
+    reporter.say(to_string(*train_plan.summary));
+    return train_prepared(train_plan, data, reporter, should_stop, group);
   } catch (const std::exception& failure) {
     reporter.log_only(failure.what());
     throw;
@@ -75,7 +75,7 @@ TrainResult run_training(const std::filesystem::path& config_path, const std::ve
 
 TrainResult train(const TrainRequest& request) {
   CallbackReporter reporter(request);
-  Team alone;
+  WorkerGroup alone;
   return run_training(
       request.config, request.settings, reporter,
       [&request] { return request.should_stop && request.should_stop(); }, alone);

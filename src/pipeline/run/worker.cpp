@@ -25,14 +25,14 @@ Manifest shared_manifest(const Assignment& assignment, int rank) {
 }
 
 int follow_first_worker(Workers& workers, const std::function<bool()>& should_stop) {
-  const Order order = take_order(workers, /*was_asked_to_stop=*/false);
-  if (order.kind == Order::Kind::end) return static_cast<int>(order.number);
+  const StepCommand command = receive_command(workers, /*was_asked_to_stop=*/false);
+  if (command.kind == StepCommand::Kind::end) return static_cast<int>(command.number);
   Assignment assignment;
   share_assignment(workers, assignment);
-  const ShardSet shards(assignment.shards, shared_manifest(assignment, workers.seat().rank));
+  const ShardSet shards(assignment.shards, shared_manifest(assignment, workers.rank().index));
   BatchStream stream = open_stream(workers, assignment, shards);
   const std::unique_ptr<TrainingBackend> backend = start_backend(workers, assignment, {});
-  return follow_orders(workers, *backend, stream, should_stop);
+  return follow_commands(workers, *backend, stream, should_stop);
 }
 
 }  // namespace
@@ -41,15 +41,16 @@ int run_worker(const GroupLaunch& launch, const std::filesystem::path& config_pa
                const std::vector<std::string>& overrides, Reporter& console,
                const std::function<bool()>& should_stop, const std::function<int()>& report_failure) {
   std::unique_ptr<Workers> workers;
-  Team team;
+  WorkerGroup group;
   try {
     workers = join_workers(launch);
-    team =
-        form_team(*workers, fmt::format("verto {} train {}{}{}", version(),
-                                        std::filesystem::absolute(config_path).string(),
-                                        overrides.empty() ? "" : " --set ", fmt::join(overrides, " --set ")));
-    if (!workers->seat().is_first()) return follow_first_worker(*workers, should_stop);
-    return run_training(config_path, overrides, console, should_stop, team).finished ? 0 : stopped_on_request;
+    group = form_group(
+        *workers,
+        fmt::format("verto {} train {}{}{}", version(), std::filesystem::absolute(config_path).string(),
+                    overrides.empty() ? "" : " --set ", fmt::join(overrides, " --set ")));
+    if (!workers->rank().is_first()) return follow_first_worker(*workers, should_stop);
+    return run_training(config_path, overrides, console, should_stop, group).finished ? 0
+                                                                                      : stopped_on_request;
   } catch (const std::exception&) {
     if (launch.rank != 0) {
       // If the first worker has met the same failure, it reports it and ends the job in this time.
@@ -59,8 +60,8 @@ int run_worker(const GroupLaunch& launch, const std::filesystem::path& config_pa
     const int status = report_failure();
     if (!workers) return status;
     // The others may be in the middle of any exchange, where no order reaches them.
-    if (!workers->seat().is_first() || team.has_started) workers->abort(status);
-    give_order(*workers, {Order::Kind::end, status});
+    if (!workers->rank().is_first() || group.has_started) workers->abort(status);
+    send_command(*workers, {StepCommand::Kind::end, status});
     return status;
   }
 }

@@ -38,8 +38,8 @@ Tokenizer shared_tokenizer(Workers& workers, const Tokenizer* tokenizer) {
 
 // [workers], by rank.
 std::vector<double> gather(Workers& workers, double own) {
-  std::vector<double> all(workers.seat().count);
-  all[workers.seat().rank] = own;
+  std::vector<double> all(workers.rank().count);
+  all[workers.rank().index] = own;
   workers.sum(all);
   return all;
 }
@@ -50,15 +50,15 @@ std::int64_t least_among(Workers& workers, std::int64_t own) {
 
 }  // namespace
 
-Team form_team(Workers& workers, const std::string& command) {
-  const WorkerSeat seat = workers.seat();
-  Team team{.workers = &workers};
-  team.host.workers = seat.count;
-  team.host.memory = least_among(workers, team.host.memory / seat.count_on_host);
-  team.host.cores = least_among(workers, std::max<std::int64_t>(team.host.cores / seat.count_on_cores, 1));
+WorkerGroup form_group(Workers& workers, const std::string& command) {
+  const Rank rank = workers.rank();
+  WorkerGroup group{.workers = &workers};
+  group.host.workers = rank.count;
+  group.host.memory = least_among(workers, group.host.memory / rank.count_on_host);
+  group.host.cores = least_among(workers, std::max<std::int64_t>(group.host.cores / rank.count_on_cores, 1));
 
   const std::vector<double> differs = gather(workers, shared_sequence(workers, command) == command ? 0 : 1);
-  if (const auto other = std::ranges::find(differs, 1); other != differs.end() && seat.is_first()) {
+  if (const auto other = std::ranges::find(differs, 1); other != differs.end() && rank.is_first()) {
     throw Error(
         Diagnostic::error("workers-disagree", "the workers were not all given the same run")
             .at("worker 0", command)
@@ -66,7 +66,7 @@ Team form_team(Workers& workers, const std::string& command) {
                 "has another folder, config, setting or version of Verto")
             .fixed_by("give all the same command; start separate runs with a launch of one task each"));
   }
-  return team;
+  return group;
 }
 
 void share_assignment(Workers& workers, Assignment& assignment) {
@@ -75,7 +75,7 @@ void share_assignment(Workers& workers, Assignment& assignment) {
   assignment.corpora = shared_sequence(workers, assignment.corpora);
   assignment.tags = shared_sequence(workers, assignment.tags);
   const std::string architecture = shared_sequence(workers, architecture_to_text(assignment.architecture));
-  if (!workers.seat().is_first()) assignment.architecture = architecture_from_text(architecture);
+  if (!workers.rank().is_first()) assignment.architecture = architecture_from_text(architecture);
   assignment.frozen = shared_sequence(workers, assignment.frozen);
   share_value(workers, assignment.settings);
   if (assignment.settings.sampling.smoothing > 0 || assignment.settings.recasing.share > 0) {
@@ -93,12 +93,12 @@ std::unique_ptr<TrainingBackend> start_backend(
                                           settings.placement, workers);
   backend->freeze(assignment.frozen);
   backend->write_tensors([&](const TrainingTensors<float>& tensors) {
-    if (workers.seat().is_first()) fill(tensors);
+    if (workers.rank().is_first()) fill(tensors);
     for (const std::span<float> values : {tensors.weights, tensors.first_moment, tensors.second_moment}) {
       workers.broadcast(std::as_writable_bytes(values));
     }
   });
-  rehearse(*backend, assignment.architecture, settings.worst);
+  probe_memory(*backend, assignment.architecture, settings.worst);
   return backend;
 }
 
@@ -110,7 +110,7 @@ BatchStream open_stream(Workers& workers, const Assignment& assignment, const Pa
           settings.limits,
           settings.objective.seed,
           settings.position,
-          {workers.seat().rank, workers.seat().count,
+          {workers.rank().index, workers.rank().count,
            [&workers](std::span<float> values) { workers.sum(values); }},
           pair_edit_for(assignment)};
 }

@@ -22,7 +22,7 @@ namespace verto {
 inline constexpr int stopped_on_request = 128 + 15;
 
 // The workers of a run, as the first one sees them.
-struct Team {
+struct WorkerGroup {
   Workers* workers = &lone_worker();
   Host host = Host::this_machine();  // the least that any worker has to itself
   bool has_started = false;          // until then, the others only wait for an order
@@ -55,7 +55,7 @@ struct Assignment {
 // All workers call each of these together.
 
 // `command` is what this worker was asked to run. Throws Error on the first worker if any other's differs.
-Team form_team(Workers& workers, const std::string& command);
+WorkerGroup form_group(Workers& workers, const std::string& command);
 
 // The first worker's replaces the others'.
 void share_assignment(Workers& workers, Assignment& assignment);

@@ -54,11 +54,11 @@ std::unique_ptr<Workers> join_workers(const GroupLaunch& launch) {
                     .fixed_by("start one process, or build again where CMake finds Open MPI"));
   }
   std::unique_ptr<Workers> workers = static_cast<const WorkersEntry*>(entry)->join();
-  if (workers->seat().count != launch.count) {
+  if (workers->rank().count != launch.count) {
     throw Error(
         Diagnostic::error("workers-apart", "the workers that were started cannot reach each other")
             .at(launch.count_variable, fmt::format("is {}", launch.count))
-            .at("MPI", fmt::format("makes a group of {}", workers->seat().count))
+            .at("MPI", fmt::format("makes a group of {}", workers->rank().count))
             .fixed_by("use the mpirun of the Open MPI that Verto was built with, or srun --mpi=pmix"));
   }
   return workers;

@@ -11,7 +11,7 @@ namespace verto {
 
 // The first worker makes every decision, and tells the others what to do next. So no clock, signal or
 // rounding on another worker can make it stray.
-struct Order {
+struct StepCommand {
   enum class Kind { start, step, end };
 
   Kind kind = Kind::end;
@@ -20,13 +20,13 @@ struct Order {
 };
 
 // For the first worker. Returns whether another has been asked to stop.
-bool give_order(Workers& workers, const Order& order);
+bool send_command(Workers& workers, const StepCommand& command);
 
 // For the others. Waits for as long as it takes.
-Order take_order(Workers& workers, bool was_asked_to_stop);
+StepCommand receive_command(Workers& workers, bool was_asked_to_stop);
 
 // The training loop of the others, up to the order to end. Returns that order's exit status.
-int follow_orders(Workers& workers, TrainingBackend& backend, BatchStream& stream,
-                  const std::function<bool()>& should_stop);
+int follow_commands(Workers& workers, TrainingBackend& backend, BatchStream& stream,
+                    const std::function<bool()>& should_stop);
 
 }  // namespace verto

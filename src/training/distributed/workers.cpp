@@ -7,7 +7,7 @@ namespace {
 
 class LoneWorker : public Workers {
  public:
-  [[nodiscard]] WorkerSeat seat() const override { return {}; }
+  [[nodiscard]] Rank rank() const override { return {}; }
   void sum(std::span<float> /*values*/) override {}
   void sum(std::span<double> /*values*/) override {}
   void broadcast(std::span<std::byte> /*bytes*/) override {}

@@ -6,14 +6,14 @@
 namespace verto {
 
 // Where a worker stands in its group. The worker of rank 0 is the first, which alone writes and speaks.
-struct WorkerSeat {
-  int rank = 0;
+struct Rank {
+  int index = 0;
   int count = 1;
-  int rank_on_host = 0;
+  int index_on_host = 0;
   int count_on_host = 1;
   int count_on_cores = 1;  // those on its host, itself included, that vie for the cores which it may use
 
-  [[nodiscard]] bool is_first() const { return rank == 0; }
+  [[nodiscard]] bool is_first() const { return index == 0; }
 };
 
 // The processes that train one model together. Every worker makes the same calls of sum and broadcast, in
@@ -23,7 +23,7 @@ class Workers {
  public:
   virtual ~Workers() = default;
 
-  [[nodiscard]] virtual WorkerSeat seat() const = 0;
+  [[nodiscard]] virtual Rank rank() const = 0;
 
   // Replaces each value with its sum over the workers. All get the same bits.
   virtual void sum(std::span<float> values) = 0;

@@ -24,10 +24,10 @@ AutogradPass::AutogradPass(const Architecture& architecture, const Objective& ob
     : objective_(objective),
       model_(architecture, differentiable_views(TensorTable(architecture), weights, gradients)) {}
 
-double AutogradPass::accumulate_with(const Noise& noise, const Batch& batch, double weight) {
+double AutogradPass::accumulate_with(const Dropout& dropout, const Batch& batch, double weight) {
   const Architecture& architecture = model_.architecture();
   const Sentences target(batch.target, model_.device());
-  const at::Tensor states = model_.decode({batch.source, model_.device()}, target, noise);
+  const at::Tensor states = model_.decode({batch.source, model_.device()}, target, dropout);
   const at::Tensor log_probabilities = model_.log_probabilities(states);  // [tokens, vocab]
 
   const at::Tensor loss = log_probabilities.gather(1, target.ids.unsqueeze(1)).sum().neg();
@@ -40,11 +40,11 @@ double AutogradPass::accumulate_with(const Noise& noise, const Batch& batch, dou
   return loss.item<double>();
 }
 
-double AutogradPass::accumulate_twice(const Noise& first, const Noise& second, const Batch& batch,
+double AutogradPass::accumulate_twice(const Dropout& first, const Dropout& second, const Batch& batch,
                                       double weight) {
-  const auto predict = [&](const Noise& noise) {
+  const auto predict = [&](const Dropout& dropout) {
     const at::Tensor all = model_.log_probabilities(
-        model_.decode({batch.source, model_.device()}, {batch.target, model_.device()}, noise));
+        model_.decode({batch.source, model_.device()}, {batch.target, model_.device()}, dropout));
     return all.masked_fill(all.isneginf(), -1000);
   };
   const at::Tensor log_p = predict(first);

@@ -12,9 +12,9 @@ class AutogradPass {
                const at::Tensor& gradients);
 
   // As cpu::Pass::accumulate, with the caller's dropout.
-  double accumulate_with(const Noise& noise, const Batch& batch, double weight);
+  double accumulate_with(const Dropout& dropout, const Batch& batch, double weight);
   // The same with the consistency loss, as it is defined, between passes under these two dropouts.
-  double accumulate_twice(const Noise& first, const Noise& second, const Batch& batch, double weight);
+  double accumulate_twice(const Dropout& first, const Dropout& second, const Batch& batch, double weight);
 
  private:
   Objective objective_;

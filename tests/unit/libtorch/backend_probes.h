@@ -33,7 +33,7 @@ inline std::vector<float> weights_of(const TrainingBackend& backend) {
 // A fresh backend's first step. Its first moment is a tenth of the gradient that was applied.
 struct FirstStep {
   FirstStep(TrainingBackend& backend, const Update& update, double clip_norm = 0)
-      : figures(backend.take_step(update, 1, {1e-3, 1, clip_norm}, [] {})) {
+      : stats(backend.take_step(update, 1, {1e-3, 1, clip_norm}, [] {})) {
     backend.read_tensors([&](const auto& tensors) {
       moment.assign(tensors.first_moment.begin(), tensors.first_moment.end());
     });
@@ -41,8 +41,8 @@ struct FirstStep {
 
   // The largest relative error of the loss, the norm and each tensor's gradient; NaN if any is.
   [[nodiscard]] double distance_from(const FirstStep& expected, const Architecture& architecture) const {
-    std::vector<float> errors{static_cast<float>((figures.loss / expected.figures.loss) - 1),
-                              static_cast<float>((figures.norm / expected.figures.norm) - 1)};
+    std::vector<float> errors{static_cast<float>((stats.loss / expected.stats.loss) - 1),
+                              static_cast<float>((stats.norm / expected.stats.norm) - 1)};
     for (const TensorSpec& spec : TensorTable(architecture).tensors) {
       double error = 0;
       double size = 1e-20;
@@ -55,7 +55,7 @@ struct FirstStep {
     return largest_difference(errors, std::vector<float>(errors.size()));
   }
 
-  Gradient figures;
+  Gradient stats;
   std::vector<float> moment;
 };
 

@@ -14,14 +14,14 @@ namespace verto::testing {
 
 // The CPU, as strict as a GPU: it holds attention to the kernel's terms, and leaves NaN in rows that belong
 // to no sentence.
-class StandInCard : public gpu::Card {
+class FakeGpu : public gpu::GpuDevice {
  public:
-  explicit StandInCard(bool has_fused_attention) : has_fused_attention_(has_fused_attention) {}
+  explicit FakeGpu(bool has_fused_attention) : has_fused_attention_(has_fused_attention) {}
 
   [[nodiscard]] at::Device device() const override { return at::kCPU; }
   [[nodiscard]] bool has_bfloat16() const override { return true; }
   [[nodiscard]] bool can_attend(at::ScalarType, std::int64_t) const override { return has_fused_attention_; }
-  [[nodiscard]] bool sum_over_cards(const at::Tensor&) override { return false; }
+  [[nodiscard]] bool sum_over_gpus(const at::Tensor&) override { return false; }
 
   [[nodiscard]] at::Tensor attend(const gpu::PackedAttention& call) const override {
     EXPECT_EQ(call.queries.size(2) % 8, 0);

@@ -9,14 +9,14 @@
 namespace verto::testing {
 namespace {
 
-Backend decaying_backend(bool on_card) {
+Backend decaying_backend(bool on_gpu) {
   const Architecture architecture = odd_architecture();
   const AdamSettings adam{.weight_decay = 0.5};
   return with_random_weights(
-      on_card ? std::make_unique<gpu::Training>(architecture, Objective(), adam,
-                                                Placement{.precision = Precision::float32}, lone_worker(),
-                                                std::make_unique<StandInCard>(true))
-              : libtorch_training().open(architecture, {}, adam, {Device::cpu}, lone_worker()),
+      on_gpu ? std::make_unique<gpu::Training>(architecture, Objective(), adam,
+                                               Placement{.precision = Precision::float32}, lone_worker(),
+                                               std::make_unique<FakeGpu>(true))
+             : libtorch_training().open(architecture, {}, adam, {Device::cpu}, lone_worker()),
       architecture);
 }
 
@@ -26,9 +26,9 @@ TEST(Freezing, FrozenTensorsStayAndTheRestMoveAsIfAloneInTheNorm) {
   const std::vector<float> before = random_weights(odd_architecture());
   const std::vector<TensorSlot> frozen = frozen_tensors(table, {"embeddings", "encoder.1"}, "");
   ASSERT_EQ(frozen.size(), 14U);
-  for (const bool on_card : {false, true}) {
-    const FirstStep free(*decaying_backend(on_card), update);
-    const Backend backend = decaying_backend(on_card);
+  for (const bool on_gpu : {false, true}) {
+    const FirstStep free(*decaying_backend(on_gpu), update);
+    const Backend backend = decaying_backend(on_gpu);
     backend->freeze(frozen);
     const FirstStep step(*backend, update, /*clip_norm=*/0.01);
     const std::vector<float> after = weights_of(*backend);
@@ -43,8 +43,8 @@ TEST(Freezing, FrozenTensorsStayAndTheRestMoveAsIfAloneInTheNorm) {
       EXPECT_EQ(std::ranges::equal(part(before), part(after)), is_frozen) << spec.name;
       for (const float moment : part(free.moment)) squares += is_frozen ? 0 : std::pow(10 * moment, 2);
     }
-    EXPECT_NEAR(step.figures.norm / std::sqrt(squares), 1, 1e-4) << on_card;
-    EXPECT_LT(step.figures.norm, 0.99 * free.figures.norm);
+    EXPECT_NEAR(step.stats.norm / std::sqrt(squares), 1, 1e-4) << on_gpu;
+    EXPECT_LT(step.stats.norm, 0.99 * free.stats.norm);
   }
 }
 

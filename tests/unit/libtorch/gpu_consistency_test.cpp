@@ -24,15 +24,15 @@ at::Tensor on_stand_in(const Architecture& architecture, const Objective& object
   std::vector<float> weights = random_weights(architecture);
   const at::Tensor gradients = at::zeros({std::ssize(weights)});
   const at::Tensor loss = at::zeros({1}, at::kDouble);
-  StandInCard card(is_fused);
+  FakeGpu gpu(is_fused);
   gpu::Pass(architecture, objective, at::from_blob(weights.data(), {std::ssize(weights)}), gradients, loss[0],
-            card)
+            gpu)
       .accumulate(batch, 1);
   return at::cat({gradients, loss.to(at::kFloat)});
 }
 
 // Repeats the masks of the card's pass of this number, from 0, as often as it is run.
-Noise dropout_of_pass(const Architecture& architecture, const Batch& batch, int number) {
+Dropout dropout_of_pass(const Architecture& architecture, const Batch& batch, int number) {
   std::vector<float> weights = random_weights(architecture);
   const Transformer model(architecture, tensor_views(TensorTable(architecture),
                                                      at::from_blob(weights.data(), {std::ssize(weights)})));

@@ -26,11 +26,11 @@ struct OnStandIn {
   bool is_fused = true;
   Workers* workers = &lone_worker();
   AdamSettings adam;
-  StandInCard* card = nullptr;
+  FakeGpu* gpu = nullptr;
 
   Backend open() {
-    auto made = std::make_unique<StandInCard>(is_fused);
-    card = made.get();
+    auto made = std::make_unique<FakeGpu>(is_fused);
+    gpu = made.get();
     return with_random_weights(
         std::make_unique<gpu::Training>(architecture, objective, adam, Placement{.precision = precision},
                                         *workers, std::move(made)),
@@ -72,7 +72,7 @@ TEST(GpuStep, FillersAddNothingToANearlyEmptyOrLopsidedBatch) {
     const Backend backend = setup.open();
     backend->expect_batches({.tokens = 256, .pairs = 4, .longest = 256});
     EXPECT_LT(setup.distance_from_cpu(*backend, update), 1e-3);
-    EXPECT_EQ(setup.card->replays, 1);
+    EXPECT_EQ(setup.gpu->replays, 1);
   }
 }
 
@@ -82,8 +82,8 @@ TEST(GpuStep, ABatchWithTooManyPairsOrTokensIsSplitUnderOneRecording) {
     const Backend backend = setup.open();
     backend->expect_batches(bounds);
     EXPECT_LT(setup.distance_from_cpu(*backend, random_update(12, 12)), 1e-3);
-    EXPECT_GE(setup.card->replays, 3);
-    EXPECT_EQ(setup.card->recordings, 1);
+    EXPECT_GE(setup.gpu->replays, 3);
+    EXPECT_EQ(setup.gpu->recordings, 1);
   }
 }
 
@@ -159,7 +159,7 @@ TEST(GpuStep, AnUnsoundGradientChangesNothing) {
     const std::vector<float> before = weights_of(*backend);
     const Update update = random_update(3, 3);
     const FirstStep step(*backend, update, 1);
-    EXPECT_FALSE(step.figures.is_sound(update.target_tokens));
+    EXPECT_FALSE(step.stats.is_sound(update.target_tokens));
     EXPECT_EQ(step.moment, std::vector<float>(before.size()));
     EXPECT_EQ(std::memcmp(weights_of(*backend).data(), before.data(), before.size() * sizeof(float)), 0);
   }
@@ -200,7 +200,7 @@ TEST(GpuStep, DropoutFollowsTheSeedAndTheStep) {
 // Two workers in turn: that of rank 0 comes last, and is given what the other put in.
 class TwoInTurn : public Workers {
  public:
-  [[nodiscard]] WorkerSeat seat() const override { return {.rank = doubles_.empty() ? 1 : 0, .count = 2}; }
+  [[nodiscard]] Rank rank() const override { return {.index = doubles_.empty() ? 1 : 0, .count = 2}; }
   void sum(std::span<float> values) override { add(values, floats_); }
   void sum(std::span<double> values) override { add(values, doubles_); }
   void broadcast(std::span<std::byte>) override {}
@@ -265,33 +265,33 @@ TEST(GpuStep, PrecisionFollowsTheDevice) {
 
 #ifdef VERTO_WITH_CUDA
 // A real GPU that launches each kernel afresh.
-class EagerCard : public gpu::Card {
+class EagerGpu : public gpu::GpuDevice {
  public:
-  [[nodiscard]] at::Device device() const override { return card_->device(); }
-  [[nodiscard]] bool has_bfloat16() const override { return card_->has_bfloat16(); }
+  [[nodiscard]] at::Device device() const override { return gpu_->device(); }
+  [[nodiscard]] bool has_bfloat16() const override { return gpu_->has_bfloat16(); }
   [[nodiscard]] bool can_attend(at::ScalarType type, std::int64_t head) const override {
-    return card_->can_attend(type, head);
+    return gpu_->can_attend(type, head);
   }
   [[nodiscard]] at::Tensor attend(const gpu::PackedAttention& call) const override {
-    return card_->attend(call);
+    return gpu_->attend(call);
   }
   [[nodiscard]] std::function<void()> record(const std::function<void()>& work) override { return work; }
-  [[nodiscard]] bool sum_over_cards(const at::Tensor&) override { return false; }
+  [[nodiscard]] bool sum_over_gpus(const at::Tensor&) override { return false; }
 
  private:
-  std::unique_ptr<gpu::Card> card_ = gpu::open_cuda_card(lone_worker());
+  std::unique_ptr<gpu::GpuDevice> gpu_ = gpu::open_cuda_device(lone_worker());
 };
 
 TEST(OnGpuGraph, EqualsTheEagerPassWithDropout) {
   if (choose_device(std::nullopt, "").device != Device::cuda) GTEST_SKIP() << "needs a GPU";
   const Architecture architecture = varied_architectures()[2];
   const Update update = random_update(40, 15);
-  auto card = std::make_unique<EagerCard>();
-  if (!card->has_bfloat16()) GTEST_SKIP() << "needs a GPU with bfloat16";
-  ASSERT_TRUE(card->can_attend(at::kBFloat16, 16)) << "this LibTorch has no flash attention";
+  auto gpu = std::make_unique<EagerGpu>();
+  if (!gpu->has_bfloat16()) GTEST_SKIP() << "needs a GPU with bfloat16";
+  ASSERT_TRUE(gpu->can_attend(at::kBFloat16, 16)) << "this LibTorch has no flash attention";
   const Backend eager =
       with_random_weights(std::make_unique<gpu::Training>(architecture, all_dropouts, AdamSettings(),
-                                                          Placement(), lone_worker(), std::move(card)),
+                                                          Placement(), lone_worker(), std::move(gpu)),
                           architecture);
   const Backend graph = open_on({Device::cuda}, architecture, all_dropouts);
   EXPECT_LT(FirstStep(*graph, update).distance_from(FirstStep(*eager, update), architecture), 0.02);

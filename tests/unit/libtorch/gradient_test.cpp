@@ -11,7 +11,7 @@
 namespace verto::testing {
 namespace {
 
-constexpr Objective noisy_objective{
+constexpr Objective dropout_objective{
     .dropout = 0.2, .attention_dropout = 0.1, .activation_dropout = 0.3, .label_smoothing = 0.1, .seed = 7};
 constexpr std::int64_t some_step = 5;
 
@@ -23,8 +23,8 @@ struct PassResult {
 // The masks of the scalar definition, for LibTorch to differentiate through.
 at::Tensor scalar_masks(const at::Tensor& values, const Site& site, const Batch& batch,
                         const TensorTable& table) {
-  const std::vector<std::uint64_t> keys = token_keys(batch, site.side, noisy_objective.seed, some_step);
-  const DropoutSite dropout{keys.data(), site.number(), site.rate(noisy_objective)};
+  const std::vector<std::uint64_t> keys = token_keys(batch, site.side, dropout_objective.seed, some_step);
+  const DropoutSite dropout{keys.data(), site.number(), site.rate(dropout_objective)};
   at::Tensor masks = at::ones_like(values).contiguous();
   auto* mask = masks.data_ptr<float>();
   if (site.kind != Site::Kind::attention_weights) {
@@ -51,7 +51,7 @@ at::Tensor scalar_masks(const at::Tensor& values, const Site& site, const Batch&
 }
 
 Objective with_consistency(double consistency) {
-  Objective objective = noisy_objective;
+  Objective objective = dropout_objective;
   objective.consistency = consistency;
   return objective;
 }
@@ -64,7 +64,7 @@ PassResult automatic(const Architecture& architecture, const Update& update, dou
                     at::from_blob(result.gradient.data(), {std::ssize(weights)}));
   const TensorTable table(architecture);
   for (const Batch& batch : update.batches) {
-    const auto noise_of = [&](const Batch& placed) -> Noise {
+    const auto dropout_of = [&](const Batch& placed) -> Dropout {
       return [&](const at::Tensor& values, const Site& site) {
         return values.mul(scalar_masks(values, site, placed, table));
       };
@@ -72,8 +72,8 @@ PassResult automatic(const Architecture& architecture, const Update& update, dou
     Batch copy = batch;
     for (std::int64_t& place : copy.places) place = -1 - place;
     const double weight = 1 / static_cast<double>(update.target_tokens);
-    result.loss += consistency > 0 ? pass.accumulate_twice(noise_of(batch), noise_of(copy), batch, weight)
-                                   : pass.accumulate_with(noise_of(batch), batch, weight);
+    result.loss += consistency > 0 ? pass.accumulate_twice(dropout_of(batch), dropout_of(copy), batch, weight)
+                                   : pass.accumulate_with(dropout_of(batch), batch, weight);
   }
   return result;
 }

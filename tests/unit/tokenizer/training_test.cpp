@@ -75,7 +75,7 @@ TEST(TokenizerTraining, TooManyPiecesAreRefusedWithASizeThatWorks) {
 TEST(TokenizerTraining, EverySizeBetweenTheBoundsWorks) {
   const TokenizerText text{"the text", testing::toy_corpus(30).source};
   const std::int64_t most = offered_size({text}, TokenizerType::unigram, 8000, "vocab-too-large");
-  for (std::int64_t size = make_lesson(text, {}).least_size(); size <= most; size += 3) {
+  for (std::int64_t size = make_training_sample(text, {}).least_size(); size <= most; size += 3) {
     ASSERT_EQ(train_one(text, TokenizerType::unigram, size).size(), size);
   }
 }
@@ -116,7 +116,7 @@ TEST(TokenizerTraining, TheLeastSizeIsExactWhateverTheTextHolds) {
       for (auto count = random.below(6); count > 0; --count) sentence += parts[random.below(parts.size())];
     }
     const TokenizerType type = both_types.at(trial % 2);
-    const std::int64_t least = make_lesson(text, {}).least_size();
+    const std::int64_t least = make_training_sample(text, {}).least_size();
     ASSERT_EQ(train_one(text, type, least).size(), least);
     ASSERT_GE(train_one(text, type).size(), least);
   }

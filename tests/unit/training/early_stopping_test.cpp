@@ -7,7 +7,7 @@
 namespace verto {
 namespace {
 
-TEST(Judgement, TheLossDecidesUntilScoresMeanSomething) {
+TEST(EarlyStopping, TheLossDecidesUntilScoresMeanSomething) {
   EXPECT_TRUE(
       is_better({.loss = 5, .bleu = 0.1, .chrf = 3}, {.loss = 6, .bleu = 0.2, .chrf = 9}, ValidMetric::chrf));
   const ValidationResult fluent{.loss = 3, .bleu = 30, .chrf = 50};
@@ -17,13 +17,13 @@ TEST(Judgement, TheLossDecidesUntilScoresMeanSomething) {
   EXPECT_TRUE(is_better(likely, fluent, ValidMetric::loss));
 }
 
-TEST(Judgement, ATieIsNoNewBest) {
+TEST(EarlyStopping, ATieIsNoNewBest) {
   const std::vector<ValidationResult> history{{.loss = 3}, {.loss = 2}, {.loss = 2}, {.loss = 2.5}};
   EXPECT_EQ(validations_since_best(history, ValidMetric::loss), 2);
   EXPECT_EQ(validations_since_best({}, ValidMetric::loss), 0);
 }
 
-TEST(Judgement, OverfittingIsARiseOverManyChecksWhileTrainingLossFalls) {
+TEST(EarlyStopping, OverfittingIsARiseOverManyChecksWhileTrainingLossFalls) {
   const auto history = [](int checks, double rise, double fall) {
     std::vector<ValidationResult> results;
     results.reserve(checks);

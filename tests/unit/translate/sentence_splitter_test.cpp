@@ -48,7 +48,7 @@ TEST(SentenceSplitter, LearnsAbbreviationsFromTraining) {
   TextProfile profile;
   const std::vector<std::string> sources{"Katso esim. Liite.", "Ota esim. Auto.",
                                          "Se on esim. Talo. Auto. Ota se.", "Tuo on talo."};
-  record_sentence_habits(profile, sources, "fi");
+  record_sentence_stats(profile, sources, "fi");
   EXPECT_EQ(profile.abbreviations, std::vector<std::string>{"esim"});
   EXPECT_EQ(profile.multi_sentence_share, 0.25);
 }

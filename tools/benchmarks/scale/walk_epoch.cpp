@@ -32,7 +32,7 @@ void walk_epoch(const std::filesystem::path& folder) {
     }
   }
   const bool each_once = pairs == shards.size() && std::ranges::count(is_seen, false) == 0 &&
-                         source_tokens == manifest.figures.kept().source_tokens;
+                         source_tokens == manifest.stats.kept().source_tokens;
   fmt::print(R"({{"pairs": {}, "each_pair_once": {}, "shards": {}, "shards_in_first_percent": {}}})"
              "\n",
              pairs, each_once, manifest.shards.size(), std::ranges::count(is_drawn_early, true));

@@ -70,20 +70,20 @@ class MpiWorkers : public Workers {
   MpiWorkers() {
     int provided = 0;
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
-    MPI_Comm_rank(MPI_COMM_WORLD, &seat_.rank);
-    MPI_Comm_size(MPI_COMM_WORLD, &seat_.count);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank_.index);
+    MPI_Comm_size(MPI_COMM_WORLD, &rank_.count);
     MPI_Comm host = MPI_COMM_NULL;
-    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, seat_.rank, MPI_INFO_NULL, &host);
-    MPI_Comm_rank(host, &seat_.rank_on_host);
-    MPI_Comm_size(host, &seat_.count_on_host);
-    seat_.count_on_cores = count_on_same_cores(host, seat_.count_on_host);
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, rank_.index, MPI_INFO_NULL, &host);
+    MPI_Comm_rank(host, &rank_.index_on_host);
+    MPI_Comm_size(host, &rank_.count_on_host);
+    rank_.count_on_cores = count_on_same_cores(host, rank_.count_on_host);
     MPI_Comm_free(&host);
   }
   MpiWorkers(const MpiWorkers&) = delete;
   MpiWorkers& operator=(const MpiWorkers&) = delete;
   ~MpiWorkers() override { MPI_Finalize(); }
 
-  [[nodiscard]] WorkerSeat seat() const override { return seat_; }
+  [[nodiscard]] Rank rank() const override { return rank_; }
   void sum(std::span<float> values) override { sum_in_place(values, MPI_FLOAT); }
   void sum(std::span<double> values) override { sum_in_place(values, MPI_DOUBLE); }
 
@@ -98,7 +98,7 @@ class MpiWorkers : public Workers {
   }
 
  private:
-  WorkerSeat seat_;
+  Rank rank_;
 };
 
 std::unique_ptr<Workers> join_mpi() {

@@ -84,13 +84,13 @@ TEST(Engine, SpareThreadsShareOneSentenceWithoutChangingABit) {
   }
 }
 
-TEST(Crew, RunsEachTaskOnceBeforeItReturns) {
-  Crew crew;
+TEST(SpinPool, RunsEachTaskOnceBeforeItReturns) {
+  SpinPool pool;
   std::array<int, 4> runs{};
   std::array<int, 4> expected{};
   for (int job = 0; job < 400; ++job) {
     const int count = 1 + (job % 4);
-    crew.run(count, [&](int task) { ++runs.at(task); });
+    pool.run(count, [&](int task) { ++runs.at(task); });
     for (int task = 0; task < count; ++task) ++expected.at(task);
     ASSERT_EQ(runs, expected);
     if (job % 100 == 99)

@@ -32,7 +32,7 @@ TEST_F(ManifestFile, ReadsBackEveryField) {
   EXPECT_EQ(read.settings, manifest_.settings);
   EXPECT_EQ(read.train, manifest_.train);
   EXPECT_EQ(read.valid, manifest_.valid);
-  EXPECT_EQ(read.figures, manifest_.figures);
+  EXPECT_EQ(read.stats, manifest_.stats);
   EXPECT_EQ(read.shards, manifest_.shards);
   EXPECT_EQ(read.validation, manifest_.validation);
   ASSERT_EQ(read.diagnostics.size(), 1U);
@@ -44,8 +44,8 @@ TEST_F(ManifestFile, MustAgreeWithItself) {
   EXPECT_TRUE(refuses_after([](Manifest& manifest) { manifest.shards.pop_back(); }));
   EXPECT_TRUE(refuses_after([](Manifest& manifest) { std::swap(manifest.shards[1], manifest.shards[2]); }));
   EXPECT_TRUE(refuses_after([](Manifest& manifest) { manifest.train.clear(); }));
-  EXPECT_TRUE(refuses_after([](Manifest& manifest) { manifest.figures.source_bytes = -1; }));
-  EXPECT_TRUE(refuses_after([](Manifest& manifest) { manifest.figures.held_out = max_stored_count + 1; }));
+  EXPECT_TRUE(refuses_after([](Manifest& manifest) { manifest.stats.source_bytes = -1; }));
+  EXPECT_TRUE(refuses_after([](Manifest& manifest) { manifest.stats.held_out = max_stored_count + 1; }));
 }
 
 TEST_F(ManifestFile, AnEditIsDamage) {

@@ -51,7 +51,7 @@ TEST(ShardSet, RefusesAShardThatIsMissingSwappedOrFromElsewhere) {
 }
 
 TEST(DataIdentity, TellsApartSidesOrderAndCorpora) {
-  const auto identity = [](const std::vector<EncodedPair>& pairs, const std::vector<CorpusFigures>& corpora) {
+  const auto identity = [](const std::vector<EncodedPair>& pairs, const std::vector<CorpusStats>& corpora) {
     DataIdentity hash;
     for (const EncodedPair& pair : pairs) hash.add(pair.source, pair.target);
     return hash.finish(corpora);

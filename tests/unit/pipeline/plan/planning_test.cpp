@@ -29,7 +29,7 @@ struct Planned {
     Scratch folder;
     const std::string text =
         "run_dir: " + (folder / "run").string() + "\ndata: {train: a.tsv}\nmodel: {preset: small}\n";
-    Config& config = review.config;
+    Config& config = train_plan.config;
     config = load_config(folder.write("c.yaml", text), overrides, findings);
     const Host host{.memory = setting.memory, .cores = 4, .gpu_memory = setting.gpu_memory};
     check_config(config, findings);
@@ -38,20 +38,20 @@ struct Planned {
     if (!setting.state) fit_settings(config, {pairs, 21 * pairs, 41, 51, 0, 8000, 8000, true, host});
     resolve_remaining(config, true, host);
     const ModelOptions& model = config.model;
-    review.architecture = {
+    train_plan.architecture = {
         model.encoder_layers, model.decoder_layers, model.width, model.heads, model.feed_forward, 8000, 8000};
-    DataFigures& figures = review.data.figures.emplace();
-    figures.corpora.assign(config.data.train.size(), {setting.pairs, 20 * setting.pairs, 20 * setting.pairs});
-    figures.source_lengths = figures.target_lengths = {19, 30, 40, 50};
-    plan_run(review, host, findings);
+    DataStats& stats = train_plan.data.stats.emplace();
+    stats.corpora.assign(config.data.train.size(), {setting.pairs, 20 * setting.pairs, 20 * setting.pairs});
+    stats.source_lengths = stats.target_lengths = {19, 30, 40, 50};
+    plan_run(train_plan, host, findings);
     for (const Diagnostic& diagnostic : findings.all()) report += to_string(diagnostic) + '\n';
   }
 
-  [[nodiscard]] const TrainOptions& train() const { return review.config.train; }
-  [[nodiscard]] const Plan& plan() const { return review.plan.value(); }
+  [[nodiscard]] const TrainOptions& train() const { return train_plan.config.train; }
+  [[nodiscard]] const PlanSummary& plan() const { return train_plan.summary.value(); }
   [[nodiscard]] std::vector<std::string> fix() const { return findings.all().at(0).fix_settings; }
 
-  Review review;
+  TrainPlan train_plan;
   Findings findings;
   std::string report;
 };
@@ -132,8 +132,8 @@ TEST(Resolving, GivesALargeCorpusTheUsualValues) {
   EXPECT_EQ(planned.train().update_tokens, 8192);
   EXPECT_EQ(planned.train().threads, 4);
   EXPECT_FALSE(planned.train().epochs || planned.train().batch_sentences || planned.train().device);
-  EXPECT_EQ(planned.review.config.model.attention_dropout, 0.1);
-  EXPECT_EQ(planned.review.config.model.tie_embeddings, Tying::all);
+  EXPECT_EQ(planned.train_plan.config.model.attention_dropout, 0.1);
+  EXPECT_EQ(planned.train_plan.config.model.tie_embeddings, Tying::all);
   EXPECT_EQ(usual_learning_rate(1024), 5.1e-4);
 }
 

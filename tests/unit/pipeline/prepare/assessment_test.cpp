@@ -21,14 +21,14 @@ TEST_F(Assessing, WritesNothingAndForetellsASmallCorpusExactly) {
   EXPECT_EQ(before.state, ShardState::missing);
   EXPECT_TRUE(before.is_estimate);
   const Manifest manifest = prepare().manifest;
-  EXPECT_EQ(before.figures, manifest.figures);
-  EXPECT_EQ(manifest.figures.dropped.size(), 3U);
+  EXPECT_EQ(before.stats, manifest.stats);
+  EXPECT_EQ(manifest.stats.dropped.size(), 3U);
 
   transcript_.passes = 0;
   const DataAssessment after = assess();
   EXPECT_EQ(after.state, ShardState::current);
   EXPECT_FALSE(after.is_estimate);
-  EXPECT_EQ(after.figures, manifest.figures);
+  EXPECT_EQ(after.stats, manifest.stats);
   EXPECT_EQ(after.data_identity, manifest.data_identity);
   EXPECT_EQ(transcript_.passes, 0);
 }
@@ -36,8 +36,8 @@ TEST_F(Assessing, WritesNothingAndForetellsASmallCorpusExactly) {
 TEST_F(Assessing, EstimatesALargeCorpusClosely) {
   config_.data.train = {corpus("train", toy_corpus(25'000))};
   config_.data.valid.reset();
-  const DataFigures estimate = assess().figures.value();
-  const DataFigures exact = prepare().manifest.figures;
+  const DataStats estimate = assess().stats.value();
+  const DataStats exact = prepare().manifest.stats;
   EXPECT_EQ(estimate.kept().pairs, exact.kept().pairs);
   EXPECT_EQ(estimate.valid_pairs, exact.valid_pairs);
   EXPECT_NEAR(
@@ -69,7 +69,7 @@ TEST_F(Assessing, OneFailingCorpusHidesNoOtherProblem) {
                         corpus("same", {text.source, text.source}),
                         corpus("blank", {{"", ""}, {"a", "b"}})};
   config_.tokenizer.source_model = folder_.write("toy.vocab", "<unk>\t0\n<s>\t0\n</s>\t0\n▁a\t-1.5\n");
-  EXPECT_FALSE(assess().figures);
+  EXPECT_FALSE(assess().stats);
   EXPECT_EQ(codes(), (Codes{"file-not-found", "file-not-found", "line-count-mismatch", "no-usable-pairs",
                             "not-a-tokenizer", "same-text"}));
 }

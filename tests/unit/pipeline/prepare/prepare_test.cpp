@@ -34,8 +34,8 @@ TEST_F(Preparing, StoresThePairsInOrderWhateverTheThreadsAndShards) {
     const Manifest manifest = prepare().manifest;
     EXPECT_EQ(read_all_pairs(shards()), expected);
     EXPECT_EQ(std::ssize(manifest.shards), (std::ssize(expected) + shard_pairs - 1) / shard_pairs);
-    EXPECT_EQ(manifest.figures.corpora[0].pairs, from_first);
-    EXPECT_EQ(manifest.figures.dropped.at("too_long"), 3200 - std::ssize(expected));
+    EXPECT_EQ(manifest.stats.corpora[0].pairs, from_first);
+    EXPECT_EQ(manifest.stats.dropped.at("too_long"), 3200 - std::ssize(expected));
     identities.insert(manifest.data_identity);
   }
   EXPECT_EQ(identities.size(), 1U);
@@ -83,7 +83,7 @@ TEST_F(Preparing, HeldOutPairsShareNoSourceWithTraining) {
   const Manifest manifest = prepare().manifest;
   const ValidationText valid = read_validation_text(shards(), manifest);
   EXPECT_EQ(valid.sources.size(), 20U);
-  EXPECT_EQ(manifest.figures.kept().pairs, 380);
+  EXPECT_EQ(manifest.stats.kept().pairs, 380);
   for (const EncodedPair& pair : read_all_pairs(shards())) {
     EXPECT_EQ(std::ranges::count(valid.sources, toy_text_tokenizer().decode(pair.source)), 0);
   }
@@ -108,9 +108,9 @@ TEST_F(Preparing, ValidationPairsAreDroppedOnlyAtAbsurdLengths) {
   valid.source.erase(valid.source.begin() + 1, valid.source.begin() + 3);
   valid.target.erase(valid.target.begin() + 1, valid.target.begin() + 3);
   EXPECT_EQ(read_validation_text(shards(), manifest), (ValidationText{valid.source, valid.target}));
-  EXPECT_EQ(manifest.figures.valid_dropped,
+  EXPECT_EQ(manifest.stats.valid_dropped,
             (std::map<std::string, std::int64_t>{{"empty", 1}, {"too_long", 1}}));
-  EXPECT_EQ(manifest.figures.valid_longest_source, std::ssize(toy_text_tokenizer().encode(valid.source[0])));
+  EXPECT_EQ(manifest.stats.valid_longest_source, std::ssize(toy_text_tokenizer().encode(valid.source[0])));
   EXPECT_TRUE(mentions(folder_.read("run/shards/valid.dropped.tsv"), {"\t2\ttoo_long\t", "\t3\tempty\t"}));
   EXPECT_TRUE(mentions(transcript_.text, {"warning[valid-too-long]"}));
 }

@@ -9,26 +9,26 @@
 namespace verto::testing {
 namespace {
 
-TEST(Tally, CountsByCorpusAndReason) {
-  Tally tally(2, {.max_length = 100}, {sample_tokenizer(), sample_tokenizer()});
+TEST(StatsCounter, CountsByCorpusAndReason) {
+  StatsCounter counter(2, {.max_length = 100}, {sample_tokenizer(), sample_tokenizer()});
   const auto judge = [&](std::size_t corpus, std::size_t source, std::size_t target, std::int64_t times = 1) {
-    return tally.judge(corpus, {std::string(2 * source, 'a'), "b"},
-                       {TokenIds(source, 5), TokenIds(target, 5)}, times);
+    return counter.judge(corpus, {std::string(2 * source, 'a'), "b"},
+                         {TokenIds(source, 5), TokenIds(target, 5)}, times);
   };
   for (std::int64_t length = 1; length <= 100; ++length) EXPECT_FALSE(judge(0, length, 12));
   EXPECT_EQ(judge(1, 101, 140, 3), DropReason::too_long);
   EXPECT_EQ(judge(1, 0, 4), DropReason::empty);
-  tally.leave_out(0, DropReason::empty, 2);
-  tally.leave_out(1, DropReason::held_out, 5);
+  counter.leave_out(0, DropReason::empty, 2);
+  counter.leave_out(1, DropReason::held_out, 5);
 
-  const DataFigures expected{.corpora = {{100, 5050, 1200, {{"empty", 2}}, 100},
-                                         {0, 0, 0, {{"empty", 1}, {"held_out", 5}, {"too_long", 3}}, 140}},
-                             .dropped = {{"empty", 3}, {"too_long", 3}},
-                             .held_out = 5,
-                             .source_lengths = {50, 90, 99, 100},
-                             .target_lengths = {12, 12, 12, 12},
-                             .source_bytes = 10'100};
-  EXPECT_EQ(tally.figures(), expected);
+  const DataStats expected{.corpora = {{100, 5050, 1200, {{"empty", 2}}, 100},
+                                       {0, 0, 0, {{"empty", 1}, {"held_out", 5}, {"too_long", 3}}, 140}},
+                           .dropped = {{"empty", 3}, {"too_long", 3}},
+                           .held_out = 5,
+                           .source_lengths = {50, 90, 99, 100},
+                           .target_lengths = {12, 12, 12, 12},
+                           .source_bytes = 10'100};
+  EXPECT_EQ(counter.stats(), expected);
 }
 
 TEST(DroppedList, KeepsAnyTextInItsOwnCell) {

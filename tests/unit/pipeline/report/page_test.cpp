@@ -23,7 +23,7 @@ PageContent content_saying(const std::string& text) {
                   .model = text,
                   .length = {.pairs_per_epoch = 90, .steps_per_epoch = 9},
                   .stopping_rule = text};
-  content.figures = {.corpora = {{.pairs = 90}}, .dropped = {{text, 6}}, .held_out = 4};
+  content.stats = {.corpora = {{.pairs = 90}}, .dropped = {{text, 6}}, .held_out = 4};
   content.state = {.step = 100, .position = {.epoch = 0, .place = 45}, .seconds = 50};
   content.state.best = {.step = 50, .loss = 1.5, .bleu = 31.25, .chrf = 55.5};
   const Diagnostic warning = Diagnostic::warning(text, text).at(text, text).fixed_by(text);

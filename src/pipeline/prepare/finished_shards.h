@@ -35,10 +35,10 @@ class JournalWriter {
 };
 
 // The sound, full shards of this recipe that a folder starts with.
-class Salvage {
+class FinishedShards {
  public:
-  Salvage() = default;
-  Salvage(const std::filesystem::path& folder, const std::string& recipe);
+  FinishedShards() = default;
+  FinishedShards(const std::filesystem::path& folder, const std::string& recipe);
 
   [[nodiscard]] const std::vector<Shard>& shards() const { return shards_; }
   [[nodiscard]] std::int64_t pairs() const { return pairs_; }

@@ -15,10 +15,10 @@
 namespace verto {
 
 // What a Watcher looks at. All of it outlives the Watcher.
-struct WatchedRun {
+struct ReportedRun {
   const Config& config;  // resolved
-  const Plan& plan;
-  const DataFigures& figures;
+  const PlanSummary& plan;
+  const DataStats& stats;
   const PairStore& pairs;
   const ValidationText& validation;
   const std::vector<std::string>& translations;  // of its sources, at the latest validation
@@ -29,10 +29,10 @@ struct WatchedRun {
 
 // Keeps report.html and tensorboard/ up with metrics.jsonl. It changes nothing that training reads, and what
 // it cannot write it warns of, once.
-class Watcher {
+class ReportWriter {
  public:
   // metrics.jsonl has already been cut to the `resumed` state.
-  Watcher(const WatchedRun& run, const TrainingState& resumed, Reporter& reporter);
+  ReportWriter(const ReportedRun& run, const TrainingState& resumed, Reporter& reporter);
 
   // Cheap when nothing was recorded, so it may be called after every step.
   void update(const TrainingState& state);
@@ -48,7 +48,7 @@ class Watcher {
   void write_page(const TrainingState& state);
   bool attempt(const std::filesystem::path& output, const std::function<void()>& write);
 
-  WatchedRun run_;
+  ReportedRun run_;
   Reporter& reporter_;
   RunFolder names_;
   std::optional<HeldFolder> folder_;

@@ -1,4 +1,4 @@
-#include "pipeline/report/watcher.h"
+#include "pipeline/report/report_writer.h"
 
 #include <algorithm>
 #include <cmath>
@@ -16,13 +16,13 @@ double seconds_since_1970() {
 
 }  // namespace
 
-Watcher::Watcher(const WatchedRun& run, const TrainingState& resumed, Reporter& reporter)
+ReportWriter::ReportWriter(const ReportedRun& run, const TrainingState& resumed, Reporter& reporter)
     : run_(run),
       reporter_(reporter),
       names_(run.config.run_folder()),
       content_{.config = run.config,
                .plan = run.plan,
-               .figures = run.figures,
+               .stats = run.stats,
                .lengths = count_lengths(run.pairs),
                .notes = read_notes(names_.report_notes())} {
   content_.notes.cut_after(resumed);
@@ -44,13 +44,14 @@ Watcher::Watcher(const WatchedRun& run, const TrainingState& resumed, Reporter& 
   write_page(resumed);
 }
 
-void Watcher::update(const TrainingState& state) {
+void ReportWriter::update(const TrainingState& state) {
   const bool is_due = take_records(state);
   take_diagnostics(state.step, /*on_resuming=*/false);
   if (is_due) write_page(state);
 }
 
-void Watcher::finish(const TrainingState& state, RunStatus status, const std::vector<Diagnostic>& errors) {
+void ReportWriter::finish(const TrainingState& state, RunStatus status,
+                          const std::vector<Diagnostic>& errors) {
   take_records(state);
   content_.status = status;
   content_.test = run_.test;
@@ -58,7 +59,7 @@ void Watcher::finish(const TrainingState& state, RunStatus status, const std::ve
   write_page(state);
 }
 
-bool Watcher::take_records(const TrainingState& state) {
+bool ReportWriter::take_records(const TrainingState& state) {
   bool is_due = false;
   // Records hold no date. They get one as if the run had never paused.
   const double began = seconds_since_1970() - state.seconds;
@@ -80,7 +81,7 @@ bool Watcher::take_records(const TrainingState& state) {
   return is_due;
 }
 
-void Watcher::take_diagnostics(std::int64_t step, bool on_resuming) {
+void ReportWriter::take_diagnostics(std::int64_t step, bool on_resuming) {
   for (; diagnostics_taken_ < run_.reported.size(); ++diagnostics_taken_) {
     const Diagnostic& diagnostic = run_.reported[diagnostics_taken_];
     if (diagnostic.code == "limit-reached") continue;  // the page's heading says so
@@ -92,11 +93,11 @@ void Watcher::take_diagnostics(std::int64_t step, bool on_resuming) {
   }
 }
 
-void Watcher::write_events(const std::function<void(EventFile&)>& write) {
+void ReportWriter::write_events(const std::function<void(EventFile&)>& write) {
   if (events_ && !attempt(names_.tensorboard(), [&] { write(*events_); })) events_.reset();
 }
 
-void Watcher::write_page(const TrainingState& state) {
+void ReportWriter::write_page(const TrainingState& state) {
   if (!folder_) return;
   // A folder that was moved is followed: its old name may by now be another run's.
   const auto replace = [&](const std::filesystem::path& name, const auto& write) {
@@ -119,7 +120,7 @@ void Watcher::write_page(const TrainingState& state) {
   page_written_ = Clock::now();
 }
 
-bool Watcher::attempt(const std::filesystem::path& output, const std::function<void()>& write) {
+bool ReportWriter::attempt(const std::filesystem::path& output, const std::function<void()>& write) {
   std::vector<Evidence> reasons;
   try {
     write();

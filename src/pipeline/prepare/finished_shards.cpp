@@ -1,4 +1,4 @@
-#include "pipeline/prepare/salvage.h"
+#include "pipeline/prepare/finished_shards.h"
 
 #include "common/findings.h"
 #include "data/shards/layout.h"
@@ -44,7 +44,7 @@ void JournalWriter::commit(const ShardInfo& shard) {
   file_.commit();
 }
 
-Salvage::Salvage(const std::filesystem::path& folder, const std::string& recipe) {
+FinishedShards::FinishedShards(const std::filesystem::path& folder, const std::string& recipe) {
   // The first shard that is missing or damaged ends the search, and is simply made again.
   Findings().attempt([&] {
     while (true) {
@@ -60,7 +60,7 @@ Salvage::Salvage(const std::filesystem::path& folder, const std::string& recipe)
   });
 }
 
-std::optional<std::int64_t> Salvage::claim() {
+std::optional<std::int64_t> FinishedShards::claim() {
   if (claimed_ == pairs_) return std::nullopt;
   const std::int64_t candidate = candidates_++;
   const std::int64_t shard_pairs = shards_.front().info().pairs;
@@ -75,7 +75,7 @@ std::optional<std::int64_t> Salvage::claim() {
   return claimed_++;
 }
 
-void Salvage::read(std::int64_t number, EncodedPair& pair) const {
+void FinishedShards::read(std::int64_t number, EncodedPair& pair) const {
   const std::int64_t shard_pairs = shards_.front().info().pairs;
   shards_[static_cast<std::size_t>(number / shard_pairs)].read(number % shard_pairs, pair);
 }
