@@ -9,4 +9,6 @@ namespace verto {
 using TokenId = std::int32_t;
 using TokenIds = std::vector<TokenId>;
 
+enum class Side { source, target };
+
 }  // namespace verto

@@ -35,8 +35,9 @@ CachedDecoding::CachedDecoding(const Transformer& model, const Sentences& source
       past_(model.architecture().decoder_layers) {
   std::iota(sentence_of_row_.begin(), sentence_of_row_.end(), 0);
   const at::Tensor encoded = model.encode(source);
-  for (std::size_t layer = 0; layer < past_.size(); ++layer) {
-    source_.push_back(model.project_source(layer, encoded, source.grouping));
+  for (const Sublayer& sublayer : model.table().decoder.sublayers) {
+    if (const auto* cross = std::get_if<CrossAttention>(&sublayer.body))
+      source_.push_back(model.project_source(*cross, encoded, source.grouping));
   }
 }
 
@@ -115,21 +116,22 @@ at::Tensor CachedDecoding::extend(std::span<const DecoderRow> rows) {
     const at::Tensor grid = reshaped(latest, as_rows, as_grid);
     return past.defined() ? at::cat({past.index_select(0, parents), grid}, 2) : grid.contiguous();
   };
-  const auto to_self = [&](std::size_t layer, const at::Tensor& query_key_value) {
+  const auto to_self = [&](const Sublayer& sublayer, const SelfAttention& /*body*/,
+                           const at::Tensor& query_key_value) {
     const auto thirds = query_key_value.chunk(3, 1);
-    KeysAndValues& past = past_[layer];
+    KeysAndValues& past = past_[sublayer.layer];
     past = {appended(past.keys, thirds[1]), appended(past.values, thirds[2])};
     return reshaped(Transformer::attend(reshaped(thirds[0], as_rows, as_grid), past, {}), as_grid, as_rows);
   };
-  const auto to_source = [&](std::size_t layer, const at::Tensor& query) {
-    return by_sentence.to_rows(
-        Transformer::attend(by_sentence.to_grid(query, heads), source_[layer], source_padding_));
+  const auto to_source = [&](const Sublayer& sublayer, const CrossAttention& cross, const at::Tensor& query) {
+    return by_sentence.to_rows(Transformer::attend(by_sentence.to_grid(query, cross.heads),
+                                                   source_[sublayer.layer], source_padding_));
   };
 
   const at::Tensor embedded =
       model_.embed_target(previous, at::full_like(previous, position_), position_ + 1);
   ++position_;
-  return model_.log_probabilities(model_.run_stack(Side::target, embedded, {to_self, to_source}));
+  return model_.log_probabilities(model_.run_stack(model_.table().decoder, embedded, {to_self, to_source}));
 }
 
 }  // namespace verto

@@ -5,6 +5,9 @@
 #include <array>
 #include <cmath>
 
+#include "cpu/training/pass.h"
+#include "libtorch/autograd_pass.h"
+#include "libtorch/cpu_runtime.h"
 #include "libtorch/runtime.h"
 #include "libtorch/tensors.h"
 
@@ -29,9 +32,18 @@ TorchTraining::TorchTraining(const Architecture& architecture, const Objective& 
                              const AdamSettings& adam, const Placement& placement, Workers& workers)
     : TorchTraining(architecture, adam, at::kCPU, placement.threads, workers) {
   training_type(placement.precision, processor_has_bfloat16());  // refuses it if absent
-  pass_ = std::make_unique<cpu::Pass>(architecture, objective, values_of(tensors_.weights),
-                                      values_of(tensors_.gradients),
-                                      placement.precision.value_or(Precision::float32));
+  const auto use = [this](const auto& pass) {
+    accumulate_ = [pass](const Batch& batch, double weight, std::int64_t step) {
+      return pass->accumulate(batch, weight, step);
+    };
+  };
+  if (cpu::Pass::supports(architecture)) {
+    use(std::make_shared<cpu::Pass>(
+        architecture, objective, values_of(tensors_.weights), values_of(tensors_.gradients),
+        cpu::Multiplier{lend_runtime(), placement.precision.value_or(Precision::float32)}));
+  } else {
+    use(std::make_shared<AutogradPass>(architecture, objective, tensors_.weights, tensors_.gradients));
+  }
 }
 
 TorchTraining::TorchTraining(const Architecture& architecture, const AdamSettings& adam, at::Device device,
@@ -51,7 +63,7 @@ Gradient TorchTraining::compute_gradient(const Update& update, std::int64_t step
     tensors_.gradients.zero_();
     double loss = 0;
     for (const Batch& batch : update.batches) {
-      loss += pass_->accumulate(batch, 1 / static_cast<double>(update.target_tokens), step);
+      loss += accumulate_(batch, 1 / static_cast<double>(update.target_tokens), step);
     }
     optimizer_.clear_frozen_gradients();
     workers_.sum(values_of(tensors_.gradients));

@@ -3,7 +3,6 @@
 #include <memory>
 
 #include "libtorch/adamw.h"
-#include "libtorch/cpu/pass.h"
 #include "libtorch/inference.h"
 #include "libtorch/weight_average.h"
 #include "training/backend.h"
@@ -41,7 +40,7 @@ class TorchTraining : public TrainingBackend {
 
  private:
   TorchInference inference_;
-  std::unique_ptr<cpu::Pass> pass_;
+  std::function<double(const Batch&, double weight, std::int64_t step)> accumulate_;  // the pass
 };
 
 }  // namespace verto

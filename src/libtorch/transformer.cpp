@@ -23,14 +23,24 @@ at::Tensor with_dropout(const at::Tensor& values, const Dropout& dropout, const 
   return dropout ? dropout(values, site) : values;
 }
 
-AttentionRows thirds_of(const at::Tensor& query_key_value) {
-  const auto thirds = query_key_value.chunk(3, 1);
-  return {thirds[0], thirds[1], thirds[2]};
+auto self_attending(const AttentionFunction& attention, Side side) {
+  return [&attention, side](const Sublayer& sublayer, const SelfAttention& /*body*/,
+                            const at::Tensor& query_key_value) {
+    const auto thirds = query_key_value.chunk(3, 1);
+    return attention(side == Side::source ? Reach::within_source : Reach::within_target,
+                     {thirds[0], thirds[1], thirds[2]},
+                     {Site::Kind::attention_weights, side, sublayer.output.weight});
+  };
+}
+
+at::Tensor activated(const at::Tensor& values, Activation activation) {
+  if (activation == Activation::relu) return values.relu();
+  return activation == Activation::gelu ? at::gelu(values) : at::silu(values);
 }
 
 // Each sentence has a row of the grid to itself. The result refers to the arguments.
-Attention grid_attention(const Grouping& source, const Grouping& target, std::int64_t heads,
-                         const Dropout& dropout) {
+AttentionFunction grid_attention(const Grouping& source, const Grouping& target, std::int64_t heads,
+                                 const Dropout& dropout) {
   return [&, heads](Reach reach, const AttentionRows& rows, const Site& site) {
     const Grouping& queries = reach == Reach::within_source ? source : target;
     const Grouping& keys = reach == Reach::within_target ? target : source;
@@ -64,34 +74,24 @@ at::Tensor Transformer::decode(const Sentences& source, const Sentences& target,
                 grid_attention(source.grouping, target.grouping, architecture_.heads, dropout), dropout);
 }
 
-at::Tensor Transformer::encode(const Rows& source, const Attention& attention, const Dropout& dropout) const {
-  const auto to_self = [&](std::size_t layer, const at::Tensor& query_key_value) {
-    const TensorSlot owner = table_.encoder.layers[layer].self_attention.output.weight;
-    return attention(Reach::within_source, thirds_of(query_key_value),
-                     {Site::Kind::attention_weights, Side::source, owner});
-  };
+at::Tensor Transformer::encode(const Rows& source, const AttentionFunction& attention,
+                               const Dropout& dropout) const {
   // On a GPU, the gradient of at::embedding is summed in float32, and that of index_select is not.
   const at::Tensor embedded = at::embedding(parameters_[table_.encoder.embedding], source.ids);
-  return run_stack(Side::source, add_positions(embedded, source.positions, source.longest),
-                   {.to_self = to_self}, dropout);
+  return run_stack(table_.encoder, add_positions(embedded, source.positions, source.longest),
+                   {self_attending(attention, Side::source)}, dropout);
 }
 
-at::Tensor Transformer::decode(const Rows& source, const Rows& target, const Attention& attention,
+at::Tensor Transformer::decode(const Rows& source, const Rows& target, const AttentionFunction& attention,
                                const Dropout& dropout) const {
   const at::Tensor encoded = encode(source, attention, dropout);
-  const auto to_self = [&](std::size_t layer, const at::Tensor& query_key_value) {
-    const TensorSlot owner = table_.decoder.layers[layer].self_attention.output.weight;
-    return attention(Reach::within_target, thirds_of(query_key_value),
-                     {Site::Kind::attention_weights, Side::target, owner});
-  };
-  const auto to_source = [&](std::size_t layer, const at::Tensor& query) {
-    const CrossAttentionSlots& slots = *table_.decoder.layers[layer].cross_attention;
-    const auto halves = linear(encoded, slots.key_value).chunk(2, 1);
+  const auto to_source = [&](const Sublayer& sublayer, const CrossAttention& cross, const at::Tensor& query) {
+    const auto halves = linear(encoded, cross.key_value).chunk(2, 1);
     return attention(Reach::target_to_source, {query, halves[0], halves[1]},
-                     {Site::Kind::attention_weights, Side::target, slots.output.weight});
+                     {Site::Kind::attention_weights, Side::target, sublayer.output.weight, Side::source});
   };
-  return run_stack(Side::target, embed_target(target.ids.roll(1), target.positions, target.longest),
-                   {to_self, to_source}, dropout);
+  return run_stack(table_.decoder, embed_target(target.ids.roll(1), target.positions, target.longest),
+                   {self_attending(attention, Side::target), to_source}, dropout);
 }
 
 at::Tensor Transformer::logits(const at::Tensor& states) const {
@@ -114,41 +114,33 @@ at::Tensor Transformer::embed_target(const at::Tensor& previous, const at::Tenso
   return add_positions(embedded, positions, longest);
 }
 
-at::Tensor Transformer::run_stack(Side side, at::Tensor stream, const Attending& attending,
+// stream: [rows, width]
+at::Tensor Transformer::run_stack(const Stack& stack, at::Tensor stream, const Attending& attending,
                                   const Dropout& dropout) const {
-  const StackSlots& stack = side == Side::source ? table_.encoder : table_.decoder;
-  const bool norm_first = architecture_.norm == NormPlacement::pre;
-  // stream: [rows, width]
-  const auto add_block = [&](const NormSlots& norm_slots, const LinearSlots& last, const auto& body) {
-    const at::Tensor output = linear(body(norm_first ? norm(stream, norm_slots) : stream), last);
-    stream = stream.add(with_dropout(output, dropout, {Site::Kind::block_output, side, last.weight}));
-    if (!norm_first) stream = norm(stream, norm_slots);
-  };
-
-  stream = with_dropout(stream, dropout, {Site::Kind::embedding, side, stack.embedding});
-  for (std::size_t layer = 0; layer < stack.layers.size(); ++layer) {
-    const SelfAttentionSlots& self = stack.layers[layer].self_attention;
-    add_block(self.norm, self.output, [&](const at::Tensor& input) {
-      return attending.to_self(layer, linear(input, self.query_key_value));
-    });
-    if (const auto& cross = stack.layers[layer].cross_attention) {
-      add_block(cross->norm, cross->output, [&](const at::Tensor& input) {
-        return attending.to_source(layer, linear(input, cross->query));
-      });
-    }
-    const FeedForwardSlots& block = stack.layers[layer].feed_forward;
-    add_block(block.norm, block.outer, [&](const at::Tensor& input) {
-      return with_dropout(activate(linear(input, block.inner)), dropout,
-                          {Site::Kind::activation, side, block.outer.weight});
-    });
+  stream = with_dropout(stream, dropout, {Site::Kind::embedding, stack.side, stack.embedding});
+  for (const Sublayer& sublayer : stack.sublayers) {
+    const auto dropped = [&](const at::Tensor& values, Site::Kind kind) {
+      return with_dropout(values, dropout, {kind, stack.side, sublayer.output.weight});
+    };
+    const at::Tensor input = sublayer.is_pre_norm ? norm(stream, sublayer.norm) : stream;
+    const at::Tensor inner = sublayer.visit(
+        [&](const SelfAttention& body) {
+          return attending.to_self(sublayer, body, linear(input, body.query_key_value));
+        },
+        [&](const CrossAttention& body) {
+          return attending.to_source(sublayer, body, linear(input, body.query));
+        },
+        [&](const FeedForward& body) { return dropped(feed_forward(input, body), Site::Kind::activation); });
+    stream = stream.add(dropped(linear(inner, sublayer.output), Site::Kind::block_output));
+    if (!sublayer.is_pre_norm) stream = norm(stream, sublayer.norm);
   }
   return stack.final_norm ? norm(stream, *stack.final_norm) : stream;
 }
 
-KeysAndValues Transformer::project_source(std::size_t layer, const at::Tensor& encoded,
+KeysAndValues Transformer::project_source(const CrossAttention& cross, const at::Tensor& encoded,
                                           const Grouping& grouping) const {
-  const auto halves = linear(encoded, table_.decoder.layers[layer].cross_attention->key_value).chunk(2, 1);
-  return {grouping.to_grid(halves[0], architecture_.heads), grouping.to_grid(halves[1], architecture_.heads)};
+  const auto halves = linear(encoded, cross.key_value).chunk(2, 1);
+  return {grouping.to_grid(halves[0], cross.heads), grouping.to_grid(halves[1], cross.heads)};
 }
 
 at::Tensor Transformer::attend(const at::Tensor& queries, const KeysAndValues& memory,
@@ -179,25 +171,17 @@ at::Tensor Transformer::add_positions(const at::Tensor& embedded, const at::Tens
   return position_table_.index_select(0, positions).add(embedded, architecture_.embedding_scale);
 }
 
-at::Tensor Transformer::linear(const at::Tensor& input, const LinearSlots& slots) const {
+at::Tensor Transformer::linear(const at::Tensor& input, const Linear& slots) const {
   return at::linear(input, parameters_[slots.weight], parameters_[slots.bias]);
 }
 
-at::Tensor Transformer::norm(const at::Tensor& input, const NormSlots& slots) const {
-  return at::layer_norm(input, {architecture_.width}, parameters_[slots.gain], parameters_[slots.bias],
-                        architecture_.norm_epsilon);
+at::Tensor Transformer::norm(const at::Tensor& input, const Norm& slots) const {
+  return at::layer_norm(input, {input.size(1)}, parameters_[slots.gain], parameters_[*slots.bias],
+                        slots.epsilon);
 }
 
-at::Tensor Transformer::activate(const at::Tensor& input) const {
-  switch (architecture_.activation) {
-    case Activation::gelu:
-      return at::gelu(input);
-    case Activation::swish:
-      return at::silu(input);
-    case Activation::relu:
-      break;
-  }
-  return input.relu();
+at::Tensor Transformer::feed_forward(const at::Tensor& input, const FeedForward& block) const {
+  return activated(linear(input, block.inner), block.activation);
 }
 
 }  // namespace verto

@@ -6,8 +6,8 @@
 #include <mutex>
 #include <vector>
 
-#include "libtorch/dropout_sites.h"
 #include "libtorch/sentences.h"
+#include "model/dropout_sites.h"
 #include "model/tensor_table.h"
 
 namespace verto {
@@ -27,13 +27,13 @@ struct AttentionRows {
 enum class Reach { within_source, within_target, target_to_source };
 
 // Attention within each pair, with its own dropout. Returns [query tokens, width].
-using Attention = std::function<at::Tensor(Reach, const AttentionRows&, const Site&)>;
+using AttentionFunction = std::function<at::Tensor(Reach, const AttentionRows&, const Site&)>;
 
 // How a stack's rows attend: all positions at once, or one new position against a cache. Both return
 // [rows, width].
 struct Attending {
-  std::function<at::Tensor(std::size_t layer, const at::Tensor& query_key_value)> to_self;
-  std::function<at::Tensor(std::size_t layer, const at::Tensor& query)> to_source;
+  std::function<at::Tensor(const Sublayer&, const SelfAttention&, const at::Tensor& query_key_value)> to_self;
+  std::function<at::Tensor(const Sublayer&, const CrossAttention&, const at::Tensor& query)> to_source;
 };
 
 // On the grid: [groups, heads, time, head].
@@ -55,7 +55,7 @@ class Transformer {
   [[nodiscard]] at::Tensor decode(const Sentences& source, const Sentences& target,
                                   const Dropout& dropout = {}) const;
   // The same, with attention of the caller's choosing. Given that, no shape depends on the sentences.
-  [[nodiscard]] at::Tensor decode(const Rows& source, const Rows& target, const Attention& attention,
+  [[nodiscard]] at::Tensor decode(const Rows& source, const Rows& target, const AttentionFunction& attention,
                                   const Dropout& dropout) const;
   // [rows, vocab], in the parameters' type; minus infinity for banned ids.
   [[nodiscard]] at::Tensor logits(const at::Tensor& states) const;
@@ -66,9 +66,9 @@ class Transformer {
   // `previous` is each row's token before; at position 0 it is ignored, and the model's start is fed.
   [[nodiscard]] at::Tensor embed_target(const at::Tensor& previous, const at::Tensor& positions,
                                         std::int64_t longest) const;
-  [[nodiscard]] at::Tensor run_stack(Side side, at::Tensor stream, const Attending& attending,
+  [[nodiscard]] at::Tensor run_stack(const Stack& stack, at::Tensor stream, const Attending& attending,
                                      const Dropout& dropout = {}) const;
-  [[nodiscard]] KeysAndValues project_source(std::size_t layer, const at::Tensor& encoded,
+  [[nodiscard]] KeysAndValues project_source(const CrossAttention& cross, const at::Tensor& encoded,
                                              const Grouping& grouping) const;
   // `hidden`, if defined, is true for the keys that a query may not see.
   static at::Tensor attend(const at::Tensor& queries, const KeysAndValues& memory, const at::Tensor& hidden,
@@ -78,17 +78,18 @@ class Transformer {
                                  const at::Tensor& hidden, double dropout = 0);
 
   [[nodiscard]] const Architecture& architecture() const { return architecture_; }
+  [[nodiscard]] const TensorTable& table() const { return table_; }
   [[nodiscard]] at::Device device() const { return parameters_.front().device(); }
   [[nodiscard]] const at::Tensor& banned_ids() const { return banned_ids_; }
 
  private:
-  [[nodiscard]] at::Tensor encode(const Rows& source, const Attention& attention,
+  [[nodiscard]] at::Tensor encode(const Rows& source, const AttentionFunction& attention,
                                   const Dropout& dropout) const;
   [[nodiscard]] at::Tensor add_positions(const at::Tensor& embedded, const at::Tensor& positions,
                                          std::int64_t longest) const;
-  [[nodiscard]] at::Tensor linear(const at::Tensor& input, const LinearSlots& slots) const;
-  [[nodiscard]] at::Tensor norm(const at::Tensor& input, const NormSlots& slots) const;
-  [[nodiscard]] at::Tensor activate(const at::Tensor& input) const;
+  [[nodiscard]] at::Tensor linear(const at::Tensor& input, const Linear& slots) const;
+  [[nodiscard]] at::Tensor norm(const at::Tensor& input, const Norm& slots) const;
+  [[nodiscard]] at::Tensor feed_forward(const at::Tensor& input, const FeedForward& block) const;
 
   Architecture architecture_;
   TensorTable table_;

@@ -4,20 +4,28 @@
 
 namespace verto {
 
-Choices<NormPlacement> norm_choices() {
-  return {{"pre", NormPlacement::pre}, {"post", NormPlacement::post}};
-}
-
-Choices<Activation> activation_choices() {
-  return {{"relu", Activation::relu}, {"gelu", Activation::gelu}, {"swish", Activation::swish}};
-}
-
 Choices<Tying> tying_choices() {
   return {{"all", Tying::all}, {"target", Tying::target}, {"none", Tying::none}};
 }
 
-Choices<PositionLayout> position_layout_choices() {
-  return {{"halves", PositionLayout::halves}, {"interleaved", PositionLayout::interleaved}};
+std::vector<std::string> unsupported_features(const Architecture& architecture,
+                                              const std::set<std::string>& supported) {
+  std::vector<std::string> keys;
+  for_each_feature([&](const char* key, auto member, const auto& /*limits*/, const char* /*help*/) {
+    if (architecture.*member != Architecture().*member && !supported.contains(key)) keys.emplace_back(key);
+  });
+  return keys;
+}
+
+void declare_keys(Architecture& architecture, OptionSet& options) {
+  for_each_field([&](const char* key, auto member, const auto& limits, const std::string& help) {
+    if (help.empty()) return;
+    if constexpr (requires { options.add(key, architecture.*member, limits, help); }) {
+      options.add(key, architecture.*member, limits, help);
+    } else if constexpr (std::is_same_v<decltype(member), bool Architecture::*>) {
+      options.add(key, architecture.*member, help);
+    }
+  });
 }
 
 std::vector<float> position_table(const Architecture& architecture, std::int64_t positions) {

@@ -64,10 +64,12 @@ double kinship(const Architecture& architecture, std::span<const double> sums,
   double product = 0;
   double sums_square = 0;
   double weights_square = 0;
-  for (const StackSlots* stack : {&table.encoder, &table.decoder}) {
-    for (const LayerSlots& layer : stack->layers) {
-      const std::int64_t start = table.tensors[layer.feed_forward.inner.weight].offset;
-      for (std::int64_t at = start; at < start + (architecture.width * architecture.feed_forward); ++at) {
+  for (const Stack* stack : {&table.encoder, &table.decoder}) {
+    for (const Sublayer& sublayer : stack->sublayers) {
+      const auto* block = std::get_if<FeedForward>(&sublayer.body);
+      if (block == nullptr) continue;
+      const TensorSpec& inner = table.tensors[block->inner.weight];
+      for (std::int64_t at = inner.offset; at < inner.offset + inner.shape.count(); ++at) {
         product += sums[at] * weights[at];
         sums_square += sums[at] * sums[at];
         weights_square += double{weights[at]} * weights[at];

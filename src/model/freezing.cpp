@@ -58,8 +58,8 @@ Diagnostic unknown_model_part(const std::string& part, const ModelPartList& know
       .at("the model",
           fmt::format("has {}; the layers encoder.0 to encoder.{} and decoder.0 to decoder.{}; and "
                       "blocks such as decoder.0.cross_attention",
-                      fmt::join(names, ", "), table.encoder.layers.size() - 1,
-                      table.decoder.layers.size() - 1))
+                      fmt::join(names, ", "), table.encoder.sublayers.back().layer,
+                      table.decoder.sublayers.back().layer))
       .fixed_by(meant ? "write " + *meant : "name one of those; list several as [encoder, embeddings]");
 }
 

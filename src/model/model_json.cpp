@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "model/architecture_json.h"
 #include "model/json_fields.h"
 #include "model/limits.h"
 #include "tokenizer/tokenizer_files.h"
@@ -13,53 +14,6 @@ namespace verto {
 namespace {
 
 constexpr DocumentFormat model_format{"verto-model", 3, /*checksummed=*/false, model_remedy};
-
-Json id_or_null(std::optional<TokenId> id) {
-  return id ? Json(*id) : Json(nullptr);
-}
-
-Json architecture_to_json(const Architecture& architecture) {
-  return {{"encoder_layers", architecture.encoder_layers},
-          {"decoder_layers", architecture.decoder_layers},
-          {"width", architecture.width},
-          {"heads", architecture.heads},
-          {"feed_forward", architecture.feed_forward},
-          {"source_vocab", architecture.source_vocab},
-          {"target_vocab", architecture.target_vocab},
-          {"norm", name_of(architecture.norm, norm_choices())},
-          {"norm_epsilon", architecture.norm_epsilon},
-          {"activation", name_of(architecture.activation, activation_choices())},
-          {"tie_embeddings", name_of(architecture.tie_embeddings, tying_choices())},
-          {"position_layout", name_of(architecture.position_layout, position_layout_choices())},
-          {"embedding_scale", architecture.embedding_scale},
-          {"output_bias", architecture.output_bias},
-          {"source_end", id_or_null(architecture.source_end)},
-          {"decoder_start", id_or_null(architecture.decoder_start)},
-          {"target_end", architecture.target_end},
-          {"banned_ids", architecture.banned_ids}};
-}
-
-Architecture read_architecture(JsonFields fields) {
-  fields.allow_only(architecture_to_json({}));
-  return {.encoder_layers = fields.whole("encoder_layers", {1, max_layers}),
-          .decoder_layers = fields.whole("decoder_layers", {1, max_layers}),
-          .width = fields.whole("width", {1, max_width}),
-          .heads = fields.whole("heads", {1, max_width}),
-          .feed_forward = fields.whole("feed_forward", {1, max_feed_forward}),
-          .source_vocab = fields.whole("source_vocab", {1, max_vocab}),
-          .target_vocab = fields.whole("target_vocab", {1, max_vocab}),
-          .norm = fields.choice("norm", norm_choices()),
-          .norm_epsilon = fields.number("norm_epsilon", {1e-30, 1}),
-          .activation = fields.choice("activation", activation_choices()),
-          .tie_embeddings = fields.choice("tie_embeddings", tying_choices()),
-          .position_layout = fields.choice("position_layout", position_layout_choices()),
-          .embedding_scale = fields.number("embedding_scale", {1e-6, 1e6}),
-          .output_bias = fields.flag("output_bias"),
-          .source_end = fields.id_or_null("source_end"),
-          .decoder_start = fields.id_or_null("decoder_start"),
-          .target_end = fields.id("target_end"),
-          .banned_ids = fields.ids("banned_ids")};
-}
 
 Json search_to_json(SearchOptions search) {
   OptionSet options;
@@ -143,18 +97,6 @@ ModelJson read_whole_model(JsonFields top) {
 }
 
 }  // namespace
-
-std::string architecture_to_text(const Architecture& architecture) {
-  return dump_json(architecture_to_json(architecture));
-}
-
-Architecture architecture_from_text(std::string_view text) {
-  const Json stored = parse_json(text);
-  std::vector<Evidence> problems;
-  Architecture architecture = read_architecture(JsonFields(&stored, "", problems));
-  if (!problems.empty()) throw Error(invalid_model_json(model_json_name, problems));
-  return architecture;
-}
 
 Json model_info_to_json(const ModelInfo& info) {
   return {{"source_language", info.source_language},

@@ -42,10 +42,6 @@ ModelJson read_model_json(const std::filesystem::path& path);
 // The diagnostic that holds one line for each bad field.
 Diagnostic invalid_model_json(const std::filesystem::path& path, std::vector<Evidence> fields);
 
-// For passing an architecture between processes of one version, as model.json holds it.
-std::string architecture_to_text(const Architecture& architecture);
-Architecture architecture_from_text(std::string_view text);
-
 // As model.json holds it.
 Json model_info_to_json(const ModelInfo& info);
 ModelInfo read_model_info(JsonFields& fields);

@@ -1,7 +1,5 @@
 #include "model/options.h"
 
-#include "model/limits.h"
-
 namespace verto {
 
 Choices<Preset> preset_choices() {
@@ -10,14 +8,7 @@ Choices<Preset> preset_choices() {
 
 void ModelOptions::declare(OptionSet& options) {
   options.add("preset", preset, preset_choices(), "The sizes to start from; the keys below override them");
-  options.add("encoder_layers", encoder_layers, {1, max_layers}, "Layers in the encoder");
-  options.add("decoder_layers", decoder_layers, {1, max_layers}, "Layers in the decoder");
-  options.add("width", width, {1, max_width}, "Size of each token's vector");
-  options.add("heads", heads, {1, max_width}, "Attention heads; must divide width");
-  options.add("feed_forward", feed_forward, {1, max_feed_forward}, "Inner size of the feed-forward blocks");
-  options.add("norm", norm, norm_choices(),
-              "Layer normalization before each block, or after its residual sum");
-  options.add("activation", activation, activation_choices(), "Activation in the feed-forward blocks");
+  declare_keys(architecture, options);
   options.add("dropout", dropout, {0, 0.9}, "Dropout on embeddings and on each block's output");
   options.add("attention_dropout", attention_dropout, {0, 0.9},
               "Dropout on attention weights; auto is dropout, but at most 0.1");
@@ -25,6 +16,14 @@ void ModelOptions::declare(OptionSet& options) {
               "Dropout inside the feed-forward blocks; auto is dropout, but at most 0.1");
   options.add("tie_embeddings", tie_embeddings, tying_choices(),
               "Which embeddings share the output layer's matrix; auto is the most that the tokenizers allow");
+}
+
+Architecture ModelOptions::applied_to(Architecture base) const {
+  for_each_field([&](const char* /*key*/, auto member, const auto& /*limits*/, std::string_view help) {
+    if (!help.empty()) base.*member = architecture.*member;
+  });
+  base.tie_embeddings = tie_embeddings.value_or(base.tie_embeddings);
+  return base;
 }
 
 }  // namespace verto

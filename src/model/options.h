@@ -14,19 +14,16 @@ Choices<Preset> preset_choices();
 // The `model` section. Loading a config fills the keys that the user left out from the preset.
 struct ModelOptions {
   Preset preset = Preset::small;
-  std::int64_t encoder_layers = 0;
-  std::int64_t decoder_layers = 0;
-  std::int64_t width = 0;
-  std::int64_t heads = 0;
-  std::int64_t feed_forward = 0;
-  NormPlacement norm = NormPlacement::pre;
-  Activation activation = Activation::relu;
+  Architecture architecture;  // only the fields that are keys count
   double dropout = 0.1;
   std::optional<double> attention_dropout;
   std::optional<double> activation_dropout;
   std::optional<Tying> tie_embeddings;
 
   void declare(OptionSet& options);
+
+  // `base`, with the values of this section's keys.
+  [[nodiscard]] Architecture applied_to(Architecture base) const;
 };
 
 }  // namespace verto

@@ -24,42 +24,47 @@ class TableBuilder {
     return tensor(std::move(name), {{"vocab", vocab}, width_}, TensorRole::embedding);
   }
 
-  void add_layers(StackSlots& stack, const std::string& name, std::int64_t count, bool attends_to_source) {
-    for (std::int64_t index = 0; index < count; ++index) {
-      stack.layers.push_back(layer(fmt::format("{}.{}", name, index), attends_to_source));
+  // Tensors are numbered as they are made. Dropout and stored runs depend on that order.
+  void add_layers(Stack& stack, const std::string& name, std::size_t count) {
+    const std::int64_t heads = architecture_.heads;
+    const Axis inner{"feed_forward", architecture_.feed_forward};
+    for (std::size_t layer = 0; layer < count; ++layer) {
+      const auto add = [&](const char* kind, const char* output, const Axis& body_size, const auto& body) {
+        const std::string block = fmt::format("{}.{}.{}", name, layer, kind);
+        stack.sublayers.push_back(
+            {layer, norm(block), is_pre_norm(), body(block), linear(block + output, width_, body_size)});
+      };
+      add("self_attention", ".output", width_, [&](const std::string& block) {
+        return SelfAttention{linear(block + ".query_key_value", times(3, width_), width_), heads};
+      });
+      if (stack.side == Side::target) {
+        add("cross_attention", ".output", width_, [&](const std::string& block) {
+          return CrossAttention{linear(block + ".query", width_, width_),
+                                linear(block + ".key_value", times(2, width_), width_), heads};
+        });
+      }
+      add("feed_forward", ".outer", inner, [&](const std::string& block) {
+        return FeedForward{linear(block + ".inner", inner, width_), inner.size, architecture_.activation};
+      });
     }
-    if (architecture_.norm == NormPlacement::pre) stack.final_norm = norm(name);
+    if (is_pre_norm()) stack.final_norm = norm(name);
   }
 
  private:
-  LinearSlots linear(const std::string& name, const Axis& out, const Axis& in) {
+  Linear linear(const std::string& name, const Axis& out, const Axis& in) {
     return {tensor(name + ".weight", {out, in}, TensorRole::matrix),
             tensor(name + ".bias", {out}, TensorRole::bias)};
   }
 
-  NormSlots norm(const std::string& owner) {
+  Norm norm(const std::string& owner) {
     return {tensor(owner + ".norm.gain", {width_}, TensorRole::gain),
-            tensor(owner + ".norm.bias", {width_}, TensorRole::bias)};
+            tensor(owner + ".norm.bias", {width_}, TensorRole::bias), architecture_.norm_epsilon};
   }
 
-  LayerSlots layer(const std::string& name, bool attends_to_source) {
-    LayerSlots slots;
-    const std::string self = name + ".self_attention";
-    slots.self_attention = {norm(self),
-                            linear(self + ".query_key_value", {"3*width", 3 * width_.size}, width_),
-                            linear(self + ".output", width_, width_)};
-    if (attends_to_source) {
-      const std::string cross = name + ".cross_attention";
-      slots.cross_attention = {norm(cross), linear(cross + ".query", width_, width_),
-                               linear(cross + ".key_value", {"2*width", 2 * width_.size}, width_),
-                               linear(cross + ".output", width_, width_)};
-    }
-    const std::string block = name + ".feed_forward";
-    const Axis inner{"feed_forward", architecture_.feed_forward};
-    slots.feed_forward = {norm(block), linear(block + ".inner", inner, width_),
-                          linear(block + ".outer", width_, inner)};
-    return slots;
+  static Axis times(int factor, const Axis& axis) {
+    return {fmt::format("{}*{}", factor, axis.name), factor * axis.size};
   }
+  [[nodiscard]] bool is_pre_norm() const { return architecture_.norm == NormPlacement::pre; }
 
   const Architecture& architecture_;
   TensorTable& table_;
@@ -80,8 +85,8 @@ TensorTable::TensorTable(const Architecture& architecture) {
       tying == Tying::all ? output : builder.embedding("encoder.embedding", architecture.source_vocab);
   decoder.embedding =
       tying != Tying::none ? output : builder.embedding("decoder.embedding", architecture.target_vocab);
-  builder.add_layers(encoder, "encoder", architecture.encoder_layers, false);
-  builder.add_layers(decoder, "decoder", architecture.decoder_layers, true);
+  builder.add_layers(encoder, "encoder", architecture.encoder_layers);
+  builder.add_layers(decoder, "decoder", architecture.decoder_layers);
 }
 
 }  // namespace verto

@@ -4,10 +4,9 @@
 #include <string_view>
 
 #include "common/options.h"
+#include "common/tokens.h"
 
 namespace verto {
-
-enum class Side { source, target };
 
 // How a model's text spells accents: composed, unless its tokenizer learnt decomposed ones.
 enum class Normalization { nfc, nfd };

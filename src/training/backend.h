@@ -7,25 +7,13 @@
 #include "data/batching/batch.h"
 #include "model/architecture.h"
 #include "model/backend_entry.h"
+#include "model/objective.h"
 #include "model/tensor_table.h"
 #include "search/backend.h"
 #include "training/checkpoint.h"
 #include "training/distributed/workers.h"
 
 namespace verto {
-
-// What is minimized: the smoothed cross-entropy of the model under dropout.
-struct Objective {
-  double dropout = 0;
-  double attention_dropout = 0;
-  double activation_dropout = 0;
-  double label_smoothing = 0;
-  std::uint64_t seed = 0;
-  // Above 0, each batch passes twice. The objective is then the mean of the two cross-entropies, plus this
-  // times the mean of the two directed KL divergences between the passes. A reported loss is the passes'
-  // mean.
-  double consistency = 0;
-};
 
 struct AdamSettings {
   double beta1 = 0.9;

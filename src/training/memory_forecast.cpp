@@ -2,13 +2,16 @@
 
 #include <algorithm>
 
+#include "cpu/training/pass.h"
+#include "model/cost.h"
 #include "model/tensor_table.h"
 #include "tokenizer/subword_sampler.h"
 
 namespace verto {
 
 double search_cache_bytes(const Architecture& architecture, double positions) {
-  return positions * static_cast<double>((architecture.decoder_layers + 1) * 2 * architecture.width) *
+  return positions *
+         static_cast<double>(cached_activations(TensorTable(architecture)) + (2 * architecture.width)) *
          sizeof(float);
 }
 
@@ -21,13 +24,11 @@ MemoryForecast forecast_memory(const TrainOptions& train, const Architecture& ar
   const double tokens = real(std::max(batch_tokens, longest_sentence) * train.passes());
   const double longest = real(longest_sentence);
 
-  // Floats that each token keeps for the backward pass. Every block keeps its input, plain and standardized.
-  const double attention = 6 * width;  // and queries, keys, values and the result
-  const double feed_forward = (2 * width) + (architecture.activation == Activation::relu ? inner : 2 * inner);
-  const double kept = (real(architecture.encoder_layers) * (attention + feed_forward)) +
-                      (real(architecture.decoder_layers) * ((2 * attention) + feed_forward));
+  const TensorTable table(architecture);
+  // Automatic differentiation also keeps masks, and the values before and after them.
+  const double kept = kept_activations(table) * (cpu::Pass::supports(architecture) ? 1 : 3);
   const double working = (11 * width) + std::max(inner, width);
-  const double logits = std::min(tokens, real(output_tile_tokens)) * vocab;
+  const double logits = std::min(tokens, real(cpu::output_tile_tokens)) * vocab;
   const double attention_weights = 2 * longest * longest * real(architecture.heads);
 
   const double splits = train.subword_sampling > 0 ? 2 * real(subword_cache_bytes) : 0;
@@ -38,7 +39,7 @@ MemoryForecast forecast_memory(const TrainOptions& train, const Architecture& ar
       210e6;  // LibTorch's touched pages and the matrix library's buffers, as measured
   return {
       .program = libraries + splits + search_cache_bytes(architecture, 3 * real(validation_search_tokens)),
-      .model = model_copies * real(TensorTable(architecture).buffer_size) * bytes_a_float,
+      .model = model_copies * real(table.buffer_size) * bytes_a_float,
       .batch = ((tokens * (kept + working)) + logits + attention_weights) * bytes_a_float};
 }
 

@@ -7,9 +7,6 @@
 
 namespace verto {
 
-// The tokens whose logits exist at once in training on the CPU.
-inline constexpr std::int64_t output_tile_tokens = 512;
-
 // The logits that exist at once in training on a GPU: 8,192 tokens of 32,000 pieces are one tile.
 inline constexpr std::int64_t gpu_tile_logits = std::int64_t{1} << 28;
 

@@ -26,6 +26,7 @@ Validator::Validator(const ValidationText& text, std::vector<std::string> tags, 
 }
 
 std::unique_ptr<InferenceBackend> Validator::engine_for(std::span<const float> weights, int threads) const {
+  if (!engine_supports(info_.architecture)) return nullptr;
   return open_engine(info_.architecture, weights, EnginePrecision::int8, threads);
 }
 

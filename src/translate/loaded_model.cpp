@@ -36,7 +36,8 @@ DeviceChoice choose_device(const LoadOptions& options) {
 
 std::unique_ptr<InferenceBackend> open_backend(StoredModel& model, Device device, Wanted::Precision precision,
                                                int threads) {
-  if (device == Device::cpu && precision != Wanted::Precision::bfloat16) {
+  if (device == Device::cpu && precision != Wanted::Precision::bfloat16 &&
+      engine_supports(model.description().info.architecture)) {
     const bool is_float = precision == Wanted::Precision::float32;
     return open_engine(model, is_float ? EnginePrecision::float32 : EnginePrecision::int8, threads);
   }

@@ -45,7 +45,7 @@ std::string key_table(const Section& section, const Origins& origins) {
 std::string preset_table() {
   std::string table = "| Preset | Layers | Width | Feed-forward | Heads |\n|---|---|---|---|---|\n";
   for (const std::string& name : names_of(preset_choices())) {
-    const ModelOptions model = config_with_preset(name).model;
+    const Architecture model = config_with_preset(name).model.architecture;
     table += fmt::format("| `{}` | {}+{} | {} | {} | {} |\n", name, model.encoder_layers,
                          model.decoder_layers, model.width, model.feed_forward, model.heads);
   }

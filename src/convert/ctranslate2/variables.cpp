@@ -35,6 +35,9 @@ std::int64_t ct2_positions(const ModelInfo& info) {
 std::vector<Evidence> ct2_size_obstacles(const ModelInfo& info) {
   const Architecture& architecture = info.architecture;
   std::vector<Evidence> obstacles;
+  for (const std::string& key : unsupported_features(architecture))
+    obstacles.push_back({"architecture." + key, "is not exported to this format"});
+
   if (architecture.heads > INT16_MAX) {
     obstacles.push_back({"architecture.heads", fmt::format("is {}, and the format holds at most {}",
                                                            architecture.heads, INT16_MAX)});
@@ -79,7 +82,7 @@ Ct2Tensor Ct2Transformer::tensor(TensorSlot slot) const {
   return {spec.shape.sizes(), weights_.subspan(spec.offset, spec.shape.count())};
 }
 
-void Ct2Transformer::add_stack(const std::string& scope, const StackSlots& stack) {
+void Ct2Transformer::add_stack(const std::string& scope, const Stack& stack) {
   variables_[scope + "/num_heads"] = static_cast<std::int16_t>(architecture_.heads);
   variables_[scope + "/pre_norm"] = ct2_flag(architecture_.norm == NormPlacement::pre);
   variables_[scope + "/activation"] = ct2_activation(architecture_.activation);
@@ -87,22 +90,18 @@ void Ct2Transformer::add_stack(const std::string& scope, const StackSlots& stack
   // Without a table CTranslate2 computes its own, at other frequencies and from position 1.
   variables_[scope + "/position_encodings/encodings"] =
       Ct2Tensor{{std::ssize(positions_) / architecture_.width, architecture_.width}, positions_};
-  for (std::size_t index = 0; index < stack.layers.size(); ++index) {
-    add_layer(fmt::format("{}/layer_{}", scope, index), stack.layers[index]);
-  }
+  for (const Sublayer& sublayer : stack.sublayers) add_sublayer(scope, sublayer);
   if (stack.final_norm) add_norm(scope, *stack.final_norm);
 }
 
-void Ct2Transformer::add_layer(const std::string& scope, const LayerSlots& layer) {
-  const auto& [self, cross, feed_forward] = layer;
-  add_block(scope + "/self_attention", self.norm, {self.query_key_value, self.output});
-  if (cross) add_block(scope + "/attention", cross->norm, {cross->query, cross->key_value, cross->output});
-  add_block(scope + "/ffn", feed_forward.norm, {feed_forward.inner, feed_forward.outer});
-}
-
-void Ct2Transformer::add_block(const std::string& scope, const NormSlots& norm,
-                               const std::vector<LinearSlots>& linears) {
-  add_norm(scope, norm);
+void Ct2Transformer::add_sublayer(const std::string& stack, const Sublayer& sublayer) {
+  const char* kind = sublayer.visit([](const SelfAttention&) { return "self_attention"; },
+                                    [](const CrossAttention&) { return "attention"; },
+                                    [](const FeedForward&) { return "ffn"; });
+  const std::string scope = fmt::format("{}/layer_{}/{}", stack, sublayer.layer, kind);
+  add_norm(scope, sublayer.norm);
+  std::vector<Linear> linears = sublayer.projections();
+  linears.push_back(sublayer.output);
   for (std::size_t index = 0; index < linears.size(); ++index) {
     const std::string linear = fmt::format("{}/linear_{}", scope, index);
     variables_[linear + "/weight"] = tensor(linears[index].weight);
@@ -110,9 +109,9 @@ void Ct2Transformer::add_block(const std::string& scope, const NormSlots& norm,
   }
 }
 
-void Ct2Transformer::add_norm(const std::string& scope, const NormSlots& norm) {
+void Ct2Transformer::add_norm(const std::string& scope, const Norm& norm) {
   variables_[scope + "/layer_norm/gamma"] = tensor(norm.gain);
-  variables_[scope + "/layer_norm/beta"] = tensor(norm.bias);
+  variables_[scope + "/layer_norm/beta"] = tensor(*norm.bias);
 }
 
 void Ct2Transformer::add_projection() {

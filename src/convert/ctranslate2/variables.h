@@ -32,10 +32,9 @@ class Ct2Transformer {
 
  private:
   [[nodiscard]] Ct2Tensor tensor(TensorSlot slot) const;
-  void add_stack(const std::string& scope, const StackSlots& stack);
-  void add_layer(const std::string& scope, const LayerSlots& layer);
-  void add_block(const std::string& scope, const NormSlots& norm, const std::vector<LinearSlots>& linears);
-  void add_norm(const std::string& scope, const NormSlots& norm);
+  void add_stack(const std::string& scope, const Stack& stack);
+  void add_sublayer(const std::string& stack, const Sublayer& sublayer);
+  void add_norm(const std::string& scope, const Norm& norm);
   void add_projection();
 
   Architecture architecture_;

@@ -10,6 +10,7 @@
 #include "common/text.h"
 #include "convert/huggingface/exported_weights.h"
 #include "convert/huggingface/position_order.h"
+#include "model/architecture_json.h"
 #include "model/model_json.h"
 
 namespace verto {
@@ -36,6 +37,8 @@ std::int64_t positions_of(const ModelInfo& info) {
 }
 
 void require_expressible(const ModelDescription& model, std::vector<Evidence> obstacles) {
+  for (const std::string& key : unsupported_features(model.info.architecture))
+    obstacles.push_back({"architecture." + key, "is not in Marian or Pegasus"});
   const double epsilon = model.info.architecture.norm_epsilon;
   if (static_cast<float>(epsilon) != static_cast<float>(transformers_norm_epsilon)) {
     obstacles.push_back(
@@ -89,7 +92,7 @@ Json model_config(const ModelDescription& model, const ExportedIds& ids, const E
       {"decoder_attention_heads", architecture.heads},
       {"encoder_ffn_dim", architecture.feed_forward},
       {"decoder_ffn_dim", architecture.feed_forward},
-      {"activation_function", name_of(architecture.activation, activation_choices())},
+      {"activation_function", field_text(architecture, "activation")},
       {"max_position_embeddings", positions_of(model.info)},
       {"scale_embedding", layout.scales_embeddings},
       {"tie_word_embeddings", layout.ties_output}};

@@ -14,20 +14,14 @@ class StreamReorderer {
   StreamReorderer(const TensorTable& table, std::span<float> weights, std::int64_t width)
       : table_(table), weights_(weights), width_(width) {}
 
-  void reorder_stack(const StackSlots& stack) {
-    for (const LayerSlots& layer : stack.layers) {
-      reorder_block(layer.self_attention.norm, layer.self_attention.query_key_value,
-                    layer.self_attention.output);
-      reorder_block(layer.feed_forward.norm, layer.feed_forward.inner, layer.feed_forward.outer);
-      if (const auto& cross = layer.cross_attention) {
-        reorder_block(cross->norm, cross->query, cross->output);
-        reorder(cross->key_value.weight);
-      }
+  void reorder_stack(const Stack& stack) {
+    for (const Sublayer& sublayer : stack.sublayers) {
+      reorder_norm(sublayer.norm);
+      for (const Linear& projection : sublayer.projections()) reorder(projection.weight);
+      reorder(sublayer.output.weight, table_.tensors[sublayer.output.weight].shape.sizes().back());
+      reorder(sublayer.output.bias);
     }
-    if (stack.final_norm) {
-      reorder(stack.final_norm->gain);
-      reorder(stack.final_norm->bias);
-    }
+    if (stack.final_norm) reorder_norm(*stack.final_norm);
   }
 
   // Along the last axis, or along one that has `inner` values in each of its elements.
@@ -45,9 +39,9 @@ class StreamReorderer {
   }
 
  private:
-  void reorder_block(const NormSlots& norm, const LinearSlots& reading, const LinearSlots& writing) {
-    for (const TensorSlot slot : {norm.gain, norm.bias, reading.weight, writing.bias}) reorder(slot);
-    reorder(writing.weight, table_.tensors[writing.weight].shape.sizes().back());
+  void reorder_norm(const Norm& norm) {
+    reorder(norm.gain);
+    if (norm.bias) reorder(*norm.bias);
   }
 
   const TensorTable& table_;

@@ -10,10 +10,10 @@ class PartLister {
   explicit PartLister(const TensorTable& table)
       : table_(table), width_(table.tensors[table.output].shape.axes().back()) {}
 
-  void add_stack(const std::string& name, const StackSlots& stack, std::int64_t feed_forward) {
-    for (std::size_t index = 0; index < stack.layers.size(); ++index)
-      add_layer(fmt::format("{}.layers.{}.", name, index), stack.layers[index],
-                {"feed_forward", feed_forward});
+  void add_stack(const std::string& name, const Stack& stack, std::int64_t feed_forward) {
+    for (const Sublayer& sublayer : stack.sublayers)
+      add_sublayer(fmt::format("{}.layers.{}.", name, sublayer.layer), sublayer,
+                   {"feed_forward", feed_forward});
     if (stack.final_norm) add_norm(name + ".layer_norm", *stack.final_norm);
   }
 
@@ -27,38 +27,45 @@ class PartLister {
         {{std::move(name), std::move(shape), whole.role, whole.offset + (first_row * stride)}, stride});
   }
 
-  void add_norm(const std::string& name, const NormSlots& norm) {
+  void add_norm(const std::string& name, const Norm& norm) {
     add(name + ".weight", {width_}, norm.gain);
-    add(name + ".bias", {width_}, norm.bias);
+    add(name + ".bias", {width_}, *norm.bias);
   }
 
-  void add_linear(const std::string& name, const LinearSlots& linear, const Axis& out, const Axis& in,
+  void add_linear(const std::string& name, const Linear& linear, const Axis& out, const Axis& in,
                   std::int64_t first_row = 0) {
     add(name + ".weight", {out, in}, linear.weight, first_row);
     add(name + ".bias", {out}, linear.bias, first_row);
   }
 
   // Verto stacks projections that read the same input.
-  void add_projections(const std::string& owner, const LinearSlots& stacked,
+  void add_projections(const std::string& owner, const Linear& stacked,
                        const std::vector<std::string>& names) {
     for (std::int64_t index = 0; index < std::ssize(names); ++index)
       add_linear(fmt::format("{}.{}_proj", owner, names[index]), stacked, width_, width_,
                  index * width_.size);
   }
 
-  void add_layer(const std::string& prefix, const LayerSlots& layer, const Axis& inner) {
-    add_projections(prefix + "self_attn", layer.self_attention.query_key_value, {"q", "k", "v"});
-    add_projections(prefix + "self_attn", layer.self_attention.output, {"out"});
-    add_norm(prefix + "self_attn_layer_norm", layer.self_attention.norm);
-    if (const auto& cross = layer.cross_attention) {
-      add_projections(prefix + "encoder_attn", cross->query, {"q"});
-      add_projections(prefix + "encoder_attn", cross->key_value, {"k", "v"});
-      add_projections(prefix + "encoder_attn", cross->output, {"out"});
-      add_norm(prefix + "encoder_attn_layer_norm", cross->norm);
-    }
-    add_linear(prefix + "fc1", layer.feed_forward.inner, inner, width_);
-    add_linear(prefix + "fc2", layer.feed_forward.outer, width_, inner);
-    add_norm(prefix + "final_layer_norm", layer.feed_forward.norm);
+  void add_sublayer(const std::string& prefix, const Sublayer& sublayer, const Axis& inner) {
+    const auto end_attention = [&](const std::string& name) {
+      add_projections(name, sublayer.output, {"out"});
+      add_norm(name + "_layer_norm", sublayer.norm);
+    };
+    sublayer.visit(
+        [&](const SelfAttention& body) {
+          add_projections(prefix + "self_attn", body.query_key_value, {"q", "k", "v"});
+          end_attention(prefix + "self_attn");
+        },
+        [&](const CrossAttention& body) {
+          add_projections(prefix + "encoder_attn", body.query, {"q"});
+          add_projections(prefix + "encoder_attn", body.key_value, {"k", "v"});
+          end_attention(prefix + "encoder_attn");
+        },
+        [&](const FeedForward& body) {
+          add_linear(prefix + "fc1", body.inner, inner, width_);
+          add_linear(prefix + "fc2", sublayer.output, width_, inner);
+          add_norm(prefix + "final_layer_norm", sublayer.norm);
+        });
   }
 
   const TensorTable& table_;

@@ -4,13 +4,12 @@
 #include <utility>
 
 #include "cpu/engine/candidates.h"
+#include "model/cost.h"
 
 namespace verto {
 
 EngineDecoding::EngineDecoding(const EngineModel& model)
-    : model_(model),
-      pass_(model),
-      cache_(2 * model.weights().architecture().decoder_layers * model.weights().architecture().width) {}
+    : model_(model), pass_(model), cache_(cached_activations(model.weights().table())) {}
 
 void EngineDecoding::add(std::span<const TokenIds> sources) {
   for (const TokenIds& source : sources)

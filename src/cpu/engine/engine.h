@@ -12,6 +12,11 @@ namespace verto {
 // Inference on the CPU, without LibTorch. Each of `threads` workers has sentences of its own, and all share
 // one copy of the weights. No result depends on the batch or on the number of threads.
 
+// Other models are run by LibTorch.
+inline bool engine_supports(const Architecture& architecture) {
+  return unsupported_features(architecture).empty();
+}
+
 // Packs the weights as it reads them, so that a float32 copy of the whole never exists.
 std::unique_ptr<InferenceBackend> open_engine(StoredModel& model, EnginePrecision precision, int threads);
 

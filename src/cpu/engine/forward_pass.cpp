@@ -45,12 +45,12 @@ void ForwardPass::encode_together(std::span<const TokenIds> sources, std::span<f
   }
   run_stack(weights_.table().encoder, rows);
 
-  std::size_t cache_offset = 0;
-  for (const LayerSlots& layer : weights_.table().decoder.layers) {
-    project(layer.cross_attention->key_value);
+  for (const Sublayer& sublayer : weights_.table().decoder.sublayers) {
+    const auto* cross = std::get_if<CrossAttention>(&sublayer.body);
+    if (cross == nullptr) continue;
+    project(cross->key_value);
     for (std::size_t row = 0; row < rows_; ++row)
-      std::copy_n(projected_[row], 2 * width_, places[row] + cache_offset);
-    cache_offset += 2 * width_;
+      std::copy_n(projected_[row], 2 * width_, places[row] + (sublayer.layer * 2 * width_));
   }
 }
 
@@ -68,14 +68,20 @@ FloatRows ForwardPass::logits(std::size_t first, std::size_t count) {
 }
 
 // Leaves the stack's output packed.
-void ForwardPass::run_stack(const StackSlots& stack, std::span<const PassRow> rows) {
+void ForwardPass::run_stack(const Stack& stack, std::span<const PassRow> rows) {
   embed(stack.embedding, rows);
-  std::size_t cache_offset = 0;
-  for (const LayerSlots& layer : stack.layers) {
-    attend_to_self(layer, cache_offset, rows);
-    if (layer.cross_attention) attend_to_source(*layer.cross_attention, cache_offset, rows);
-    feed_forward(layer.feed_forward);
-    cache_offset += 2 * width_;
+  for (const Sublayer& sublayer : stack.sublayers) {
+    const std::size_t cache_offset = sublayer.layer * 2 * width_;
+    pack_stream(sublayer.is_pre_norm ? &sublayer.norm : nullptr);
+    sublayer.visit(
+        [&](const SelfAttention& body) {
+          attend_to_self(body, stack.side == Side::target ? std::optional(cache_offset) : std::nullopt, rows);
+        },
+        [&](const CrossAttention& body) { attend_to_source(body, cache_offset, rows); },
+        [&](const FeedForward& body) { feed_forward(body); });
+    multiply(weights_.matrix(sublayer.output.weight), weights_.vector(sublayer.output.bias), stream_, true);
+    if (sublayer.is_pre_norm) continue;
+    for (std::size_t row = 0; row < rows_; ++row) normalize(stream_[row], stream_[row], sublayer.norm);
   }
   pack_stream(stack.final_norm ? &*stack.final_norm : nullptr);
 }
@@ -93,59 +99,42 @@ void ForwardPass::embed(TensorSlot embedding, std::span<const PassRow> rows) {
   }
 }
 
-void ForwardPass::attend_to_self(const LayerSlots& layer, std::size_t cache_offset,
+// The encoder has no cache, and attends to the rows that were just projected.
+void ForwardPass::attend_to_self(const SelfAttention& body, std::optional<std::size_t> cache_offset,
                                  std::span<const PassRow> rows) {
-  const SelfAttentionSlots& slots = layer.self_attention;
-  begin_block(slots.norm);
-  project(slots.query_key_value);
-  const bool is_decoder = layer.cross_attention.has_value();
+  project(body.query_key_value);
   for (std::size_t row = 0; row < rows_; ++row) {
     float* key_and_value = projected_[row] + width_;
-    if (is_decoder) {
-      std::copy_n(key_and_value, 2 * width_, rows[row].own_side.back() + cache_offset);
+    if (cache_offset) {
+      std::copy_n(key_and_value, 2 * width_, rows[row].own_side.back() + *cache_offset);
     } else {
       encoder_keys_[row] = key_and_value;
     }
   }
   for (std::size_t row = 0; row < rows_; ++row)
-    pack_attention(row, rows[row].own_side, is_decoder ? cache_offset : 0);
-  end_block(slots.output, slots.norm);
+    pack_attention(row, body.heads, rows[row].own_side, cache_offset.value_or(0));
 }
 
-void ForwardPass::attend_to_source(const CrossAttentionSlots& slots, std::size_t cache_offset,
+void ForwardPass::attend_to_source(const CrossAttention& body, std::size_t cache_offset,
                                    std::span<const PassRow> rows) {
-  begin_block(slots.norm);
-  project(slots.query);
-  for (std::size_t row = 0; row < rows_; ++row) pack_attention(row, rows[row].source, cache_offset);
-  end_block(slots.output, slots.norm);
+  project(body.query);
+  for (std::size_t row = 0; row < rows_; ++row)
+    pack_attention(row, body.heads, rows[row].source, cache_offset);
 }
 
-void ForwardPass::feed_forward(const FeedForwardSlots& slots) {
-  const Activation kind = architecture_.activation;
-  const auto activate = kind == Activation::relu   ? kernels_.relu
-                        : kind == Activation::gelu ? kernels_.gelu
-                                                   : kernels_.swish;
-  begin_block(slots.norm);
-  project(slots.inner);
-  begin_packing(architecture_.feed_forward);
+void ForwardPass::feed_forward(const FeedForward& body) {
+  const auto activate = body.activation == Activation::relu   ? kernels_.relu
+                        : body.activation == Activation::gelu ? kernels_.gelu
+                                                              : kernels_.swish;
+  project(body.inner);
+  begin_packing(body.size);
   for (std::size_t row = 0; row < rows_; ++row) {
     activate(projected_[row], packed_depth_);
     pack(row, projected_[row]);
   }
-  end_block(slots.outer, slots.norm);
 }
 
-void ForwardPass::begin_block(const NormSlots& norm) {
-  pack_stream(architecture_.norm == NormPlacement::pre ? &norm : nullptr);
-}
-
-void ForwardPass::end_block(const LinearSlots& last, const NormSlots& norm) {
-  multiply(weights_.matrix(last.weight), weights_.vector(last.bias), stream_, true);
-  if (architecture_.norm == NormPlacement::pre) return;
-  for (std::size_t row = 0; row < rows_; ++row) normalize(stream_[row], stream_[row], norm);
-}
-
-void ForwardPass::pack_stream(const NormSlots* norm) {
+void ForwardPass::pack_stream(const Norm* norm) {
   begin_packing(width_);
   for (std::size_t row = 0; row < rows_; ++row) {
     if (norm != nullptr) normalize(one_row_.data(), stream_[row], *norm);
@@ -153,14 +142,14 @@ void ForwardPass::pack_stream(const NormSlots* norm) {
   }
 }
 
-void ForwardPass::normalize(float* out, const float* in, const NormSlots& norm) const {
-  kernels_.normalize(out, in, weights_.vector(norm.gain), weights_.vector(norm.bias),
-                     static_cast<float>(architecture_.norm_epsilon), width_);
+void ForwardPass::normalize(float* out, const float* in, const Norm& norm) const {
+  kernels_.normalize(out, in, weights_.vector(norm.gain), weights_.vector(*norm.bias),
+                     static_cast<float>(norm.epsilon), width_);
 }
 
 // The query is at the start of the projected row.
-void ForwardPass::pack_attention(std::size_t row, std::span<float* const> keys, std::size_t offset) {
-  const auto heads = static_cast<std::size_t>(architecture_.heads);
+void ForwardPass::pack_attention(std::size_t row, std::size_t heads, std::span<float* const> keys,
+                                 std::size_t offset) {
   const RowAttention attention{projected_[row], keys.data(), offset, keys.size(), heads, width_ / heads};
   kernels_.attend(attention, one_row_.data(), attention_scratch_.reserve(heads * attention.scratch_stride()));
   pack(row, one_row_.data());
@@ -177,7 +166,7 @@ void ForwardPass::pack(std::size_t row, const float* values) {
                          row % arithmetic_.tile_rows, values, packed_depth_);
 }
 
-void ForwardPass::project(const LinearSlots& slots) {
+void ForwardPass::project(const Linear& slots) {
   const PackedMatrix matrix = weights_.matrix(slots.weight);
   projected_ = make_rows(projected_memory_, rows_, matrix.columns);
   multiply(matrix, weights_.vector(slots.bias), projected_, false);

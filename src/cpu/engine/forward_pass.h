@@ -45,21 +45,20 @@ class ForwardPass {
 
  private:
   void encode_together(std::span<const TokenIds> sources, std::span<float* const> places);
-  void run_stack(const StackSlots& stack, std::span<const PassRow> rows);
+  void run_stack(const Stack& stack, std::span<const PassRow> rows);
   void embed(TensorSlot embedding, std::span<const PassRow> rows);
-  void attend_to_self(const LayerSlots& layer, std::size_t cache_offset, std::span<const PassRow> rows);
-  void attend_to_source(const CrossAttentionSlots& slots, std::size_t cache_offset,
-                        std::span<const PassRow> rows);
-  void feed_forward(const FeedForwardSlots& slots);
+  // Each of these takes the sublayer's input packed, and leaves that of its last linear map so.
+  void attend_to_self(const SelfAttention& body, std::optional<std::size_t> cache_offset,
+                      std::span<const PassRow> rows);
+  void attend_to_source(const CrossAttention& body, std::size_t cache_offset, std::span<const PassRow> rows);
+  void feed_forward(const FeedForward& body);
 
-  void begin_block(const NormSlots& norm);
-  void end_block(const LinearSlots& last, const NormSlots& norm);
-  void pack_stream(const NormSlots* norm);
-  void normalize(float* out, const float* in, const NormSlots& norm) const;
-  void pack_attention(std::size_t row, std::span<float* const> keys, std::size_t offset);
+  void pack_stream(const Norm* norm);
+  void normalize(float* out, const float* in, const Norm& norm) const;
+  void pack_attention(std::size_t row, std::size_t heads, std::span<float* const> keys, std::size_t offset);
   void begin_packing(std::size_t depth);
   void pack(std::size_t row, const float* values);
-  void project(const LinearSlots& slots);
+  void project(const Linear& slots);
   void multiply(PackedMatrix matrix, const float* bias, FloatRows out, bool adds);
 
   const EngineModel& model_;

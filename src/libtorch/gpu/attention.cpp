@@ -54,9 +54,9 @@ std::int64_t padded_head(const Architecture& architecture) {
   return ((architecture.width / architecture.heads) + 7) / 8 * 8;
 }
 
-Attention fused_attention(const GpuDevice& gpu, const Architecture& architecture,
-                          const at::Tensor& source_offsets, const at::Tensor& target_offsets,
-                          std::int64_t longest, double dropout) {
+AttentionFunction fused_attention(const GpuDevice& gpu, const Architecture& architecture,
+                                  const at::Tensor& source_offsets, const at::Tensor& target_offsets,
+                                  std::int64_t longest, double dropout) {
   const Axis width{"width", architecture.width};
   const Axis heads{"heads", architecture.heads};
   const Axis head{"head", width.size / heads.size};
@@ -83,7 +83,8 @@ Attention fused_attention(const GpuDevice& gpu, const Architecture& architecture
   };
 }
 
-Attention binned_attention(const Batch& batch, std::int64_t heads, double dropout, at::Device device) {
+AttentionFunction binned_attention(const Batch& batch, std::int64_t heads, double dropout,
+                                   at::Device device) {
   const std::vector<std::int64_t> starts = bin_starts(batch);
   const Bins source = bins_of(batch.source, starts, device);
   const Bins target = bins_of(batch.target, starts, device);

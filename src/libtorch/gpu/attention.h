@@ -9,12 +9,12 @@ namespace verto::gpu {
 std::int64_t padded_head(const Architecture& architecture);
 
 // Attention through the card's fused kernel. The offsets are read on the device, when the kernel runs.
-Attention fused_attention(const GpuDevice& gpu, const Architecture& architecture,
-                          const at::Tensor& source_offsets, const at::Tensor& target_offsets,
-                          std::int64_t longest, double dropout);
+AttentionFunction fused_attention(const GpuDevice& gpu, const Architecture& architecture,
+                                  const at::Tensor& source_offsets, const at::Tensor& target_offsets,
+                                  std::int64_t longest, double dropout);
 
 // Attention in any precision and for any head. Neighbouring pairs share a row of the grid, with a mask
 // between them, so that one long sentence does not pad all the others.
-Attention binned_attention(const Batch& batch, std::int64_t heads, double dropout, at::Device device);
+AttentionFunction binned_attention(const Batch& batch, std::int64_t heads, double dropout, at::Device device);
 
 }  // namespace verto::gpu

@@ -99,7 +99,7 @@ void Pass::differentiate_staged() {
 }
 
 void Pass::differentiate(const Rows& source, const Rows& target, const at::Tensor& is_real,
-                         const Attention& attention) {
+                         const AttentionFunction& attention) {
   const auto dropout = [this](const at::Tensor& values, const Site& site) {
     return at::dropout(values, site.rate(objective_), /*train=*/true);
   };

@@ -31,7 +31,7 @@ class Pass {
   void stage(const Batch& batch) const;
   void differentiate_staged();
   void differentiate(const Rows& source, const Rows& target, const at::Tensor& is_real,
-                     const Attention& attention);
+                     const AttentionFunction& attention);
 
   Objective objective_;
   GpuDevice& gpu_;

@@ -6,21 +6,24 @@
 #include <set>
 
 #include "common/text.h"
+#include "model/architecture_json.h"
 #include "tokenizer/tokenizer_files.h"
 #include "training/checkpoint.h"
 
 namespace verto {
 
-std::map<std::string, std::string> model_settings_of(const Architecture& architecture) {
-  return {{"encoder_layers", std::to_string(architecture.encoder_layers)},
-          {"decoder_layers", std::to_string(architecture.decoder_layers)},
-          {"width", std::to_string(architecture.width)},
-          {"heads", std::to_string(architecture.heads)},
-          {"feed_forward", std::to_string(architecture.feed_forward)},
-          {"norm", name_of(architecture.norm, norm_choices())},
-          {"activation", name_of(architecture.activation, activation_choices())},
-          {"tie_embeddings", name_of(architecture.tie_embeddings, tying_choices())}};
+namespace {
+
+// The keys of the `model` section that decide the architecture.
+std::vector<std::string> architecture_keys() {
+  std::vector<std::string> keys{"tie_embeddings"};
+  for_each_field([&](const char* key, auto /*member*/, const auto& /*limits*/, std::string_view help) {
+    if (!help.empty()) keys.emplace_back(key);
+  });
+  return keys;
 }
+
+}  // namespace
 
 std::optional<BaseModel> find_base_model(const Config& config, Findings& findings) {
   if (config.train.init_from.empty()) return std::nullopt;
@@ -43,8 +46,9 @@ void inherit_architecture(const BaseModel& base_model, Config& config, Findings&
   const std::string folder = base_model.model.folder.string();
   OptionSet options;
   config.model.declare(options);
-  for (const auto& [name, inherited] : model_settings_of(base_model.model.info.architecture)) {
+  for (const std::string& name : architecture_keys()) {
     const std::string key = "model." + name;
+    const std::string inherited = field_text(base_model.model.info.architecture, name);
     Option& option = *options.find(name);
     if (config.origins.has(key)) {
       const std::string given = option.get().front();

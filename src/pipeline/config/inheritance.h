@@ -24,7 +24,4 @@ void inherit_tokenizers(const BaseModel& base_model, Config& config);
 // Adds what the config's ancestor knows, if it has one: unnamed languages, and the text that it can take.
 ModelInfo with_inherited_knowledge(ModelInfo info, const Config& config);
 
-// The keys of the `model` section that decide the architecture, with the values that give this one.
-std::map<std::string, std::string> model_settings_of(const Architecture& architecture);
-
 }  // namespace verto

@@ -91,10 +91,10 @@ double estimate_seconds_per_token(const TrainOptions& train, const Architecture&
 Budget budget_for(const Config& config, const Situation& situation, const ProcessorSpeed& speed) {
   const ModelOptions& model = config.model;
   const TrainOptions& train = config.train;
-  Budget budget{{model.encoder_layers, model.decoder_layers, model.width, model.heads, model.feed_forward,
-                 situation.source_vocab, situation.target_vocab}};
-  budget.architecture.tie_embeddings =
-      model.tie_embeddings.value_or(situation.has_joint_tokenizer ? Tying::all : Tying::target);
+  Budget budget{
+      model.applied_to({.source_vocab = situation.source_vocab,
+                        .target_vocab = situation.target_vocab,
+                        .tie_embeddings = situation.has_joint_tokenizer ? Tying::all : Tying::target})};
   budget.parameters = static_cast<std::int64_t>(count_parameters(budget.architecture));
   const auto tokens = static_cast<double>(situation.tokens);
   const double exposure_per_epoch = std::sqrt(static_cast<double>(budget.parameters) / tokens);

@@ -31,22 +31,22 @@ std::int64_t nearest_heads(std::int64_t width, std::int64_t heads) {
 }
 
 void check_heads(const Config& config, Findings& findings) {
-  const std::int64_t width = config.model.width;
-  const std::int64_t heads = config.model.heads;
+  const std::int64_t width = config.model.architecture.width;
+  const std::int64_t heads = config.model.architecture.heads;
   if (width % heads == 0) return;
   const std::int64_t unit = heads * head_size_multiple;
   const std::int64_t good_width = std::max(unit, (width + unit / 2) / unit * unit);
   const std::int64_t good_heads = nearest_heads(width, heads);
-  findings.add(
-      Diagnostic::error("width-not-divisible",
-                        fmt::format("a width of {} cannot be split among {} heads", width, heads))
-          .at(config.origins.of("model.width"), fmt::format("is {}", width))
-          .at(config.origins.of("model.heads"), fmt::format("is {}", heads))
-          .fixed_by(
-              fmt::format("set model.width to {} (head size {}), or model.heads to {} (head size "
-                          "{}); GPUs are fastest with a head size divisible by {}",
-                          good_width, good_width / heads, good_heads, width / good_heads, head_size_multiple),
-              {fmt::format("model.width={}", good_width)}));
+  findings.add(Diagnostic::error("width-not-divisible",
+                                 fmt::format("a width of {} cannot be split among {} heads", width, heads))
+                   .at(config.origins.of("model.width"), fmt::format("is {}", width))
+                   .at(config.origins.of("model.heads"), fmt::format("is {}", heads))
+                   .fixed_by(fmt::format("set model.width to {} (head size {}), or "
+                                         "model.architecture.heads to {} (head size "
+                                         "{}); GPUs are fastest with a head size divisible by {}",
+                                         good_width, good_width / heads, good_heads, width / good_heads,
+                                         head_size_multiple),
+                             {fmt::format("model.width={}", good_width)}));
 }
 
 void check_schedule(const Config& config, Findings& findings) {
@@ -60,7 +60,7 @@ void check_schedule(const Config& config, Findings& findings) {
 }
 
 void check_learning_rate(const Config& config, Findings& findings) {
-  const double usual = usual_learning_rate(config.model.width);
+  const double usual = usual_learning_rate(config.model.architecture.width);
   const double highest = std::max(0.01, 4 * usual);
   const double rate = config.train.learning_rate.value_or(0);
   if (rate <= highest) return;
@@ -71,12 +71,12 @@ void check_learning_rate(const Config& config, Findings& findings) {
     const std::int64_t warmup =
         std::max<std::int64_t>(1, config.train.warmup_steps.value_or(long_warmup_steps));
     const double peak = to_two_digits(
-        rate / std::sqrt(static_cast<double>(config.model.width) * static_cast<double>(warmup)));
+        rate / std::sqrt(static_cast<double>(config.model.architecture.width) * static_cast<double>(warmup)));
     if (peak <= highest) meant = peak;
     advice = fmt::format(
         "Verto takes the peak rate itself, and {} looks like a Noam multiplier, which peaks at {} with width "
         "{} and {} warm-up steps; set it to {}",
-        rate, peak, config.model.width, warmup, meant);
+        rate, peak, config.model.architecture.width, warmup, meant);
   }
   findings.add(
       Diagnostic::warning("learning-rate-high", "the learning rate is so high that training may diverge")

@@ -39,15 +39,7 @@ void check_precision(const Config& config, const Host& host, Findings& findings)
 
 // `architecture` with the config's sizes. A vocabulary that is not known stays as it is.
 Architecture with_config(Architecture architecture, const Config& config, const DataAssessment& data) {
-  const ModelOptions& model = config.model;
-  architecture.encoder_layers = model.encoder_layers;
-  architecture.decoder_layers = model.decoder_layers;
-  architecture.width = model.width;
-  architecture.heads = model.heads;
-  architecture.feed_forward = model.feed_forward;
-  architecture.norm = model.norm;
-  architecture.activation = model.activation;
-  architecture.tie_embeddings = model.tie_embeddings.value_or(Tying::all);
+  architecture = config.model.applied_to(architecture);
   architecture.source_vocab = data.source_tokenizer.size.value_or(architecture.source_vocab);
   architecture.target_vocab = data.target_tokenizer.size.value_or(architecture.target_vocab);
   return architecture;
@@ -58,7 +50,7 @@ Architecture fresh_architecture(const Config& config) {
   const std::int64_t vocab = config.tokenizer.vocab_size.value_or(1);
   return {.source_vocab = vocab,
           .target_vocab = vocab,
-          .embedding_scale = std::sqrt(static_cast<double>(config.model.width)),
+          .embedding_scale = std::sqrt(static_cast<double>(config.model.architecture.width)),
           .source_end = 0,
           .decoder_start = 0};
 }

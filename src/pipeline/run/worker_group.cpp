@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <type_traits>
 
-#include "model/model_json.h"
+#include "model/architecture_json.h"
 #include "pipeline/run/pair_edits.h"
 
 namespace verto {
@@ -74,8 +74,10 @@ void share_assignment(Workers& workers, Assignment& assignment) {
   assignment.data_identity = shared_sequence(workers, assignment.data_identity);
   assignment.corpora = shared_sequence(workers, assignment.corpora);
   assignment.tags = shared_sequence(workers, assignment.tags);
-  const std::string architecture = shared_sequence(workers, architecture_to_text(assignment.architecture));
-  if (!workers.rank().is_first()) assignment.architecture = architecture_from_text(architecture);
+  const Json architecture =
+      parse_json(shared_sequence(workers, dump_json(architecture_to_json(assignment.architecture))));
+  std::vector<Evidence> none;
+  assignment.architecture = read_architecture({&architecture, "", none});
   assignment.frozen = shared_sequence(workers, assignment.frozen);
   share_value(workers, assignment.settings);
   if (assignment.settings.sampling.smoothing > 0 || assignment.settings.recasing.share > 0) {

@@ -6,10 +6,10 @@
 #include <ATen/ops/zeros.h>
 #include <gtest/gtest.h>
 
+#include "libtorch/autograd_pass.h"
 #include "libtorch/gpu/pass.h"
 #include "libtorch/tensors.h"
 #include "support/small_model.h"
-#include "unit/libtorch/autograd_pass.h"
 #include "unit/libtorch/fake_gpu.h"
 
 namespace verto::testing {
@@ -58,8 +58,8 @@ TEST(GpuConsistency, EqualsAutomaticGradientsUnderTheSameMasks) {
     const at::Tensor expected = at::zeros({std::ssize(weights) + 1});
     AutogradPass pass(architecture, consistent, at::from_blob(weights.data(), {std::ssize(weights)}),
                       expected.slice(0, 0, -1));
-    const double loss = pass.accumulate_twice(dropout_of_pass(architecture, batch, 0),
-                                              dropout_of_pass(architecture, batch, 1), batch, 1);
+    const double loss = pass.accumulate(
+        batch, 1, {dropout_of_pass(architecture, batch, 0), dropout_of_pass(architecture, batch, 1)});
     expected[-1].fill_(loss);
     EXPECT_TRUE(on_stand_in(architecture, consistent, batch, false).allclose(expected, 1e-3, 1e-3));
   }

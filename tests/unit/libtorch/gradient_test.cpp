@@ -4,9 +4,10 @@
 #include <gtest/gtest.h>
 #include <hwy/targets.h>
 
-#include "libtorch/cpu/pass.h"
+#include "cpu/training/pass.h"
+#include "libtorch/autograd_pass.h"
+#include "libtorch/cpu_runtime.h"
 #include "support/small_model.h"
-#include "unit/libtorch/autograd_pass.h"
 
 namespace verto::testing {
 namespace {
@@ -20,36 +21,6 @@ struct PassResult {
   std::vector<float> gradient;
 };
 
-// The masks of the scalar definition, for LibTorch to differentiate through.
-at::Tensor scalar_masks(const at::Tensor& values, const Site& site, const Batch& batch,
-                        const TensorTable& table) {
-  const std::vector<std::uint64_t> keys = token_keys(batch, site.side, dropout_objective.seed, some_step);
-  const DropoutSite dropout{keys.data(), site.number(), site.rate(dropout_objective)};
-  at::Tensor masks = at::ones_like(values).contiguous();
-  auto* mask = masks.data_ptr<float>();
-  if (site.kind != Site::Kind::attention_weights) {
-    for (std::int64_t token = 0; token < values.size(0); ++token) {
-      for (std::uint32_t column = 0; column < values.size(1); ++column)
-        *mask++ = dropout.of_token(token).at(column);
-    }
-    return masks;
-  }
-  const bool is_cross = table.tensors[site.owner].name.find("cross_attention") != std::string::npos;
-  const auto& query_offsets = (site.side == Side::source ? batch.source : batch.target).offsets;
-  const auto& key_offsets = is_cross ? batch.source.offsets : query_offsets;
-  auto grid = masks.accessor<float, 4>();  // [sentences, heads, queries, keys]
-  for (int sentence = 0; sentence < values.size(0); ++sentence) {
-    const int key_count = key_offsets[sentence + 1] - key_offsets[sentence];
-    for (int token = query_offsets[sentence]; token < query_offsets[sentence + 1]; ++token) {
-      for (int column = 0; column < values.size(1) * key_count; ++column) {
-        grid[sentence][column / key_count][token - query_offsets[sentence]][column % key_count] =
-            dropout.of_token(token).at(column);
-      }
-    }
-  }
-  return masks;
-}
-
 Objective with_consistency(double consistency) {
   Objective objective = dropout_objective;
   objective.consistency = consistency;
@@ -62,29 +33,18 @@ PassResult automatic(const Architecture& architecture, const Update& update, dou
   AutogradPass pass(architecture, with_consistency(consistency),
                     at::from_blob(weights.data(), {std::ssize(weights)}),
                     at::from_blob(result.gradient.data(), {std::ssize(weights)}));
-  const TensorTable table(architecture);
-  for (const Batch& batch : update.batches) {
-    const auto dropout_of = [&](const Batch& placed) -> Dropout {
-      return [&](const at::Tensor& values, const Site& site) {
-        return values.mul(scalar_masks(values, site, placed, table));
-      };
-    };
-    Batch copy = batch;
-    for (std::int64_t& place : copy.places) place = -1 - place;
-    const double weight = 1 / static_cast<double>(update.target_tokens);
-    result.loss += consistency > 0 ? pass.accumulate_twice(dropout_of(batch), dropout_of(copy), batch, weight)
-                                   : pass.accumulate_with(dropout_of(batch), batch, weight);
-  }
+  for (const Batch& batch : update.batches)
+    result.loss += pass.accumulate(batch, 1 / static_cast<double>(update.target_tokens), some_step);
   return result;
 }
 
 PassResult hand_written(const Architecture& architecture, const Update& update, int threads,
                         std::int64_t step = some_step, double consistency = 0,
-                        Precision precision = Precision::float32) {
+                        const cpu::Multiplier& multiplier = {lend_runtime()}) {
   at::set_num_threads(threads);
   std::vector<float> weights = random_weights(architecture);
   PassResult result{.gradient = std::vector<float>(weights.size())};
-  cpu::Pass pass(architecture, with_consistency(consistency), weights, result.gradient, precision);
+  cpu::Pass pass(architecture, with_consistency(consistency), weights, result.gradient, multiplier);
   for (const Batch& batch : update.batches) {
     result.loss += pass.accumulate(batch, 1 / static_cast<double>(update.target_tokens), step);
   }
@@ -137,21 +97,19 @@ TEST(Gradient, OfTheConsistencyLossEqualsAutomaticOnEveryInstructionSet) {
 }
 
 TEST(Gradient, IsTheSameWithEitherMatrixProduct) {
-  const cpu::Products usual = std::exchange(cpu::products(), cpu::Products::libtorch);
-  const PassResult expected = hand_written(odd_architecture(), random_update(40, 40), 2);
-  cpu::products() = cpu::Products::kernels;
-  for (const int threads : {1, 4}) {
-    expect_same_pass(odd_architecture(), hand_written(odd_architecture(), random_update(40, 40), threads),
-                     expected);
-  }
-  cpu::products() = usual;
+  const auto multiplied = [](bool in_libtorch, int threads) {
+    return hand_written(odd_architecture(), random_update(40, 40), threads, some_step, 0,
+                        {lend_runtime(in_libtorch)});
+  };
+  for (const int threads : {1, 4})
+    expect_same_pass(odd_architecture(), multiplied(false, threads), multiplied(true, 2));
 }
 
 TEST(Gradient, InBfloat16IsCloseToFloat32AndRepeatsExactly) {
   const Update update = random_update(40, 40);
   for (const Architecture& architecture : varied_architectures()) {
     const auto rounded = [&] {
-      return hand_written(architecture, update, 2, some_step, 0, Precision::bfloat16);
+      return hand_written(architecture, update, 2, some_step, 0, {lend_runtime(), Precision::bfloat16});
     };
     const PassResult found = rounded();
     const PassResult expected = hand_written(architecture, update, 2);

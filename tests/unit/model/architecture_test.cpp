@@ -70,10 +70,11 @@ TEST(TensorTable, TensorsAreNamedOnceAlignedAndApart) {
     end = tensor.offset + tensor.shape.count();
   }
   EXPECT_EQ(table.buffer_size, end);
-  const TensorSpec& keys = table.tensors[table.decoder.layers[5].cross_attention->key_value.weight];
+  const TensorSpec& keys =
+      table.tensors[std::get<CrossAttention>(table.decoder.sublayers[16].body).key_value.weight];
   EXPECT_EQ(keys.name, "decoder.5.cross_attention.key_value.weight");
   EXPECT_EQ(to_string(keys.shape), "[2*width=1024, width=512]");
-  EXPECT_FALSE(table.encoder.layers[0].cross_attention);
+  EXPECT_EQ(table.encoder.sublayers.size(), 12);
 }
 
 TEST(TensorTable, TheLargestModelIsStillCounted) {

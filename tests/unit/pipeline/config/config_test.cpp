@@ -39,7 +39,8 @@ TEST(ConfigValues, TakeTheTypeOfTheirKey) {
 
 TEST(ConfigValues, FillSizesFromThePresetUnlessGiven) {
   const auto sizes = [](const std::string& model) {
-    const ModelOptions found = Loaded(std::string(required_keys) + "model: " + model).config.model;
+    const Architecture found =
+        Loaded(std::string(required_keys) + "model: " + model).config.model.architecture;
     return std::vector{found.encoder_layers, found.decoder_layers, found.width, found.feed_forward,
                        found.heads};
   };
@@ -81,7 +82,7 @@ TEST(ConfigValues, FollowAnchorsAndMergeKeys) {
   EXPECT_EQ(loaded.config.data.train.at(1).repeat, 2);
   EXPECT_EQ(loaded.config.data.valid->header, true);
   EXPECT_EQ(loaded.config.data.valid->repeat, 1);
-  EXPECT_EQ(loaded.config.model.decoder_layers, 5);
+  EXPECT_EQ(loaded.config.model.architecture.decoder_layers, 5);
 }
 
 TEST(ConfigValues, TreatNullAsNotGiven) {

@@ -109,7 +109,7 @@ TEST(ConfigMistakes, AreAllFoundInOnePass) {
                                                     "bad-value", "bad-value"}))
       << loaded.report;
   EXPECT_EQ(loaded.config.seed, 3);
-  EXPECT_EQ(loaded.config.model.width, 256);
+  EXPECT_EQ(loaded.config.model.architecture.width, 256);
 }
 
 TEST(ConfigAsSaved, GivesTheCleanResult) {

@@ -9,7 +9,7 @@ TEST(ConfigOverrides, WinOverTheFileAndEarlierOnes) {
   const Loaded loaded(std::string(required_keys) + "model: {width: 64, dropout: '0,1'}\n",
                       {"model.width=32", "model.width=48", "model.dropout=0.2", "seed=7"});
   EXPECT_EQ(loaded.report, "");
-  EXPECT_EQ(loaded.config.model.width, 48);
+  EXPECT_EQ(loaded.config.model.architecture.width, 48);
   EXPECT_EQ(loaded.config.model.dropout, 0.2);
   EXPECT_EQ(loaded.config.seed, 7);
   EXPECT_EQ(loaded.config.origins.of("model.width"), "--set model.width");
@@ -29,7 +29,7 @@ TEST(ConfigOverrides, UnsetWithNothingOrAuto) {
       "run_dir: r\ndata: {train: a, valid: v}\nmodel: {width: 64}\ntrain: {epochs: 3, threads: 2}\n",
       {"model.width=", "train.epochs=", "train.threads=auto", "data.valid="});
   EXPECT_EQ(loaded.report, "");
-  EXPECT_EQ(loaded.config.model.width, 256);
+  EXPECT_EQ(loaded.config.model.architecture.width, 256);
   EXPECT_FALSE(loaded.config.train.epochs);
   EXPECT_FALSE(loaded.config.train.threads);
   EXPECT_FALSE(loaded.config.data.valid);

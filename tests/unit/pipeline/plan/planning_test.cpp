@@ -37,9 +37,7 @@ struct Planned {
     const std::int64_t pairs = setting.pairs * std::ssize(config.data.train);
     if (!setting.state) fit_settings(config, {pairs, 21 * pairs, 41, 51, 0, 8000, 8000, true, host});
     resolve_remaining(config, true, host);
-    const ModelOptions& model = config.model;
-    train_plan.architecture = {
-        model.encoder_layers, model.decoder_layers, model.width, model.heads, model.feed_forward, 8000, 8000};
+    train_plan.architecture = config.model.applied_to({.source_vocab = 8000, .target_vocab = 8000});
     DataStats& stats = train_plan.data.stats.emplace();
     stats.corpora.assign(config.data.train.size(), {setting.pairs, 20 * setting.pairs, 20 * setting.pairs});
     stats.source_lengths = stats.target_lengths = {19, 30, 40, 50};

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
+
 #include <memory>
 
 namespace verto::cpu {
@@ -34,10 +34,5 @@ class Buffer {
   std::int64_t capacity_ = 0;
   Matrix matrix_;
 };
-
-int thread_count();
-
-// Gives each thread one even share of [0, count): `work(thread, first, end)`.
-void share_out(std::int64_t count, const std::function<void(int, std::int64_t, std::int64_t)>& work);
 
 }  // namespace verto::cpu

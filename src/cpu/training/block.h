@@ -1,14 +1,18 @@
 #pragma once
 
-#include "libtorch/cpu/layers.h"
+#include "cpu/training/layers.h"
 
 namespace verto::cpu {
 
 // A residual block: stream += dropout(last linear map(body(input))), with its norm before or after.
 class Block {
  public:
-  Block(Context& context, Side side, const NormSlots& norm, const LinearSlots& last)
-      : context_(context), side_(side), last_(last), norm_(context, norm) {}
+  Block(Context& context, Side side, const Sublayer& sublayer)
+      : context_(context),
+        side_(side),
+        is_pre_norm_(sublayer.is_pre_norm),
+        last_(sublayer.output),
+        norm_(context, sublayer.norm) {}
   virtual ~Block() = default;
 
   // Both work in place on [tokens, width].
@@ -29,24 +33,24 @@ class Block {
   Side side_;
 
  private:
-  [[nodiscard]] bool norm_first() const { return context_.architecture.norm == NormPlacement::pre; }
+  bool is_pre_norm_;
 
-  LinearSlots last_;
-  Norm norm_;
+  Linear last_;
+  NormLayer norm_;
   Buffer input_;  // [tokens, width]
   Matrix inner_;
 };
 
 class FeedForwardBlock : public Block {
  public:
-  FeedForwardBlock(Context& context, Side side, const FeedForwardSlots& slots)
-      : Block(context, side, slots.norm, slots.outer), slots_(slots.inner) {}
+  FeedForwardBlock(Context& context, Side side, const Sublayer& sublayer, const FeedForward& body)
+      : Block(context, side, sublayer), body_(body) {}
 
  private:
   Matrix body(Matrix input) override;
   void body_backward(Matrix input_gradient, Write write, Matrix inner_gradient, Matrix input) override;
 
-  LinearSlots slots_;
+  FeedForward body_;
   Buffer activated_;  // [tokens, feed_forward]
   Buffer slopes_;     // the same; unused with ReLU
 };

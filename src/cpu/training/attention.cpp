@@ -1,4 +1,4 @@
-#include "libtorch/cpu/attention.h"
+#include "cpu/training/attention.h"
 
 #include <algorithm>
 #include <atomic>
@@ -34,22 +34,22 @@ template <typename Work>
 void AttentionBlock::for_heads(const Work& work) {
   const PackedSentences& queries = context_.sentences(side_);
   const PackedSentences& keys = context_.sentences(key_side_);
-  const auto heads = static_cast<std::size_t>(context_.architecture.heads);
-  const std::size_t head_size = context_.architecture.width / heads;
+
+  const std::size_t head_size = context_.architecture.width / heads_;
   std::size_t scratch_size = 0;
   for (std::int64_t sentence = 0; sentence < queries.sentences(); ++sentence) {
     scratch_size = std::max(scratch_size, attention_scratch_size(length_of(queries, sentence),
                                                                  length_of(keys, sentence), head_size));
   }
   const Matrix scratch =
-      context_.attention_scratch.resize(thread_count(), static_cast<std::int64_t>(scratch_size));
+      context_.attention_scratch.resize(context_.runtime.threads(), static_cast<std::int64_t>(scratch_size));
   const DropoutSite site = dropout(Site::Kind::attention_weights);
 
   // Sentences differ in cost, so each thread takes the next one when free. They share no output.
   std::atomic<std::int64_t> next = 0;
-  Context::for_rows(scratch.rows, [&](std::int64_t thread) {
+  context_.runtime.for_rows(scratch.rows, [&](std::int64_t thread) {
     for (std::int64_t sentence = next++; sentence < queries.sentences(); sentence = next++) {
-      for (std::size_t head = 0; head < heads; ++head) {
+      for (std::size_t head = 0; head < heads_; ++head) {
         const HeadPlace place{static_cast<std::size_t>(queries.offsets[sentence]),
                               static_cast<std::size_t>(keys.offsets[sentence]), head * head_size};
         const HeadAttention attention{.query = place.of_queries(projections_.query),

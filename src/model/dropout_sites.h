@@ -4,9 +4,8 @@
 #include <vector>
 
 #include "data/batching/batch.h"
+#include "model/objective.h"
 #include "model/tensor_table.h"
-#include "tokenizer/normalization.h"
-#include "training/backend.h"
 
 namespace verto {
 
@@ -17,6 +16,7 @@ struct Site {
   Kind kind = Kind::embedding;
   Side side = Side::source;
   TensorSlot owner = 0;  // the embedding, or the weight of the block's last linear map
+  Side key_side = side;  // for attention weights
 
   [[nodiscard]] std::uint64_t number() const;
   [[nodiscard]] double rate(const Objective& objective) const;
@@ -24,5 +24,10 @@ struct Site {
 
 // [tokens]: a key for each token of one side, from the seed, the step, its pair's place and its position.
 std::vector<std::uint64_t> token_keys(const Batch& batch, Side side, std::uint64_t seed, std::int64_t step);
+
+// The place under which a pair passes a second time. No pair has such a place, so it gets other dropout.
+constexpr std::int64_t second_pass_place(std::int64_t place) {
+  return -1 - place;
+}
 
 }  // namespace verto

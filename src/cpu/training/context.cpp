@@ -1,15 +1,15 @@
-#include "libtorch/cpu/context.h"
+#include "cpu/training/context.h"
 
 #include <algorithm>
 
 namespace verto::cpu {
 
 Context::Context(Architecture model, const Objective& training_objective, std::span<float> weights,
-                 std::span<float> gradients, Precision precision)
+                 std::span<float> gradients, const Multiplier& products)
     : architecture(std::move(model)),
       table(architecture),
       objective(training_objective),
-      multiplier{precision},
+      multiplier(products),
       weights_(weights),
       gradients_(gradients) {}
 
@@ -32,7 +32,7 @@ Matrix Context::view(std::span<float> buffer, TensorSlot slot) const {
 }
 
 Matrix Context::cleared_sums(std::initializer_list<TensorSlot> slots) {
-  const Matrix sums = sums_.resize(thread_count() * std::ssize(slots), gradient(*slots.begin()).columns);
+  const Matrix sums = sums_.resize(runtime.threads() * std::ssize(slots), gradient(*slots.begin()).columns);
   std::fill_n(sums.data, sums.rows * sums.columns, 0.0F);
   return sums;
 }

@@ -1,6 +1,4 @@
-#include "libtorch/cpu/matrix.h"
-
-#include <ATen/Parallel.h>
+#include "cpu/training/matrix.h"
 
 #include <new>
 
@@ -25,19 +23,6 @@ Matrix Buffer::resize(std::int64_t rows, std::int64_t columns) {
   }
   matrix_ = {storage_.get(), rows, columns};
   return matrix_;
-}
-
-int thread_count() {
-  return at::get_num_threads();
-}
-
-void share_out(std::int64_t count, const std::function<void(int, std::int64_t, std::int64_t)>& work) {
-  const int threads = thread_count();
-  at::parallel_for(0, threads, 1, [&](std::int64_t first, std::int64_t end) {
-    for (std::int64_t thread = first; thread < end; ++thread) {
-      work(static_cast<int>(thread), count * thread / threads, count * (thread + 1) / threads);
-    }
-  });
 }
 
 }  // namespace verto::cpu

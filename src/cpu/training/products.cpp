@@ -1,7 +1,4 @@
-#include "libtorch/cpu/products.h"
-
-#include <ATen/core/Tensor.h>
-#include <ATen/ops/from_blob.h>
+#include "cpu/training/products.h"
 
 #include <algorithm>
 
@@ -18,10 +15,6 @@ struct Operand {
 
   [[nodiscard]] ProductFactor factor() const {
     return {stored.data, static_cast<std::size_t>(stored.columns), is_transposed};
-  }
-  [[nodiscard]] at::Tensor tensor() const {
-    const at::Tensor plain = at::from_blob(stored.data, {stored.rows, stored.columns});
-    return is_transposed ? plain.t() : plain;
   }
 };
 
@@ -42,14 +35,13 @@ std::size_t part_start(std::size_t size, std::size_t index, std::size_t parts, s
   return std::min(size, (size + unit - 1) / unit * index / parts * unit);
 }
 
-void multiply_with_kernels(Precision precision, const MatrixProduct& product) {
-  const bool rounds = precision == Precision::bfloat16;
+void multiply_with_kernels(const Runtime& runtime, bool rounds, const MatrixProduct& product) {
   const auto multiply = rounds ? multiply_in_bfloat16 : kernels().multiply_matrices;
   const auto scratch_size = static_cast<std::int64_t>(rounds ? bfloat_scratch_size : product_scratch_size);
-  const auto threads = static_cast<std::size_t>(thread_count());
+  const auto threads = static_cast<std::size_t>(runtime.threads());
   const std::size_t row_parts = row_parts_for(product, threads);
   const std::size_t column_parts = threads / row_parts;
-  share_out(thread_count(), [&](int thread, std::int64_t /*first*/, std::int64_t /*end*/) {
+  runtime.on_each_thread([&](int thread) {
     const auto top = [&](std::size_t part) { return part_start(product.rows, part, row_parts, 6); };
     const auto left = [&](std::size_t part) { return part_start(product.columns, part, column_parts, 64); };
     const std::size_t row = thread / column_parts;
@@ -61,48 +53,37 @@ void multiply_with_kernels(Precision precision, const MatrixProduct& product) {
   });
 }
 
-void multiply_into(Precision precision, Matrix out, Write write, const Operand& left, const Operand& right) {
-  if (precision == Precision::float32 && products() == Products::libtorch) {
-    Operand{out}.tensor().addmm_(left.tensor(), right.tensor(), /*beta=*/write == Write::add ? 1 : 0);
-    return;
-  }
+void multiply_into(const Multiplier& how, Matrix out, Write write, const Operand& left,
+                   const Operand& right) {
   const auto columns = static_cast<std::size_t>(out.columns);
-  multiply_with_kernels(
-      precision,
-      {.out = out.data,
-       .out_stride = columns,
-       .left = left.factor(),
-       .right = right.factor(),
-       .rows = static_cast<std::size_t>(out.rows),
-       .depth = static_cast<std::size_t>(left.is_transposed ? left.stored.rows : left.stored.columns),
-       .columns = columns,
-       .adds = write == Write::add});
-}
-
-Products faster_products() {
-#ifdef __x86_64__
-  if (__builtin_cpu_is("amd") && __builtin_cpu_supports("avx2")) return Products::kernels;
-#endif
-  return Products::libtorch;
+  const MatrixProduct product{
+      .out = out.data,
+      .out_stride = columns,
+      .left = left.factor(),
+      .right = right.factor(),
+      .rows = static_cast<std::size_t>(out.rows),
+      .depth = static_cast<std::size_t>(left.is_transposed ? left.stored.rows : left.stored.columns),
+      .columns = columns,
+      .adds = write == Write::add};
+  if (how.precision == Precision::float32 && how.runtime.multiply != nullptr) {
+    how.runtime.multiply(product);
+  } else {
+    multiply_with_kernels(how.runtime, how.precision == Precision::bfloat16, product);
+  }
 }
 
 }  // namespace
 
-Products& products() {
-  static Products chosen = faster_products();
-  return chosen;
-}
-
 void Multiplier::forward(Matrix output, Matrix input, Matrix weight) const {
-  multiply_into(precision, output, Write::replace, {input}, {weight, true});
+  multiply_into(*this, output, Write::replace, {input}, {weight, true});
 }
 
 void Multiplier::backward(Matrix input_gradient, Write write, Matrix output_gradient, Matrix weight) const {
-  multiply_into(precision, input_gradient, write, {output_gradient}, {weight});
+  multiply_into(*this, input_gradient, write, {output_gradient}, {weight});
 }
 
 void Multiplier::add_weight_gradient(Matrix weight_gradient, Matrix output_gradient, Matrix input) const {
-  multiply_into(precision, weight_gradient, Write::add, {output_gradient, true}, {input});
+  multiply_into(*this, weight_gradient, Write::add, {output_gradient, true}, {input});
 }
 
 }  // namespace verto::cpu

@@ -2,9 +2,12 @@
 
 #include <vector>
 
-#include "libtorch/cpu/context.h"
+#include "cpu/training/context.h"
 
 namespace verto::cpu {
+
+// The tokens whose logits exist at once.
+inline constexpr std::int64_t output_tile_tokens = 512;
 
 // Projection, smoothed loss and gradient together, a tile of tokens at a time, so that the logits of a
 // whole batch never exist.

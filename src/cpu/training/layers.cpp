@@ -1,18 +1,18 @@
-#include "libtorch/cpu/layers.h"
+#include "cpu/training/layers.h"
 
 #include <algorithm>
 
 namespace verto::cpu {
 
-void project(const Context& context, const LinearSlots& slots, Matrix output, Matrix input) {
+void project(const Context& context, const Linear& slots, Matrix output, Matrix input) {
   context.multiplier.forward(output, input, context.weight(slots.weight));
   const float* bias = context.weight(slots.bias).data;
-  Context::for_rows(output.rows, [&](std::int64_t row) {
+  context.runtime.for_rows(output.rows, [&](std::int64_t row) {
     context.kernel.add_scaled(output.row(row), bias, 1, output.columns);
   });
 }
 
-void project_backward(Context& context, const LinearSlots& slots, Matrix input_gradient, Write write,
+void project_backward(Context& context, const Linear& slots, Matrix input_gradient, Write write,
                       Matrix output_gradient, Matrix input) {
   context.sum_over_rows(output_gradient.rows, {slots.bias}, [&](std::int64_t row, Matrix sums) {
     context.kernel.add_scaled(sums.data, output_gradient.row(row), 1, sums.columns);
@@ -21,27 +21,27 @@ void project_backward(Context& context, const LinearSlots& slots, Matrix input_g
   context.multiplier.backward(input_gradient, write, output_gradient, context.weight(slots.weight));
 }
 
-void Norm::forward(Matrix output, Matrix input) {
+void NormLayer::forward(Matrix output, Matrix input) {
   standardized_.resize(input.rows, input.columns);
   inverse_deviations_.resize(input.rows, 1);
   const float* gain = context_.weight(slots_.gain).data;
-  const float* bias = context_.weight(slots_.bias).data;
-  const auto epsilon = static_cast<float>(context_.architecture.norm_epsilon);
-  Context::for_rows(input.rows, [&](std::int64_t row) {
+  const float* bias = context_.weight(*slots_.bias).data;
+  const auto epsilon = static_cast<float>(slots_.epsilon);
+  context_.runtime.for_rows(input.rows, [&](std::int64_t row) {
     context_.kernel.normalize(output.row(row), input.row(row), gain, bias, epsilon, kept(row), input.columns);
   });
 }
 
-void Norm::backward(Matrix gradient, Matrix sum) {
+void NormLayer::backward(Matrix gradient, Matrix sum) {
   const float* gain = context_.weight(slots_.gain).data;
-  context_.sum_over_rows(gradient.rows, {slots_.gain, slots_.bias}, [&](std::int64_t row, Matrix sums) {
+  context_.sum_over_rows(gradient.rows, {slots_.gain, *slots_.bias}, [&](std::int64_t row, Matrix sums) {
     context_.kernel.normalize_backward(gradient.row(row), gain, kept(row), sums.row(0), sums.row(1),
                                        sums.columns);
     if (sum.data != nullptr) context_.kernel.add_scaled(sum.row(row), gradient.row(row), 1, sum.columns);
   });
 }
 
-NormalizedRow Norm::kept(std::int64_t row) const {
+NormalizedRow NormLayer::kept(std::int64_t row) const {
   return {standardized_.matrix().row(row), inverse_deviations_.matrix().row(row)};
 }
 
@@ -66,7 +66,7 @@ void Embedding::forward(Matrix stream) {
   const Matrix table = context_.weight(site_.owner);
   const auto scale = static_cast<float>(architecture.embedding_scale);
   const DropoutSite dropout = context_.dropout(site_);
-  Context::for_rows(stream.rows, [&](std::int64_t token) {
+  context_.runtime.for_rows(stream.rows, [&](std::int64_t token) {
     float* row = stream.row(token);
     std::copy_n(position_table_.data() + (positions_[token] * stream.columns), stream.columns, row);
     if (inputs_[token] != zero_embedding)
@@ -80,8 +80,8 @@ void Embedding::backward(Matrix gradient) {
   const auto scale = static_cast<float>(context_.architecture.embedding_scale);
   const DropoutSite dropout = context_.dropout(site_);
   // Ids are dealt out among the threads, so that no two add to the same row.
-  const int threads = thread_count();
-  Context::for_rows(threads, [&](std::int64_t thread) {
+  const int threads = context_.runtime.threads();
+  context_.runtime.for_rows(threads, [&](std::int64_t thread) {
     for (std::int64_t token = 0; token < gradient.rows; ++token) {
       if (inputs_[token] == zero_embedding || inputs_[token] % threads != thread) continue;
       float* row = gradient.row(token);

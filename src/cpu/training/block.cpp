@@ -1,4 +1,4 @@
-#include "libtorch/cpu/block.h"
+#include "cpu/training/block.h"
 
 #include <algorithm>
 
@@ -6,10 +6,10 @@ namespace verto::cpu {
 
 void Block::forward(Matrix stream) {
   const Matrix input = input_.resize(stream.rows, stream.columns);
-  if (norm_first()) {
+  if (is_pre_norm_) {
     norm_.forward(input, stream);
   } else {
-    Context::for_rows(
+    context_.runtime.for_rows(
         stream.rows, [&](std::int64_t row) { std::copy_n(stream.row(row), stream.columns, input.row(row)); });
   }
   inner_ = body(input);
@@ -18,14 +18,14 @@ void Block::forward(Matrix stream) {
   context_.multiplier.forward(branch, inner_, context_.weight(last_.weight));
   const float* bias = context_.weight(last_.bias).data;
   const DropoutSite site = dropout(Site::Kind::block_output);
-  Context::for_rows(stream.rows, [&](std::int64_t row) {
+  context_.runtime.for_rows(stream.rows, [&](std::int64_t row) {
     context_.kernel.add_dropped(stream.row(row), branch.row(row), bias, site.of_token(row), stream.columns);
   });
-  if (!norm_first()) norm_.forward(stream, stream);
+  if (!is_pre_norm_) norm_.forward(stream, stream);
 }
 
 void Block::backward(Matrix gradient) {
-  if (!norm_first()) norm_.backward(gradient);
+  if (!is_pre_norm_) norm_.backward(gradient);
   const Matrix branch = context_.branch.resize(gradient.rows, gradient.columns);
   const DropoutSite site = dropout(Site::Kind::block_output);
   context_.sum_over_rows(gradient.rows, {last_.bias}, [&](std::int64_t row, Matrix sums) {
@@ -36,7 +36,7 @@ void Block::backward(Matrix gradient) {
   const Matrix inner_gradient = context_.inner_gradient.resize(inner_.rows, inner_.columns);
   context_.multiplier.backward(inner_gradient, Write::replace, branch, context_.weight(last_.weight));
 
-  if (norm_first()) {
+  if (is_pre_norm_) {
     body_backward(branch, Write::replace, inner_gradient, input_.matrix());
     norm_.backward(branch, gradient);
   } else {
@@ -45,16 +45,16 @@ void Block::backward(Matrix gradient) {
 }
 
 Matrix FeedForwardBlock::body(Matrix input) {
-  const Activation activation = context_.architecture.activation;
-  const Matrix values = activated_.resize(input.rows, context_.architecture.feed_forward);
+  const Activation activation = body_.activation;
+  const Matrix values = activated_.resize(input.rows, body_.size);
   const Matrix slopes = slopes_.resize(activation == Activation::relu ? 0 : values.rows, values.columns);
-  context_.multiplier.forward(values, input, context_.weight(slots_.weight));
+  context_.multiplier.forward(values, input, context_.weight(body_.inner.weight));
 
   const Kernels& kernel = context_.kernel;
   const auto smooth = activation == Activation::gelu ? kernel.gelu : kernel.swish;
-  const float* bias = context_.weight(slots_.bias).data;
+  const float* bias = context_.weight(body_.inner.bias).data;
   const DropoutSite site = dropout(Site::Kind::activation);
-  Context::for_rows(values.rows, [&](std::int64_t row) {
+  context_.runtime.for_rows(values.rows, [&](std::int64_t row) {
     if (activation == Activation::relu) {
       kernel.relu(values.row(row), bias, site.of_token(row), values.columns);
     } else {
@@ -68,16 +68,16 @@ void FeedForwardBlock::body_backward(Matrix input_gradient, Write write, Matrix 
                                      Matrix input) {
   const Kernels& kernel = context_.kernel;
   const float kept_scale = dropout(Site::Kind::activation).of_token(0).scale;
-  context_.sum_over_rows(inner_gradient.rows, {slots_.bias}, [&](std::int64_t row, Matrix sums) {
-    if (context_.architecture.activation == Activation::relu) {
+  context_.sum_over_rows(inner_gradient.rows, {body_.inner.bias}, [&](std::int64_t row, Matrix sums) {
+    if (body_.activation == Activation::relu) {
       kernel.relu_backward(inner_gradient.row(row), activated_.matrix().row(row), kept_scale, sums.columns);
     } else {
       kernel.multiply(inner_gradient.row(row), slopes_.matrix().row(row), sums.columns);
     }
     kernel.add_scaled(sums.data, inner_gradient.row(row), 1, sums.columns);
   });
-  context_.multiplier.add_weight_gradient(context_.gradient(slots_.weight), inner_gradient, input);
-  context_.multiplier.backward(input_gradient, write, inner_gradient, context_.weight(slots_.weight));
+  context_.multiplier.add_weight_gradient(context_.gradient(body_.inner.weight), inner_gradient, input);
+  context_.multiplier.backward(input_gradient, write, inner_gradient, context_.weight(body_.inner.weight));
 }
 
 }  // namespace verto::cpu

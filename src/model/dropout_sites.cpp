@@ -1,4 +1,4 @@
-#include "libtorch/dropout_sites.h"
+#include "model/dropout_sites.h"
 
 #include "common/random.h"
 

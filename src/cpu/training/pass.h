@@ -5,15 +5,15 @@
 #include <span>
 #include <vector>
 
-#include "libtorch/cpu/attention.h"
-#include "libtorch/cpu/output_layer.h"
+#include "cpu/training/attention.h"
+#include "cpu/training/output_layer.h"
 
 namespace verto::cpu {
 
 // The encoder or the decoder.
-class Stack {
+class StackPass {
  public:
-  Stack(Context& context, Side side, const Encoded& encoded);
+  StackPass(Context& context, const Stack& stack, const Encoded& encoded);
 
   void forward(Matrix stream);
   void backward(Matrix gradient);
@@ -21,15 +21,20 @@ class Stack {
  private:
   Embedding embedding_;
   std::vector<std::unique_ptr<Block>> blocks_;
-  std::optional<Norm> final_norm_;
+  std::optional<NormLayer> final_norm_;
 };
 
-// Transformer's forward and backward pass, written out for the CPU: matrix products, with
+// The Transformer's forward and backward pass, written out for the CPU: matrix products, with
 // everything between them fused into vector kernels. Tests hold it to automatic gradients.
 class Pass {
  public:
   Pass(const Architecture& architecture, const Objective& objective, std::span<float> weights,
-       std::span<float> gradients, Precision precision = Precision::float32);
+       std::span<float> gradients, const Multiplier& multiplier = {});
+
+  // Other models are trained by the general pass.
+  static bool supports(const Architecture& architecture) {
+    return unsupported_features(architecture).empty();
+  }
 
   // Adds `weight` times the gradient of the batch's summed objective to the gradient buffer. Returns the
   // sum of the target tokens' negative log-probabilities.
@@ -41,8 +46,8 @@ class Pass {
   Context context_;
   Encoded encoded_;
   Buffer decoded_;  // [target tokens, width]: the decoder's stream, and then its gradient
-  Stack encoder_;
-  Stack decoder_;
+  StackPass encoder_;
+  StackPass decoder_;
   OutputLayer output_;
 };
 

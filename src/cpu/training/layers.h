@@ -1,17 +1,17 @@
 #pragma once
 
-#include "libtorch/cpu/context.h"
+#include "cpu/training/context.h"
 
 namespace verto::cpu {
 
 // output = input weight^T + bias
-void project(const Context& context, const LinearSlots& slots, Matrix output, Matrix input);
-void project_backward(Context& context, const LinearSlots& slots, Matrix input_gradient, Write write,
+void project(const Context& context, const Linear& slots, Matrix output, Matrix input);
+void project_backward(Context& context, const Linear& slots, Matrix input_gradient, Write write,
                       Matrix output_gradient, Matrix input);
 
-class Norm {
+class NormLayer {
  public:
-  Norm(Context& context, const NormSlots& slots) : context_(context), slots_(slots) {}
+  NormLayer(Context& context, const Norm& slots) : context_(context), slots_(slots) {}
 
   void forward(Matrix output, Matrix input);  // they may be the same
   // Turns the output's gradient into the input's, in place, and also adds that to `sum`, if given.
@@ -21,7 +21,7 @@ class Norm {
   [[nodiscard]] NormalizedRow kept(std::int64_t row) const;
 
   Context& context_;
-  NormSlots slots_;
+  Norm slots_;
   Buffer standardized_;        // [tokens, width]
   Buffer inverse_deviations_;  // [tokens, 1]
 };

@@ -1,20 +1,19 @@
-#include "libtorch/cpu/output_layer.h"
+#include "cpu/training/output_layer.h"
 
 #include <algorithm>
 #include <limits>
 #include <numeric>
 
-#include "libtorch/cpu/consistency.h"
-#include "training/memory_forecast.h"
+#include "cpu/training/consistency.h"
 
 namespace verto::cpu {
 
 double OutputLayer::run(Matrix states, float weight) {
   if (context_.objective.consistency == 0) return run_tiles(states, 1, weight);
   const Matrix interleaved = interleaved_.resize(states.rows, states.columns);
-  interleave_passes(interleaved, states);
+  interleave_passes(context_.runtime, interleaved, states);
   const double loss = run_tiles(interleaved, 2, weight);
-  separate_passes(states, interleaved);
+  separate_passes(context_.runtime, states, interleaved);
   return loss;
 }
 
@@ -63,7 +62,7 @@ double OutputLayer::run_tiles(Matrix states, std::int64_t passes, float weight) 
                                  context_.kernel.add_scaled(sums.data, logits.row(row), 1, vocab);
                              });
     } else {
-      Context::for_rows(logits.rows / passes, differentiate);
+      context_.runtime.for_rows(logits.rows / passes, differentiate);
     }
 
     context_.multiplier.add_weight_gradient(context_.gradient(table.output), logits, rows);

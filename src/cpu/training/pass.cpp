@@ -1,49 +1,46 @@
-#include "libtorch/cpu/pass.h"
+#include "cpu/training/pass.h"
 
 #include <algorithm>
 #include <ranges>
 
-#include "libtorch/cpu/consistency.h"
+#include "cpu/training/consistency.h"
 
 namespace verto::cpu {
-namespace {
 
-const StackSlots& slots_of(const Context& context, Side side) {
-  return side == Side::source ? context.table.encoder : context.table.decoder;
-}
-
-}  // namespace
-
-Stack::Stack(Context& context, Side side, const Encoded& encoded)
-    : embedding_(context, side, slots_of(context, side).embedding) {
-  const StackSlots& slots = slots_of(context, side);
-  for (const LayerSlots& layer : slots.layers) {
-    blocks_.push_back(std::make_unique<SelfAttentionBlock>(context, side, layer.self_attention));
-    if (layer.cross_attention) {
-      blocks_.push_back(std::make_unique<CrossAttentionBlock>(context, *layer.cross_attention, encoded));
-    }
-    blocks_.push_back(std::make_unique<FeedForwardBlock>(context, side, layer.feed_forward));
+StackPass::StackPass(Context& context, const Stack& stack, const Encoded& encoded)
+    : embedding_(context, stack.side, stack.embedding) {
+  for (const Sublayer& sublayer : stack.sublayers) {
+    sublayer.visit(
+        [&](const SelfAttention& body) {
+          blocks_.push_back(std::make_unique<SelfAttentionBlock>(context, stack.side, sublayer, body));
+        },
+        [&](const CrossAttention& body) {
+          blocks_.push_back(std::make_unique<CrossAttentionBlock>(context, sublayer, body, encoded));
+        },
+        [&](const FeedForward& body) {
+          blocks_.push_back(std::make_unique<FeedForwardBlock>(context, stack.side, sublayer, body));
+        });
   }
-  if (slots.final_norm) final_norm_.emplace(context, *slots.final_norm);
+  if (stack.final_norm) final_norm_.emplace(context, *stack.final_norm);
 }
 
-void Stack::forward(Matrix stream) {
+void StackPass::forward(Matrix stream) {
   embedding_.forward(stream);
   for (const auto& block : blocks_) block->forward(stream);
   if (final_norm_) final_norm_->forward(stream, stream);
 }
 
-void Stack::backward(Matrix gradient) {
+void StackPass::backward(Matrix gradient) {
   if (final_norm_) final_norm_->backward(gradient);
   for (const auto& block : std::views::reverse(blocks_)) block->backward(gradient);
   embedding_.backward(gradient);
 }
 
 Pass::Pass(const Architecture& architecture, const Objective& objective, std::span<float> weights,
-           std::span<float> gradients, Precision precision)
-    : context_(architecture, objective, weights, gradients, precision),
-      encoder_(context_, Side::source, encoded_),
-      decoder_(context_, Side::target, encoded_),
+           std::span<float> gradients, const Multiplier& multiplier)
+    : context_(architecture, objective, weights, gradients, multiplier),
+      encoder_(context_, context_.table.encoder, encoded_),
+      decoder_(context_, context_.table.decoder, encoded_),
       output_(context_) {}
 
 double Pass::accumulate(const Batch& batch, double weight, std::int64_t step) {

@@ -1,8 +1,8 @@
-#include "libtorch/cpu/consistency.h"
+#include "cpu/training/consistency.h"
 
 #include <algorithm>
 
-#include "libtorch/cpu/context.h"
+#include "cpu/training/context.h"
 
 namespace verto::cpu {
 namespace {
@@ -22,18 +22,18 @@ Batch twice(const Batch& batch) {
     }
   }
   std::ranges::copy(batch.pair_numbers, std::back_inserter(doubled.pair_numbers));
-  for (const std::int64_t place : batch.places) doubled.places.push_back(-1 - place);
+  for (const std::int64_t place : batch.places) doubled.places.push_back(second_pass_place(place));
   return doubled;
 }
 
-void interleave_passes(Matrix interleaved, Matrix halves) {
-  Context::for_rows(halves.rows, [&](std::int64_t row) {
+void interleave_passes(const Runtime& runtime, Matrix interleaved, Matrix halves) {
+  runtime.for_rows(halves.rows, [&](std::int64_t row) {
     std::copy_n(row_in_halves(halves, row), halves.columns, interleaved.row(row));
   });
 }
 
-void separate_passes(Matrix halves, Matrix interleaved) {
-  Context::for_rows(halves.rows, [&](std::int64_t row) {
+void separate_passes(const Runtime& runtime, Matrix halves, Matrix interleaved) {
+  runtime.for_rows(halves.rows, [&](std::int64_t row) {
     std::copy_n(interleaved.row(row), halves.columns, row_in_halves(halves, row));
   });
 }

@@ -6,16 +6,16 @@
 #include <vector>
 
 #include "cpu/kernels/kernels.h"
-#include "libtorch/cpu/products.h"
-#include "libtorch/dropout_sites.h"
+#include "cpu/training/products.h"
+#include "model/dropout_sites.h"
 
 namespace verto::cpu {
 
-// What all layers of the pass share: the model, the batch in hand, and working space.
+// What all layers of the pass share: the model, the current batch, and working space.
 class Context {
  public:
   Context(Architecture model, const Objective& training_objective, std::span<float> weights,
-          std::span<float> gradients, Precision precision);
+          std::span<float> gradients, const Multiplier& products);
 
   void begin(const Batch& batch, std::int64_t step);
 
@@ -28,23 +28,14 @@ class Context {
   }
   [[nodiscard]] DropoutSite dropout(const Site& site) const;
 
-  // Calls `body(row)` for each row, on all threads.
-  template <typename Body>
-  static void for_rows(std::int64_t rows, const Body& body) {
-    share_out(rows, [&](int /*thread*/, std::int64_t first, std::int64_t end) {
-      for (std::int64_t row = first; row < end; ++row) body(row);
-    });
-  }
-
   // Calls `body(row, sums)`, which adds the row's part of the gradients of `slots`, all vectors of one size,
   // to the rows of `sums`. Each thread has sums of its own, added up in order, so the result is repeatable.
   template <typename Body>
   void sum_over_rows(std::int64_t rows, std::initializer_list<TensorSlot> slots, const Body& body) {
     const auto count = std::ssize(slots);
     const Matrix sums = cleared_sums(slots);
-    share_out(rows, [&](int thread, std::int64_t first, std::int64_t end) {
-      for (std::int64_t row = first; row < end; ++row) body(row, sums.slice(thread * count, count));
-    });
+    runtime.share_out(rows,
+                      [&](int thread, std::int64_t row) { body(row, sums.slice(thread * count, count)); });
     add_sums(sums, slots);
   }
 
@@ -52,6 +43,7 @@ class Context {
   const TensorTable table;
   const Objective objective;
   const Multiplier multiplier;
+  const Runtime& runtime = multiplier.runtime;
   const Kernels& kernel = kernels();
 
   // Working space, each valid only while one block runs.

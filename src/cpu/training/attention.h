@@ -1,6 +1,6 @@
 #pragma once
 
-#include "libtorch/cpu/block.h"
+#include "cpu/training/block.h"
 
 namespace verto::cpu {
 
@@ -13,7 +13,8 @@ struct Encoded {
 // Attention straight on packed rows, one head of one sentence at a time.
 class AttentionBlock : public Block {
  public:
-  using Block::Block;
+  AttentionBlock(Context& context, Side side, const Sublayer& sublayer, std::size_t heads)
+      : Block(context, side, sublayer), heads_(heads) {}
 
  protected:
   // Each is [tokens, width] within wider rows.
@@ -31,6 +32,7 @@ class AttentionBlock : public Block {
   template <typename Work>
   void for_heads(const Work& work);
 
+  std::size_t heads_;
   Side key_side_ = Side::source;
   Projections projections_;
   Buffer attended_;  // [tokens, width]
@@ -38,27 +40,28 @@ class AttentionBlock : public Block {
 
 class SelfAttentionBlock : public AttentionBlock {
  public:
-  SelfAttentionBlock(Context& context, Side side, const SelfAttentionSlots& slots)
-      : AttentionBlock(context, side, slots.norm, slots.output), slots_(slots.query_key_value) {}
+  SelfAttentionBlock(Context& context, Side side, const Sublayer& sublayer, const SelfAttention& body)
+      : AttentionBlock(context, side, sublayer, body.heads), slots_(body.query_key_value) {}
 
  private:
   Matrix body(Matrix input) override;
   void body_backward(Matrix input_gradient, Write write, Matrix inner_gradient, Matrix input) override;
 
-  LinearSlots slots_;
+  Linear slots_;
   Buffer projected_;  // [tokens, 3 * width]
 };
 
 class CrossAttentionBlock : public AttentionBlock {
  public:
-  CrossAttentionBlock(Context& context, const CrossAttentionSlots& slots, const Encoded& encoded)
-      : AttentionBlock(context, Side::target, slots.norm, slots.output), slots_(slots), encoded_(encoded) {}
+  CrossAttentionBlock(Context& context, const Sublayer& sublayer, const CrossAttention& body,
+                      const Encoded& encoded)
+      : AttentionBlock(context, Side::target, sublayer, body.heads), slots_(body), encoded_(encoded) {}
 
  private:
   Matrix body(Matrix input) override;
   void body_backward(Matrix input_gradient, Write write, Matrix inner_gradient, Matrix input) override;
 
-  CrossAttentionSlots slots_;
+  CrossAttention slots_;
   const Encoded& encoded_;
   Buffer queries_;          // [target tokens, width]
   Buffer keys_and_values_;  // [source tokens, 2 * width]

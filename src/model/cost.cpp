@@ -1,0 +1,38 @@
+#include "model/cost.h"
+
+namespace verto {
+namespace {
+
+std::int64_t output_size(const TensorTable& table, const Linear& linear) {
+  return table.tensors[linear.weight].shape.axes().front().size;
+}
+
+}  // namespace
+
+double kept_activations(const TensorTable& table) {
+  double floats = 0;
+  for (const Stack* stack : {&table.encoder, &table.decoder}) {
+    for (const Sublayer& sublayer : stack->sublayers) {
+      const std::int64_t width = output_size(table, sublayer.output);
+      std::int64_t kept = 2 * width;  // the input, plain and standardized
+      for (const Linear& projection : sublayer.projections()) kept += output_size(table, projection);
+      // Attention also keeps its result, and a smooth activation its slopes.
+      kept += sublayer.visit(
+          [&](const SelfAttention&) { return width; }, [&](const CrossAttention&) { return width; },
+          [](const FeedForward& block) { return block.activation == Activation::relu ? 0 : block.size; });
+      floats += static_cast<double>(kept);
+    }
+  }
+  return floats;
+}
+
+std::int64_t cached_activations(const TensorTable& table) {
+  std::int64_t floats = 0;
+  for (const Sublayer& sublayer : table.decoder.sublayers) {
+    if (const auto* cross = std::get_if<CrossAttention>(&sublayer.body))
+      floats += output_size(table, cross->key_value);
+  }
+  return floats;
+}
+
+}  // namespace verto

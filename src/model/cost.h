@@ -1,0 +1,14 @@
+#pragma once
+
+#include "model/tensor_table.h"
+
+namespace verto {
+
+// The floats that the hand-written training pass keeps of each token, over both stacks, for the backward
+// pass.
+double kept_activations(const TensorTable& table);
+
+// The floats that search caches for each token: its keys and values in each decoder layer.
+std::int64_t cached_activations(const TensorTable& table);
+
+}  // namespace verto
