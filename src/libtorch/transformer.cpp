@@ -6,6 +6,7 @@
 #include <ATen/ops/layer_norm.h>
 #include <ATen/ops/linear.h>
 #include <ATen/ops/ones.h>
+#include <ATen/ops/rms_norm.h>
 #include <ATen/ops/scaled_dot_product_attention.h>
 #include <ATen/ops/silu.h>
 
@@ -176,12 +177,17 @@ at::Tensor Transformer::linear(const at::Tensor& input, const Linear& slots) con
 }
 
 at::Tensor Transformer::norm(const at::Tensor& input, const Norm& slots) const {
+  if (slots.type == NormType::rms)
+    return at::rms_norm(input, {input.size(1)}, parameters_[slots.gain], slots.epsilon);
   return at::layer_norm(input, {input.size(1)}, parameters_[slots.gain], parameters_[*slots.bias],
                         slots.epsilon);
 }
 
 at::Tensor Transformer::feed_forward(const at::Tensor& input, const FeedForward& block) const {
-  return activated(linear(input, block.inner), block.activation);
+  const at::Tensor inner = linear(input, block.inner);
+  if (!block.gated) return activated(inner, block.activation);
+  const auto halves = inner.chunk(2, 1);
+  return activated(halves[0], block.activation).mul(halves[1]);
 }
 
 }  // namespace verto

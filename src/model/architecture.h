@@ -13,6 +13,7 @@
 namespace verto {
 
 enum class NormPlacement { pre, post };  // pre also ends each stack with a norm
+enum class NormType { layer, rms };
 enum class Activation { relu, gelu, swish };
 enum class Tying { all, target, none };
 enum class PositionLayout { halves, interleaved };  // all sines then all cosines, or alternating
@@ -40,6 +41,9 @@ struct Architecture {
   std::optional<TokenId> decoder_start;  // unset: the decoder starts from a zero embedding
   TokenId target_end = 0;
   TokenIds banned_ids;  // target ids whose logits are minus infinity before the softmax
+
+  NormType norm_type = NormType::layer;
+  bool gated = false;
 
   bool operator==(const Architecture&) const = default;
 };
@@ -83,7 +87,13 @@ void for_each_core_field(const Visit& visit) {
 // Features that only the general pass must support. Other executors and the exports decline a model that uses
 // one, unless they name it to unsupported_features.
 template <typename Visit>
-void for_each_feature([[maybe_unused]] const Visit& visit) {}
+void for_each_feature(const Visit& visit) {
+  visit("norm_type", &Architecture::norm_type,
+        Choices<NormType>{{"layer", NormType::layer}, {"rms", NormType::rms}},
+        "LayerNorm, or RMSNorm, which subtracts no mean and adds no bias");
+  visit("gated", &Architecture::gated, ByType{},
+        "Multiply the feed-forward activation by a second projection: SwiGLU with swish, GEGLU with gelu");
+}
 
 template <typename Visit>
 void for_each_field(const Visit& visit) {

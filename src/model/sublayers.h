@@ -23,6 +23,8 @@ struct Linear {
 };
 
 struct Norm {
+  NormType type = NormType::layer;
+
   TensorSlot gain = 0;
   std::optional<TensorSlot> bias;
   double epsilon = 0;
@@ -45,6 +47,8 @@ struct FeedForward {
   Linear inner;
   std::int64_t size = 0;
   Activation activation = Activation::relu;
+  bool gated =
+      false;  // `inner` then gives the activation's input, followed by what the activation multiplies
 };
 
 // stream += dropout(output(body(stream))), with the norm before the body or after the sum.

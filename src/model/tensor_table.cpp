@@ -44,7 +44,9 @@ class TableBuilder {
         });
       }
       add("feed_forward", ".outer", inner, [&](const std::string& block) {
-        return FeedForward{linear(block + ".inner", inner, width_), inner.size, architecture_.activation};
+        const bool gated = architecture_.gated;
+        return FeedForward{linear(block + ".inner", gated ? times(2, inner) : inner, width_), inner.size,
+                           architecture_.activation, gated};
       });
     }
     if (is_pre_norm()) stack.final_norm = norm(name);
@@ -57,8 +59,12 @@ class TableBuilder {
   }
 
   Norm norm(const std::string& owner) {
-    return {tensor(owner + ".norm.gain", {width_}, TensorRole::gain),
-            tensor(owner + ".norm.bias", {width_}, TensorRole::bias), architecture_.norm_epsilon};
+    Norm norm{architecture_.norm_type,
+              tensor(owner + ".norm.gain", {width_}, TensorRole::gain),
+              {},
+              architecture_.norm_epsilon};
+    if (norm.type == NormType::layer) norm.bias = tensor(owner + ".norm.bias", {width_}, TensorRole::bias);
+    return norm;
   }
 
   static Axis times(int factor, const Axis& axis) {
