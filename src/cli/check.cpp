@@ -3,7 +3,7 @@
 #include "cli/command.h"
 #include "common/document.h"
 #include "pipeline/config/config.h"
-#include "pipeline/plan/train_plan.h"
+#include "pipeline/plan/check_run.h"
 
 namespace verto {
 namespace {
@@ -25,7 +25,7 @@ class CheckCommand : public ConfigCommand {
     std::optional<PlanSummary> plan;
     findings.attempt([&] {
       const Config config = load_config(config_path_, overrides(), findings);
-      plan = review_run(config, findings, console).summary;
+      plan = check_run(open_run(config, findings), Host::this_machine(), findings, console).plan.summary;
     });
     console.end_progress();
     for (const Diagnostic& diagnostic : findings.all()) console.report(diagnostic);

@@ -17,7 +17,7 @@ std::string counts_by_reason(const std::map<std::string, std::int64_t>& counts) 
   return text;
 }
 
-std::string preparation_summary(const PreparedData& prepared, const RunFolder& run) {
+std::string preparation_summary(const Dataset& prepared, const RunFolder& run) {
   const Manifest& manifest = prepared.manifest;
   const DataStats& stats = manifest.stats;
   const CorpusStats kept = stats.kept();
@@ -53,14 +53,17 @@ class PrepareCommand : public ConfigCommand {
   int run(Reporter& console) override {
     Findings findings;
     const Config config = load_config(config_path_, overrides(), findings);
-    check_config(config, findings);
+    RunState run = open_run(config, findings);
+    check_config(run.config, findings);
     // A mistyped path should not leave a run folder behind.
-    if (!findings.has_errors() && !has_all_inputs(config)) assess_data(config, findings, console);
+    if (!findings.has_errors() && !has_all_inputs(run.config)) plan_data(run, findings, console);
     findings.throw_if_errors();
     for (const Diagnostic& found : findings.all()) console.report(found);
 
     const RunLock lock(config.run_folder(), console);
-    print_result(printable_lines(preparation_summary(prepare_data(config, console), config.run_folder())));
+    if (run.is_outdated()) run = open_run(config, findings);
+    findings.throw_if_errors();
+    print_result(printable_lines(preparation_summary(prepare(run, console), config.run_folder())));
     return 0;
   }
 };

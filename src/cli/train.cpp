@@ -4,8 +4,8 @@
 #include "cli/command.h"
 #include "cli/failure.h"
 #include "cli/signals.h"
+#include "pipeline/run/distributed_run.h"
 #include "pipeline/run/training_run.h"
-#include "pipeline/run/worker.h"
 
 namespace verto {
 namespace {

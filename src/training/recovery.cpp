@@ -9,45 +9,6 @@
 
 namespace verto {
 
-bool means_damage(const Diagnostic& fault) {
-  return fault.code != "newer-format" && fault.code != "read-failed";
-}
-
-std::optional<CheckpointDescription> recover_checkpoint(const RunFolder& run, Reporter& reporter) {
-  std::vector<std::filesystem::path> damaged;
-  std::vector<Diagnostic> damage;
-  for (const std::filesystem::path& folder : list_checkpoints(run)) {
-    std::optional<CheckpointDescription> sound;
-    try {
-      verify_checkpoint(folder);
-      sound = describe_checkpoint(folder);
-    } catch (const Error& error) {
-      if (!means_damage(error.diagnostics().front())) throw;
-      damaged.push_back(folder);
-      damage.push_back(error.diagnostics().front());
-      continue;
-    }
-    for (std::size_t index = 0; index < damaged.size(); ++index) {
-      reporter.report(skipped_checkpoint(damaged[index], damage[index], sound->state.step));
-      set_aside_checkpoint(damaged[index]);
-    }
-    return sound;
-  }
-  if (!damage.empty()) throw Error(damage);
-  return std::nullopt;
-}
-
-Diagnostic skipped_checkpoint(const std::filesystem::path& folder, const Diagnostic& damage,
-                              std::int64_t resumed_step) {
-  Diagnostic warning = Diagnostic::warning(
-      "damaged-checkpoint",
-      fmt::format("{} is damaged, so the run goes on from step {}", folder.string(), resumed_step));
-  warning.evidence = damage.evidence;
-  if (warning.evidence.empty()) warning = warning.at(folder.string(), damage.message);
-  return warning.fixed_by(
-      "nothing: training repeats the lost steps, and renames the folder to damaged-step-N");
-}
-
 void publish_model(const RunFolder& run, const ModelInfo& info, const TokenizerPair& tokenizers,
                    std::span<const float> weights) {
   StagedFolder staged(run.model());

@@ -7,17 +7,6 @@
 
 namespace verto {
 
-// A checkpoint from a later release, or one that cannot be read just now, may be perfectly sound.
-bool means_damage(const Diagnostic& fault);
-
-// The newest checkpoint whose every byte is sound. Damaged newer ones are reported and set aside. Throws
-// Error, and moves nothing, if there are checkpoints but none is sound.
-std::optional<CheckpointDescription> recover_checkpoint(const RunFolder& run, Reporter& reporter);
-
-// The warning for a checkpoint that is passed over because of `damage`.
-Diagnostic skipped_checkpoint(const std::filesystem::path& folder, const Diagnostic& damage,
-                              std::int64_t resumed_step);
-
 // Replaces model/ as a whole.
 void publish_model(const RunFolder& run, const ModelInfo& info, const TokenizerPair& tokenizers,
                    std::span<const float> weights);

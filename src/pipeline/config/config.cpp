@@ -5,7 +5,6 @@
 #include <cstdlib>
 
 #include "common/text.h"
-#include "pipeline/config/inheritance.h"
 #include "pipeline/config/keys.h"
 #include "pipeline/config/opennmt_signs.h"
 #include "pipeline/config/presets.h"
@@ -134,13 +133,10 @@ void use_preset(Config& config, Preset preset) {
   apply_preset(config, /*replaces=*/true, none);
 }
 
-void complete_config(Config& config, bool has_tokenizer_keys, Findings& findings) {
-  const std::optional<BaseModel> base_model = find_base_model(config, findings);
+void fill_from_preset(Config& config, Findings& findings) {
   const bool names_preset = config.origins.has("model.preset");
-  if (!base_model || names_preset)
+  if (config.train.init_from.empty() || names_preset)
     config.fits_preset = apply_preset(config, /*replaces=*/false, findings) && !names_preset;
-  if (base_model) inherit_architecture(*base_model, config, findings);
-  if (base_model && !has_tokenizer_keys) inherit_tokenizers(*base_model, config);
 }
 
 Config load_config(const std::filesystem::path& path, const std::vector<std::string>& overrides,
@@ -160,7 +156,8 @@ Config load_config(const std::filesystem::path& path, const std::vector<std::str
   check_own_run(config, path, findings);
   findings.attempt([&] { require_guessing_codes(config.allow, config.origins.of("allow")); });
 
-  complete_config(config, !settings.sections["tokenizer"].settings.empty(), findings);
+  config.has_tokenizer_keys = !settings.sections["tokenizer"].settings.empty();
+  fill_from_preset(config, findings);
 
   Findings allowing(config.allow);
   allowing.add(findings.all());

@@ -30,6 +30,7 @@ struct Config {
   SearchOptions translate;
 
   Origins origins;  // of the keys that were given a value; also of each corpus, as "data.train[0]"
+  bool has_tokenizer_keys = false;
   // The tokenizer files are those of train.init_from, or of the run's checkpoint once it has one.
   bool inherits_tokenizers = false;
   // No size of the model was given, so the preset is chosen once the corpus is known.
@@ -40,15 +41,14 @@ struct Config {
   [[nodiscard]] RunFolder run_folder() const { return {run_dir}; }
 };
 
-// Reads the YAML file, then applies each "section.key=value". Every problem goes to `findings`, and a key
-// with one keeps its default, so that later checks can go on. Throws Error only if there is nothing to go on.
-// Afterwards `findings` drops what the config allows.
+// Reads the YAML file, and no other. Then it applies each "section.key=value". Every problem goes to
+// `findings`, and a key with one keeps its default, so that later checks can go on. Throws Error only if
+// there is nothing to go on. Afterwards `findings` drops what the config allows.
 Config load_config(const std::filesystem::path& path, const std::vector<std::string>& overrides,
                    Findings& findings);
 
-// The last step of loading: fills the model's sizes from its preset, and takes from train.init_from the
-// architecture and, unless the config `has_tokenizer_keys`, the tokenizers.
-void complete_config(Config& config, bool has_tokenizer_keys, Findings& findings);
+// The last step of loading: fills the model's sizes from its preset, unless train.init_from is to give them.
+void fill_from_preset(Config& config, Findings& findings);
 
 // Replaces the model's sizes with those of this preset.
 void use_preset(Config& config, Preset preset);

@@ -23,25 +23,6 @@ std::vector<std::string> architecture_keys() {
   return keys;
 }
 
-}  // namespace
-
-std::optional<BaseModel> find_base_model(const Config& config, Findings& findings) {
-  if (config.train.init_from.empty()) return std::nullopt;
-  std::optional<BaseModel> base_model;
-  if (!config.run_dir.empty()) {
-    Findings damage;  // reported when the run is reviewed
-    for (const auto& folder : list_checkpoints(config.run_folder())) {
-      if (damage.attempt([&] { base_model = {describe_checkpoint(folder).model, true}; })) return base_model;
-    }
-  }
-  Findings faults;
-  faults.attempt([&] { base_model = {describe_model(find_model_folder(config.train.init_from))}; });
-  for (const Diagnostic& fault : faults.all()) {
-    findings.add(fault.at(config.origins.of("train.init_from"), "is " + quote(config.train.init_from)));
-  }
-  return base_model;
-}
-
 void inherit_architecture(const BaseModel& base_model, Config& config, Findings& findings) {
   const std::string folder = base_model.model.folder.string();
   OptionSet options;
@@ -52,7 +33,7 @@ void inherit_architecture(const BaseModel& base_model, Config& config, Findings&
     Option& option = *options.find(name);
     if (config.origins.has(key)) {
       const std::string given = option.get().front();
-      // A difference from the run's own checkpoint is reported when the run is reviewed.
+      // A difference from the run's own checkpoint is reported when the run is planned.
       if (given == inherited || base_model.is_own_checkpoint) continue;
       findings.add(Diagnostic::error("architecture-mismatch",
                                      fmt::format("{} contradicts the model that training starts from", key))
@@ -66,33 +47,34 @@ void inherit_architecture(const BaseModel& base_model, Config& config, Findings&
   }
 }
 
-ModelInfo with_inherited_knowledge(ModelInfo info, const Config& config) {
-  Findings reported_on_loading;
-  const std::optional<BaseModel> base_model = find_base_model(config, reported_on_loading);
-  if (!base_model) return info;
-  const ModelInfo& old = base_model->model.info;
+}  // namespace
+
+ModelInfo with_inherited_knowledge(ModelInfo info, const ModelInfo& base) {
   // One language alone may mean another direction.
   if (info.source_language.empty() && info.target_language.empty()) {
-    info.source_language = old.source_language;
-    info.target_language = old.target_language;
+    info.source_language = base.source_language;
+    info.target_language = base.target_language;
   }
   // Fine-tuning on short sentences does not make the model forget long ones.
   info.text.longest_source =
       std::max(info.text.longest_source,
-               old.text.longest_source > 0 ? old.text.longest_source : assumed_longest_source);
+               base.text.longest_source > 0 ? base.text.longest_source : assumed_longest_source);
   std::set<std::string> abbreviations(info.text.abbreviations.begin(), info.text.abbreviations.end());
-  abbreviations.insert(old.text.abbreviations.begin(), old.text.abbreviations.end());
+  abbreviations.insert(base.text.abbreviations.begin(), base.text.abbreviations.end());
   info.text.abbreviations.assign(abbreviations.begin(), abbreviations.end());
   return info;
 }
 
-void inherit_tokenizers(const BaseModel& base_model, Config& config) {
+Config inherit_from(const BaseModel& base_model, Config config, Findings& findings) {
+  inherit_architecture(base_model, config, findings);
+  if (config.has_tokenizer_keys) return config;
   const TokenizerFileNames names = tokenizer_file_names(base_model.model.tokenizers.is_joint());
   config.tokenizer.source_model = (base_model.model.folder / names.source).string();
   config.tokenizer.target_model = (base_model.model.folder / names.target).string();
   config.origins.record("tokenizer.source_model", "train.init_from's");
   config.origins.record("tokenizer.target_model", "train.init_from's");
   config.inherits_tokenizers = true;
+  return config;
 }
 
 }  // namespace verto

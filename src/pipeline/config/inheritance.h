@@ -14,14 +14,11 @@ struct BaseModel {
   bool is_own_checkpoint = false;  // the run has begun, and no longer needs the folder that it began from
 };
 
-std::optional<BaseModel> find_base_model(const Config& config, Findings& findings);
+// The config with that model's architecture and, unless it has tokenizer keys, its tokenizers. Keys that
+// contradict the architecture are refused.
+Config inherit_from(const BaseModel& base_model, Config config, Findings& findings);
 
-// Fills the keys of the architecture that have no origin yet, and refuses those that contradict it.
-void inherit_architecture(const BaseModel& base_model, Config& config, Findings& findings);
-
-void inherit_tokenizers(const BaseModel& base_model, Config& config);
-
-// Adds what the config's ancestor knows, if it has one: unnamed languages, and the text that it can take.
-ModelInfo with_inherited_knowledge(ModelInfo info, const Config& config);
+// Adds what the base model knows: unnamed languages, and the text that it can take.
+ModelInfo with_inherited_knowledge(ModelInfo info, const ModelInfo& base);
 
 }  // namespace verto

@@ -5,7 +5,7 @@
 
 namespace verto {
 
-// The checks that read neither a corpus nor a checkpoint, and hold on any machine. review_run includes them.
+// The checks that read neither a corpus nor a checkpoint, and hold on any machine. check_run includes them.
 void check_config(const Config& config, Findings& findings);
 
 // Embeddings can be tied across languages only if both have the same piece at each id.

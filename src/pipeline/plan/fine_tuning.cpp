@@ -28,8 +28,7 @@ void check_frozen_are_trained(const TrainPlan& train_plan, const TensorTable& ta
             .fixed_by("name a trained model in train.init_from, or freeze nothing", {"train.freeze=[]"}));
     return;
   }
-  Findings reported_on_loading;
-  const std::optional<BaseModel> base_model = find_base_model(config, reported_on_loading);
+  const std::optional<BaseModel>& base_model = train_plan.base_model;
   if (!base_model) return;
   const auto is_frozen = [&](TensorSlot slot) { return std::ranges::binary_search(train_plan.frozen, slot); };
   const TokenizerPair& old = base_model->model.tokenizers;

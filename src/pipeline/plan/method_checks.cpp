@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "pipeline/plan/resolve.h"
-#include "pipeline/prepare/groundwork.h"
+#include "pipeline/prepare/inputs.h"
 
 namespace verto {
 namespace {
@@ -51,8 +51,9 @@ void check_both_directions(const TrainPlan& train_plan, Findings& findings) {
 
 void check_sampling(const TrainPlan& train_plan, Findings& findings) {
   const Config& config = train_plan.config;
-  if (config.train.subword_sampling == 0 || !train_plan.data.groundwork) return;
-  for (const TokenizerSide& side : train_plan.data.groundwork->tokenizers.sides) {
+  if (config.train.subword_sampling == 0) return;
+  for (const TokenizerChoice& side : {train_plan.data.source_tokenizer, train_plan.data.target_tokenizer}) {
+    if (side.key.empty()) continue;  // the data was not looked at
     const bool has_scores = side.is_given ? !side.tokenizer || side.tokenizer->algorithm() == "unigram"
                                           : config.tokenizer.type == TokenizerType::unigram;
     if (has_scores) continue;
@@ -60,8 +61,8 @@ void check_sampling(const TrainPlan& train_plan, Findings& findings) {
         Diagnostic::error("sampling-needs-unigram", "only a unigram tokenizer gives splits to sample from")
             .at(config.origins.of("train.subword_sampling"),
                 fmt::format("is {}", config.train.subword_sampling))
-            .at(config.origins.of(side.is_given ? side.choice.key : "tokenizer.type"),
-                side.is_given ? fmt::format("{} is of type {}", side.choice.file, side.tokenizer->algorithm())
+            .at(config.origins.of(side.is_given ? side.key : "tokenizer.type"),
+                side.is_given ? fmt::format("{} is of type {}", side.file, side.tokenizer->algorithm())
                               : "is bpe")
             .fixed_by("use a unigram tokenizer, or set train.subword_sampling to 0",
                       {side.is_given || train_plan.checkpoint ? "train.subword_sampling=0"

@@ -175,7 +175,7 @@ void describe_data(const TrainPlan& train_plan, const Workload& workload, PlanSu
   const DataStats& stats = *train_plan.data.stats;
   const DataOptions& data = train_plan.config.data;
   std::map<std::string, CorpusPreview> previews = train_plan.data.previews;
-  plan.is_estimate = train_plan.data.is_estimate;
+  plan.is_estimate = train_plan.data.is_estimate();
   plan.pairs_kept = stats.kept().pairs;
   plan.pairs_dropped = stats.dropped;
   std::erase_if(plan.pairs_dropped, [](const auto& reason) { return reason.second == 0; });

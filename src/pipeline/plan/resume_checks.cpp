@@ -7,7 +7,6 @@
 #include "model/disagreement.h"
 #include "pipeline/plan/run_folder_checks.h"
 #include "tokenizer/tokenizer_files.h"
-#include "training/recovery.h"
 
 namespace verto {
 namespace {
@@ -107,40 +106,33 @@ class CheckpointComparison {
 
 }  // namespace
 
-std::optional<CheckpointDescription> find_resume_point(const Config& config, Findings& findings) {
-  std::optional<CheckpointDescription> checkpoint;
-  std::vector<std::pair<std::filesystem::path, Diagnostic>> damaged;
-  for (const auto& folder : list_checkpoints(config.run_folder())) {
-    Findings faults;
-    if (faults.attempt([&] { checkpoint = describe_checkpoint(folder); })) break;
-    if (!means_damage(faults.all().front())) {
-      findings.add(faults.all());
-      return std::nullopt;
+void check_resume_point(const RunState& run, Findings& findings) {
+  if (!run.checkpoint && list_checkpoints(run.config.run_folder()).empty())
+    check_fresh_start(run.config, findings);
+  Diagnostic refusal = Diagnostic::error("damaged-checkpoint", "every checkpoint of the run is damaged");
+  for (const auto& [folder, damage] : run.damaged_checkpoints) {
+    const std::vector<Evidence> evidence =
+        damage.evidence.empty() ? std::vector<Evidence>{{folder.string(), damage.message}} : damage.evidence;
+    if (!run.checkpoint) {
+      refusal.evidence.insert(refusal.evidence.end(), evidence.begin(), evidence.end());
+      continue;
     }
-    damaged.emplace_back(folder, faults.all().front());
+    Diagnostic warning = Diagnostic::warning(
+        "damaged-checkpoint", fmt::format("{} is damaged, so the run goes on from step {}", folder.string(),
+                                          run.checkpoint->state.step));
+    warning.evidence = evidence;
+    findings.add(warning.fixed_by(
+        "nothing: training repeats the lost steps, and renames the folder to damaged-step-N"));
   }
-  if (checkpoint) {
-    for (const auto& [folder, damage] : damaged) {
-      findings.add(skipped_checkpoint(folder, damage, checkpoint->state.step));
-    }
-  } else if (damaged.empty()) {
-    check_fresh_start(config, findings);
-  } else {
-    Diagnostic refusal = Diagnostic::error("damaged-checkpoint", "every checkpoint of the run is damaged");
-    for (const auto& [folder, damage] : damaged) {
-      if (damage.evidence.empty()) refusal = refusal.at(folder.string(), damage.message);
-      for (const Evidence& side : damage.evidence) refusal = refusal.at(side.origin, side.fact);
-    }
-    findings.add(refusal.fixed_by(
-        "restore one from a copy; or set run_dir to a new folder, with train.init_from to go on from this "
-        "run's best model",
-        {fresh_run_setting(config)}));
-  }
-  return checkpoint;
+  if (refusal.evidence.empty()) return;
+  findings.add(refusal.fixed_by(
+      "restore one from a copy; or set run_dir to a new folder, with train.init_from to go on from this "
+      "run's best model",
+      {fresh_run_setting(run.config)}));
 }
 
 void compare_with_checkpoint(const CheckpointDescription& checkpoint, const Config& config,
-                             const Architecture& wanted, const DataAssessment& data, Findings& findings) {
+                             const Architecture& wanted, const DataSummary& data, Findings& findings) {
   CheckpointComparison comparison(checkpoint, config, findings);
   const auto disagreements = compare_architectures(checkpoint.model.info.architecture, wanted);
   for (const Disagreement& disagreement : disagreements) {

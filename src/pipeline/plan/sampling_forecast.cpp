@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "data/shards/shard_set.h"
-#include "pipeline/prepare/groundwork.h"
+#include "pipeline/prepare/inputs.h"
 
 namespace verto {
 
@@ -13,14 +13,14 @@ SamplingSettings sampling_settings(const TrainOptions& train, const DataStats& s
 
 std::optional<double> allow_for_sampling(const TrainPlan& train_plan, EpochTotals& epoch) {
   const Config& config = train_plan.config;
-  if (config.train.subword_sampling == 0 || train_plan.data.state != ShardState::current) return std::nullopt;
-  const Groundwork& work = *train_plan.data.groundwork;
+  if (config.train.subword_sampling == 0 || !train_plan.data.manifest) return std::nullopt;
+  const DataSummary& data = train_plan.data;
   SamplingGrowth growth;
   // A damaged shard is reported by whatever needs its pairs.
   const bool was_measured = Findings().attempt([&] {
-    PairSampler sampler(work.tokenizers.pair(), sampling_settings(config.train, *train_plan.data.stats),
-                        config.seed);
-    growth = measure_growth(sampler, ShardSet(config.run_folder().shards(), *work.run.manifest));
+    PairSampler sampler({*data.source_tokenizer.tokenizer, *data.target_tokenizer.tokenizer},
+                        sampling_settings(config.train, *train_plan.data.stats), config.seed);
+    growth = measure_growth(sampler, ShardSet(config.run_folder().shards(), *data.manifest));
   });
   if (!was_measured) return std::nullopt;
 

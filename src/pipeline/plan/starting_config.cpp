@@ -11,8 +11,8 @@
 #include "common/text.h"
 #include "pipeline/config/keys.h"
 #include "pipeline/config/yaml_tree.h"
-#include "pipeline/plan/train_plan.h"
-#include "pipeline/prepare/groundwork.h"
+#include "pipeline/plan/check_run.h"
+#include "pipeline/prepare/inputs.h"
 
 namespace verto {
 namespace {
@@ -92,24 +92,24 @@ Config config_of(const InitRequest& request, Findings& findings) {
   take("train.init_from", "--from", config.train.init_from, request.from);
   take("train.max_minutes", "--max-minutes", config.train.max_minutes, request.max_minutes);
   take("train.threads", "--threads", config.train.threads, request.threads);
-  complete_config(config, /*has_tokenizer_keys=*/false, findings);
+  fill_from_preset(config, findings);
   return config;
 }
 
 // The settings are fitted to a run from its start, and may describe another model than a checkpoint's.
-void check_not_begun(const Config& config, Findings& findings) {
-  const RunFolder run{config.run_dir};
-  if (list_checkpoints(run).empty()) return;
+void check_not_begun(const RunState& run, Findings& findings) {
+  const Config& config = run.config;
+  if (!run.checkpoint && run.damaged_checkpoints.empty()) return;
   findings.add(Diagnostic::error("run-has-begun", "init chooses the settings of a new run")
                    .at(config.origins.of("run_dir"), fmt::format("{} has checkpoints", config.run_dir))
                    .fixed_by(fmt::format("name a new folder, or go on with that run: verto train {}",
-                                         shell_word(run.config().string()))));
+                                         shell_word(config.run_folder().config().string()))));
 }
 
 // The estimate may be more than the text can yield, which is no fault until it is asked for by number.
-std::int64_t reachable_vocabulary(const Config& config, const DataAssessment& data) {
-  const std::vector<TokenizerText>& texts = data.groundwork->tokenizer_texts;
-  const std::int64_t estimate = *data.target_tokenizer.size;
+std::int64_t reachable_vocabulary(const Config& config, const DataPlan& data) {
+  const std::vector<TokenizerText>& texts = data.tokenizer_texts;
+  const std::int64_t estimate = *data.summary.target_tokenizer.size;
   if (texts.empty() || !check_vocab_size(texts, {.vocab_size = estimate}, config.origins)) return estimate;
   return train_tokenizers(texts, {}, config.origins).front().size();
 }
@@ -128,7 +128,8 @@ std::string corpus_in_yaml(const CorpusOptions& corpus) {
 
 // Those that were given and those that were fitted, section by section.
 std::vector<Advice> settings_to_print(const InitRequest& request, const Config& given,
-                                      const TrainPlan& train_plan) {
+                                      const CheckedRun& checked) {
+  const TrainPlan& train_plan = checked.plan;
   const bool is_numbered = request.run_dir.empty() && given.run_dir != usual_run_dir(request);
   std::vector<Advice> settings{{"run_dir", yaml_scalar(given.run_dir),
                                 is_numbered ? "a new folder, as the one without a number is taken" : ""}};
@@ -160,7 +161,7 @@ std::vector<Advice> settings_to_print(const InitRequest& request, const Config& 
   if (given.data.valid) settings.push_back({"data.valid", corpus_in_yaml(*given.data.valid)});
   add_given({"data.test"}, "pairs that are held out, and scored once at the end");
   if (!given.inherits_tokenizers) {
-    settings.push_back({"tokenizer.vocab_size", std::to_string(reachable_vocabulary(given, train_plan.data)),
+    settings.push_back({"tokenizer.vocab_size", std::to_string(reachable_vocabulary(given, checked.data)),
                         "for both languages; it grows with the text, so that most pieces are seen often"});
   }
   add_given({"model.preset"}, "as asked");
@@ -229,16 +230,16 @@ Diagnostic with_init_flags(Diagnostic diagnostic) {
 
 std::optional<std::string> starting_config(const InitRequest& request, const Host& host, Findings& findings,
                                            Reporter& reporter) {
-  const Config config = config_of(request, findings);
-  check_not_begun(config, findings);
+  const RunState run = open_run(config_of(request, findings), findings);
+  check_not_begun(run, findings);
   if (findings.has_errors()) return std::nullopt;
-  const TrainPlan train_plan = review_run(config, findings, reporter, host);
+  const CheckedRun checked = check_run(run, host, findings, reporter);
   if (findings.has_errors()) return std::nullopt;
-  const CorpusStats kept = train_plan.data.stats->kept();
+  const CorpusStats kept = checked.plan.data.stats->kept();
   return fmt::format("# Fitted by verto init to {} of about {} pieces each.\n",
                      format_count(kept.pairs, "pair"),
                      (std::max(kept.source_tokens, kept.target_tokens) / kept.pairs) + 1) +
-         in_yaml(settings_to_print(request, config, train_plan));
+         in_yaml(settings_to_print(request, run.config, checked));
 }
 
 }  // namespace verto

@@ -5,7 +5,6 @@
 
 #include "pipeline/config/inheritance.h"
 #include "pipeline/plan/config_checks.h"
-#include "pipeline/plan/corpus_checks.h"
 #include "pipeline/plan/fine_tuning.h"
 #include "pipeline/plan/memory_check.h"
 #include "pipeline/plan/method_checks.h"
@@ -17,28 +16,8 @@
 namespace verto {
 namespace {
 
-void check_device(const Config& config, const Host& host, Findings& findings) {
-  if (config.train.device != Device::cuda || host.has_gpu) return;
-  findings.add(Diagnostic::error("no-gpu", "a GPU was asked for, and none can be used")
-                   .at(config.origins.of("train.device"), "is cuda")
-                   .at("this machine", "has no NVIDIA GPU, or no driver for it")
-                   .fixed_by("set train.device to cpu or auto", {"train.device=auto"}));
-}
-
-void check_precision(const Config& config, const Host& host, Findings& findings) {
-  if (config.train.precision != Precision::bfloat16 || host.trains_on_gpu(config.train) ||
-      host.cpu_has_bfloat16)
-    return;
-  findings.add(Diagnostic::error("precision-unavailable", "training in bfloat16 needs a device that has it")
-                   .at(config.origins.of("train.precision"), "is bfloat16")
-                   .at(config.origins.of("train.device"),
-                       config.train.device == Device::cpu ? "is cpu" : "finds no GPU that this build can use")
-                   .at("this processor", "has no AVX-512 BF16")
-                   .fixed_by("set train.precision to auto or float32", {"train.precision=auto"}));
-}
-
 // `architecture` with the config's sizes. A vocabulary that is not known stays as it is.
-Architecture with_config(Architecture architecture, const Config& config, const DataAssessment& data) {
+Architecture with_config(Architecture architecture, const Config& config, const DataSummary& data) {
   architecture = config.model.applied_to(architecture);
   architecture.source_vocab = data.source_tokenizer.size.value_or(architecture.source_vocab);
   architecture.target_vocab = data.target_tokenizer.size.value_or(architecture.target_vocab);
@@ -56,22 +35,17 @@ Architecture fresh_architecture(const Config& config) {
 }
 
 // An inherited model keeps its marker ids on each side where it keeps its tokenizer.
-void take_markers(const DataAssessment& data, const std::optional<BaseModel>& base_model,
+void take_markers(const DataSummary& data, const std::optional<BaseModel>& base_model,
                   Architecture& architecture) {
   const TokenizerChoice& source = data.source_tokenizer;
   const TokenizerChoice& target = data.target_tokenizer;
   const bool keeps_source = base_model && base_model->model.tokenizers.source.identity() == source.identity;
   const bool keeps_target = base_model && base_model->model.tokenizers.target.identity() == target.identity;
-  const auto exists = [](const TokenizerChoice& choice) {
-    return !choice.identity.empty() && !choice.file.empty();
-  };
-  if (!keeps_source && exists(source) && architecture.source_end) {
-    architecture.source_end = Tokenizer::load(source.file).end_id();
-  }
-  if (!keeps_target && exists(target)) {
-    const Tokenizer tokenizer = Tokenizer::load(target.file);
-    if (architecture.decoder_start) architecture.decoder_start = tokenizer.start_id();
-    architecture.target_end = tokenizer.end_id();
+  if (!keeps_source && source.tokenizer && architecture.source_end)
+    architecture.source_end = source.tokenizer->end_id();
+  if (!keeps_target && target.tokenizer) {
+    if (architecture.decoder_start) architecture.decoder_start = target.tokenizer->start_id();
+    architecture.target_end = target.tokenizer->end_id();
     architecture.banned_ids.clear();
   }
   if (keeps_target) {
@@ -91,23 +65,23 @@ void settle_architecture(TrainPlan& train_plan, Findings& findings) {
     compare_with_checkpoint(*train_plan.checkpoint, config, architecture, train_plan.data, findings);
     return;
   }
-  const std::optional<BaseModel> base_model = find_base_model(config, findings);
+  const std::optional<BaseModel>& base_model = train_plan.base_model;
   architecture = with_config(base_model ? base_model->model.info.architecture : fresh_architecture(config),
                              config, train_plan.data);
-  findings.attempt([&] { take_markers(train_plan.data, base_model, architecture); });
+  take_markers(train_plan.data, base_model, architecture);
   reserve_tags(train_plan, base_model, findings);
   if (base_model) compare_with_base_model(config, *base_model, findings);
 }
 
 Situation situation_of(const TrainPlan& train_plan, const Host& host) {
-  const DataAssessment& data = train_plan.data;
+  const DataSummary& data = train_plan.data;
   const Workload workload = workload_of(train_plan.config, *data.stats);
   return {.pairs = workload.epoch.pairs,
           .tokens = std::max(workload.epoch.source_tokens, workload.epoch.target_tokens),
           .long_sentence = workload.long_sentence,
           // An estimate may have missed the longest.
-          .longest_sentence = data.is_estimate ? train_plan.config.data.max_length + workload.source_markers
-                                               : workload.longest_sentence,
+          .longest_sentence = data.is_estimate() ? train_plan.config.data.max_length + workload.source_markers
+                                                 : workload.longest_sentence,
           .valid_pairs = data.stats->valid_pairs,
           .source_vocab = data.source_tokenizer.size.value_or(1),
           .target_vocab = data.target_tokenizer.size.value_or(1),
@@ -115,36 +89,15 @@ Situation situation_of(const TrainPlan& train_plan, const Host& host) {
           .host = host};
 }
 
-// Reading a large corpus takes minutes, which a run that can never fit is spared.
-bool is_worth_reading(const Config& config, const Host& host) {
-  const Architecture least = with_config({.source_vocab = 1, .target_vocab = 1}, config, DataAssessment());
-  if (forecast_run_memory(config.train, least, 1, host).total() <= static_cast<double>(host.memory))
-    return true;
-  constexpr std::uintmax_t quickly_read_bytes = 2 << 20;
-  std::uintmax_t bytes = 0;
-  for (const CorpusOptions& corpus : config.data.train) {
-    for (const std::string& file : {corpus.source, corpus.target, corpus.path}) {
-      if (is_file(file)) bytes += std::filesystem::file_size(file);
-    }
-  }
-  return bytes <= quickly_read_bytes;
-}
-
 }  // namespace
 
-TrainPlan review_run(const Config& config, Findings& findings, Reporter& reporter, const Host& host) {
-  TrainPlan train_plan{.config = config};
-  check_config(config, findings);
-  check_device(config, host, findings);
-  check_precision(config, host, findings);
-
-  if (!config.run_dir.empty()) train_plan.checkpoint = find_resume_point(config, findings);
-  if (const auto& checkpoint = train_plan.checkpoint) {
-    restore_resolved(train_plan.config, checkpoint->state.settings, checkpoint->model.folder.string(), host);
-  }
-  if (names_all_files(config.data) && is_worth_reading(train_plan.config, host)) {
-    findings.attempt([&] { train_plan.data = assess_data(config, findings, reporter); });
-  }
+TrainPlan plan_training(const RunState& run, const DataSummary& data, const Host& host, Findings& findings) {
+  const Config& config = run.config;
+  TrainPlan train_plan{
+      .config = config, .data = data, .base_model = run.base_model, .checkpoint = run.checkpoint};
+  if (run.checkpoint)
+    restore_resolved(train_plan.config, run.checkpoint->state.settings, run.checkpoint->model.folder.string(),
+                     host);
   check_tying(config, train_plan.data.shares_ids, findings);
 
   if (train_plan.data.stats && !train_plan.checkpoint) {

@@ -62,9 +62,9 @@ void compare_corpora(const Config& config, const Corpora& corpora, const Manifes
   }
 }
 
-void compare_tokenizer(const Config& config, const TokenizerSide& side, const TokenizerStamp& before,
+void compare_tokenizer(const Config& config, const TokenizerChoice& side, const TokenizerStamp& before,
                        std::vector<Evidence>& changes) {
-  const TokenizerChoice& choice = side.choice;
+  const TokenizerChoice& choice = side;
   if (choice.identity == before.identity || (side.is_given && !side.tokenizer)) return;
   Evidence change{config.run_folder().tokenizer().string(), "the tokenizer is made anew"};
   if (choice.retrained_because) {
@@ -95,39 +95,39 @@ std::vector<Evidence> Changes::all() const {
   return list;
 }
 
-Changes find_changes(const Config& config, const Groundwork& work) {
+Changes find_changes(const Config& config, const DataPlan& plan) {
   Changes changes;
-  if (!work.run.manifest) return changes;
-  const Manifest& manifest = *work.run.manifest;
-  if (manifest.preparation != work.corpora.preparation)
+  if (!plan.run.manifest) return changes;
+  const Manifest& manifest = *plan.run.manifest;
+  if (manifest.preparation != plan.corpora.preparation)
     changes.pairs.push_back(
         {config.run_folder().shards().string(), "was prepared by the rules of another release"});
-  if (work.survey && work.survey->exclusions.overlap != manifest.overlap)
+  if (plan.survey && plan.survey->exclusions.overlap != manifest.overlap)
     changes.pairs.push_back(
         {config.origins.of("data.valid"),
          "other training pairs are now dropped for sharing a source with it or data.test"});
   compare_settings(config, manifest, changes);
-  compare_corpora(config, work.corpora, manifest, changes);
-  compare_tokenizer(config, work.tokenizers.sides[0], manifest.source_tokenizer, changes.pairs);
-  compare_tokenizer(config, work.tokenizers.sides[1], manifest.target_tokenizer, changes.pairs);
+  compare_corpora(config, plan.corpora, manifest, changes);
+  compare_tokenizer(config, plan.tokenizers.sides[0], manifest.source_tokenizer, changes.pairs);
+  compare_tokenizer(config, plan.tokenizers.sides[1], manifest.target_tokenizer, changes.pairs);
   return changes;
 }
 
-bool can_keep_shards(const Config& config, const Groundwork& work) {
-  const std::optional<std::string> text = work.corpora.training_identity();
-  const TokenizerPlan& plan = work.tokenizers;
-  if (!work.run.manifest || !work.run.shard_damage.empty() || !text || !plan.is_complete()) return false;
-  if (!plan.trained_on.empty() && plan.trained_on != *text) return false;
+bool can_keep_shards(const Config& config, const DataPlan& plan) {
+  const std::optional<std::string> text = plan.corpora.training_identity();
+  if (!plan.run.manifest || !plan.run.shard_damage.empty() || !text || !plan.tokenizers.is_complete())
+    return false;
+  if (!plan.tokenizers.trained_on.empty() && plan.tokenizers.trained_on != *text) return false;
   // Held-out pairs are found only by the pass that writes shards.
-  if ((!work.corpora.valid || config.data.test_pairs) && !work.run.validation_damage.empty()) return false;
-  const Changes changes = find_changes(config, work);
+  if ((!plan.corpora.valid || config.data.test_pairs) && !plan.run.validation_damage.empty()) return false;
+  const Changes changes = find_changes(config, plan);
   return changes.pairs.empty() && changes.layout.empty();
 }
 
-bool is_up_to_date(const Config& config, const Groundwork& work) {
-  return can_keep_shards(config, work) && work.run.validation_damage.empty() &&
-         std::ranges::all_of(work.corpora.all(), &Corpus::is_known) &&
-         find_changes(config, work).validation.empty();
+bool is_up_to_date(const Config& config, const DataPlan& plan) {
+  return can_keep_shards(config, plan) && plan.run.validation_damage.empty() &&
+         std::ranges::all_of(plan.corpora.all(), &Corpus::is_known) &&
+         find_changes(config, plan).validation.empty();
 }
 
 }  // namespace verto

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "pipeline/prepare/groundwork.h"
+#include "pipeline/prepare/inputs.h"
 
 namespace verto {
 
@@ -20,12 +20,12 @@ struct Changes {
   [[nodiscard]] std::vector<Evidence> all() const;
 };
 
-Changes find_changes(const Config& config, const Groundwork& work);
+Changes find_changes(const Config& config, const DataPlan& plan);
 
 // Whether the shards hold what the config asks for, undamaged as far as is known.
-bool can_keep_shards(const Config& config, const Groundwork& work);
+bool can_keep_shards(const Config& config, const DataPlan& plan);
 
 // Whether the validation text can be kept as well.
-bool is_up_to_date(const Config& config, const Groundwork& work);
+bool is_up_to_date(const Config& config, const DataPlan& plan);
 
 }  // namespace verto

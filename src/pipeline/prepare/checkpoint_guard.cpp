@@ -15,23 +15,23 @@ Evidence other_tokenizer(const Config& config, const TokenizerChoice& choice) {
 
 }  // namespace
 
-void guard_tokenizers(const Config& config, const Groundwork& work, Findings& findings) {
-  if (!work.run.checkpoint) return;
-  const ModelDescription& checkpoint = *work.run.checkpoint;
+void guard_tokenizers(const Config& config, const DataPlan& plan, Findings& findings) {
+  if (!plan.run.checkpoint) return;
+  const ModelDescription& checkpoint = plan.run.checkpoint->model;
 
   for (const bool is_source : {true, false}) {
-    const TokenizerSide& side = work.tokenizers.sides[is_source ? 0 : 1];
+    const TokenizerChoice& side = plan.tokenizers.sides[is_source ? 0 : 1];
     const Tokenizer& used = is_source ? checkpoint.tokenizers.source : checkpoint.tokenizers.target;
-    if (side.choice.identity == used.identity() || (side.is_given && !side.tokenizer)) continue;
+    if (side.identity == used.identity() || (side.is_given && !side.tokenizer)) continue;
     const char* name = is_source ? "source" : "target";
-    const bool has_other_size = side.choice.size && side.choice.size != used.size();
+    const bool has_other_size = side.size && side.size != used.size();
     const Diagnostic refusal =
         has_other_size
             ? Diagnostic::error("vocab-mismatch",
                                 fmt::format("the checkpoint was trained with another {} vocabulary", name))
             : Diagnostic::error("tokenizer-mismatch",
                                 fmt::format("the checkpoint was trained with another {} tokenizer", name));
-    const auto [origin, fact] = other_tokenizer(config, side.choice);
+    const auto [origin, fact] = other_tokenizer(config, side);
     findings.add(
         refusal
             .at(checkpoint.folder.string(), fmt::format("its {} embedding has [vocab={}]", name, used.size()))
@@ -42,17 +42,17 @@ void guard_tokenizers(const Config& config, const Groundwork& work, Findings& fi
   }
 }
 
-void guard_data(const Config& config, const Groundwork& work, const std::string& data_identity,
+void guard_data(const Config& config, const DataPlan& plan, const std::string& data_identity,
                 Findings& findings) {
-  if (!work.run.checkpoint) return;
-  const ModelDescription& checkpoint = *work.run.checkpoint;
+  if (!plan.run.checkpoint) return;
+  const ModelDescription& checkpoint = plan.run.checkpoint->model;
   if (checkpoint.info.data_identity == data_identity) return;
   Diagnostic refusal =
       Diagnostic::error("data-changed", "the checkpoint was trained on other data")
           .at(checkpoint.folder.string(), "can go on only with the same pairs in the same order");
-  std::vector<Evidence> changes = find_changes(config, work).pairs;
+  std::vector<Evidence> changes = find_changes(config, plan).pairs;
   if (changes.empty()) {
-    for (const Corpus& corpus : work.corpora.train) {
+    for (const Corpus& corpus : plan.corpora.train) {
       changes.push_back({corpus.names.files(), "with this config's filters, these give other pairs"});
     }
   }

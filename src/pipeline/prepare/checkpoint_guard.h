@@ -2,15 +2,15 @@
 
 #include <string>
 
-#include "pipeline/prepare/groundwork.h"
+#include "pipeline/prepare/inputs.h"
 
 namespace verto {
 
 // A run with a checkpoint must go on with the same tokenizers and the same pairs in the same order.
 // Each of these adds an error otherwise, and nothing for a run without a checkpoint.
 
-void guard_tokenizers(const Config& config, const Groundwork& work, Findings& findings);
-void guard_data(const Config& config, const Groundwork& work, const std::string& data_identity,
+void guard_tokenizers(const Config& config, const DataPlan& plan, Findings& findings);
+void guard_data(const Config& config, const DataPlan& plan, const std::string& data_identity,
                 Findings& findings);
 
 }  // namespace verto

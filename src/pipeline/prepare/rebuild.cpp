@@ -22,20 +22,20 @@ fs::path waiting_room(const Config& config) {
   return config.run_folder().shards() / "unfinished";
 }
 
-void keep_tokenizers(const Config& config, const Groundwork& work) {
-  const TokenizerPlan& plan = work.tokenizers;
-  const bool is_trained = !plan.sides[0].is_given || !plan.sides[1].is_given;
-  store_tokenizers(config, plan.pair(), plan.settings, is_trained ? *work.corpora.training_identity() : "");
+void keep_tokenizers(const Config& config, const DataPlan& plan) {
+  const bool is_trained = !plan.tokenizers.sides[0].is_given || !plan.tokenizers.sides[1].is_given;
+  store_tokenizers(config, plan.tokenizers.pair(), plan.tokenizers.settings,
+                   is_trained ? *plan.corpora.training_identity() : "");
 }
 
-std::string recipe_of(const Config& config, const Groundwork& work, const Exclusions& exclusions) {
+std::string recipe_of(const Config& config, const DataPlan& plan, const Exclusions& exclusions) {
   Hasher hasher;
   const auto add_settings = [&](const std::map<std::string, std::string>& settings) {
     for (const auto& [key, value] : settings) hasher.add_field(key).add_field(value);
   };
   add_settings(shard_settings(config));
-  for (const TokenizerSide& side : work.tokenizers.sides) hasher.add_field(side.choice.identity);
-  for (const Corpus& corpus : work.corpora.train) {
+  for (const TokenizerChoice& side : plan.tokenizers.sides) hasher.add_field(side.identity);
+  for (const Corpus& corpus : plan.corpora.train) {
     add_settings(corpus.record.reading);
     for (const FileStamp& file : corpus.record.files) hasher.add_field(file.hash);
     hasher.add_number(corpus.source_pieces ? 1 : 0).add_number(corpus.target_pieces ? 1 : 0);
@@ -45,14 +45,14 @@ std::string recipe_of(const Config& config, const Groundwork& work, const Exclus
   return hasher.add_field(fmt::format("{} {}", fmt::join(exclusions.overlap, " "), version())).digest();
 }
 
-void record_origins(const Config& config, const Groundwork& work, Manifest& manifest) {
+void record_origins(const Config& config, const DataPlan& plan, Manifest& manifest) {
   manifest.settings = shard_settings(config);
-  manifest.settings.insert(work.tokenizers.settings.begin(), work.tokenizers.settings.end());
+  manifest.settings.insert(plan.tokenizers.settings.begin(), plan.tokenizers.settings.end());
   manifest.train.clear();
-  for (const Corpus& corpus : work.corpora.train) manifest.train.push_back(corpus.record);
-  if (work.corpora.valid) manifest.valid = work.corpora.valid->record;
-  manifest.test = work.corpora.test ? std::optional(work.corpora.test->record) : std::nullopt;
-  if (work.survey) manifest.diagnostics = work.survey->diagnostics;
+  for (const Corpus& corpus : plan.corpora.train) manifest.train.push_back(corpus.record);
+  if (plan.corpora.valid) manifest.valid = plan.corpora.valid->record;
+  manifest.test = plan.corpora.test ? std::optional(plan.corpora.test->record) : std::nullopt;
+  if (plan.survey) manifest.diagnostics = plan.survey->diagnostics;
 }
 
 struct NewShards {
@@ -60,31 +60,31 @@ struct NewShards {
   ScoredPairs scored;
 };
 
-NewShards write_shards(const Config& config, Groundwork& work, const fs::path& folder, Findings& findings,
+NewShards write_shards(const Config& config, DataPlan& plan, const fs::path& folder, Findings& findings,
                        Reporter& reporter) {
-  const TokenizerPair tokenizers = work.tokenizers.pair();
+  const TokenizerPair tokenizers = plan.tokenizers.pair();
   std::optional<TextSurveyor> surveyor;
-  if (!work.survey) surveyor.emplace(config, work.corpora, SurveyNeeds{});
+  if (!plan.survey) surveyor.emplace(config, plan.corpora, SurveyNeeds{});
   const Exclusions exclusions =
-      surveyor ? choose_exclusions(config, work.corpora, surveyor->reserved_sources(), reporter)
-               : work.survey->exclusions;
-  ShardOutput output(config, tokenizers, folder, recipe_of(config, work, exclusions));
+      surveyor ? choose_exclusions(config, plan.corpora, surveyor->reserved_sources(), reporter)
+               : plan.survey->exclusions;
+  ShardOutput output(config, tokenizers, folder, recipe_of(config, plan, exclusions));
   if (const std::int64_t reused = std::ssize(output.finished_shards().shards()); reused > 0) {
     reporter.say(
         fmt::format("keeping {} from an interrupted preparation", format_count(reused, "finished shard")));
   }
-  EncodedData data = encode_corpora(config, work.corpora, tokenizers, exclusions,
+  EncodedData data = encode_corpora(config, plan.corpora, tokenizers, exclusions,
                                     {surveyor ? &*surveyor : nullptr, &output}, reporter);
   if (surveyor) {
-    work.survey = surveyor->finish();
-    findings.add(work.survey->diagnostics);
+    plan.survey = surveyor->finish();
+    findings.add(plan.survey->diagnostics);
   }
-  NewShards made{.scored = std::move(work.survey->scored)};
+  NewShards made{.scored = std::move(plan.survey->scored)};
   made.scored.complete_with(std::move(data.held_out));
   made.scored.measure(tokenizers, data.stats);
-  check_stats(config, work.corpora, data.stats, findings);
-  guard_data(config, work, data.identity, findings);
-  if (!findings.has_errors()) require_unchanged(work.corpora);
+  check_stats(config, plan.corpora, data.stats, findings);
+  guard_data(config, plan, data.identity, findings);
+  if (!findings.has_errors()) require_unchanged(plan.corpora);
   findings.throw_if_errors();
 
   made.manifest = {.data_identity = data.identity,
@@ -92,9 +92,9 @@ NewShards write_shards(const Config& config, Groundwork& work, const fs::path& f
                    .target_tokenizer = stamp_of(tokenizers.target),
                    .stats = data.stats,
                    .shards = output.finish(),
-                   .preparation = work.corpora.preparation,
-                   .overlap = work.survey->exclusions.overlap};
-  record_origins(config, work, made.manifest);
+                   .preparation = plan.corpora.preparation,
+                   .overlap = plan.survey->exclusions.overlap};
+  record_origins(config, plan, made.manifest);
   return made;
 }
 
@@ -111,22 +111,22 @@ void clear_away_unfinished(const Config& config, std::size_t shards) {
 
 }  // namespace
 
-Manifest rebuild_shards(const Config& config, Groundwork& work, Findings& findings, Reporter& reporter) {
+Manifest rebuild_shards(const Config& config, DataPlan& plan, Findings& findings, Reporter& reporter) {
   const fs::path home = config.run_folder().shards();
-  const bool spares_the_old = work.run.manifest || work.run.checkpoint;
+  const bool spares_the_old = plan.run.manifest || plan.run.checkpoint;
   const fs::path folder = spares_the_old ? waiting_room(config) : home;
-  hash_corpora(work.corpora, preparation_threads(config));
+  hash_corpora(plan.corpora, preparation_threads(config));
   create_folder(folder);
   remove_leftovers(folder);
   if (!spares_the_old) {
     discard(manifest_path(home));  // a damaged one
-    if (work.survey)
-      keep_tokenizers(config, work);  // now, so that an interruption does not lose the training
+    if (plan.survey)
+      keep_tokenizers(config, plan);  // now, so that an interruption does not lose the training
   }
 
   NewShards made;
   try {
-    made = write_shards(config, work, folder, findings, reporter);
+    made = write_shards(config, plan, folder, findings, reporter);
   } catch (const Error& error) {
     // After a full disk the finished shards are still good. After a fault in the text they are of no use.
     if (error.cause() == Cause::input) clear_away_unfinished(config, spares_the_old ? max_shards : 0);
@@ -140,33 +140,33 @@ Manifest rebuild_shards(const Config& config, Groundwork& work, Findings& findin
     }
     move_file(dropped_path(folder), dropped_path(home));
   }
-  keep_tokenizers(config, work);
+  keep_tokenizers(config, plan);
   made.scored.write(home, made.manifest);
   write_manifest(home, made.manifest);
   clear_away_unfinished(config, made.manifest.shards.size());
   return std::move(made.manifest);
 }
 
-Manifest refresh_shards(const Config& config, Groundwork& work, Findings& findings) {
+Manifest refresh_shards(const Config& config, DataPlan& plan, Findings& findings) {
   const fs::path home = config.run_folder().shards();
-  const Manifest& before = *work.run.manifest;
+  const Manifest& before = *plan.run.manifest;
   Manifest manifest = before;
-  if (!config.data.test_pairs && !work.corpora.test) {
+  if (!config.data.test_pairs && !plan.corpora.test) {
     manifest.test_text.reset();
     manifest.stats.test_pairs = 0;
     manifest.stats.test_dropped.clear();
   }
-  if (work.survey) work.survey->scored.measure(work.tokenizers.pair(), manifest.stats);
-  check_stats(config, work.corpora, manifest.stats, findings);
-  guard_data(config, work, manifest.data_identity, findings);
+  if (plan.survey) plan.survey->scored.measure(plan.tokenizers.pair(), manifest.stats);
+  check_stats(config, plan.corpora, manifest.stats, findings);
+  guard_data(config, plan, manifest.data_identity, findings);
   findings.throw_if_errors();
 
-  hash_corpora(work.corpora, preparation_threads(config));
-  require_unchanged(work.corpora);
-  record_origins(config, work, manifest);
-  keep_tokenizers(config, work);
-  if (work.survey) work.survey->scored.write(home, manifest);
-  if (work.survey || manifest.train != before.train || manifest.valid != before.valid ||
+  hash_corpora(plan.corpora, preparation_threads(config));
+  require_unchanged(plan.corpora);
+  record_origins(config, plan, manifest);
+  keep_tokenizers(config, plan);
+  if (plan.survey) plan.survey->scored.write(home, manifest);
+  if (plan.survey || manifest.train != before.train || manifest.valid != before.valid ||
       manifest.test != before.test)
     write_manifest(home, manifest);
   clear_away_unfinished(config, manifest.shards.size());

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/prepare/groundwork.h"
+#include "pipeline/prepare/inputs.h"
 
 namespace verto {
 
@@ -8,10 +8,10 @@ namespace verto {
 
 // Encodes the corpora into new shards. If the groundwork has no survey, the same pass checks the text.
 // Throws if `findings` then holds an error, and the run's earlier shards and tokenizers stand.
-Manifest rebuild_shards(const Config& config, Groundwork& work, Findings& findings, Reporter& reporter);
+Manifest rebuild_shards(const Config& config, DataPlan& plan, Findings& findings, Reporter& reporter);
 
 // Keeps the shards, and writes only what has changed around them: the validation text, the record of where
 // the corpora are, the copy of the tokenizers.
-Manifest refresh_shards(const Config& config, Groundwork& work, Findings& findings);
+Manifest refresh_shards(const Config& config, DataPlan& plan, Findings& findings);
 
 }  // namespace verto

@@ -28,22 +28,19 @@ void take_side(TokenizerPlan& plan, std::size_t side, const TokenizerPair& pair,
   plan.sides[side].take(side_of(pair, side), folder / (side == 0 ? names.source : names.target));
 }
 
-void plan_inherited(const Config& config, TokenizerPlan& plan, Findings& findings) {
+void plan_inherited(const Config& config, const ModelDescription& base, TokenizerPlan& plan) {
   plan.settings[init_from_key] = printable(config.train.init_from);
-  for (TokenizerSide& side : plan.sides) side = {.choice = {.key = init_from_key}, .is_given = true};
-  if (const std::optional<BaseModel> base_model = find_base_model(config, findings)) {
-    for (const std::size_t side : {0U, 1U})
-      take_side(plan, side, base_model->model.tokenizers, base_model->model.folder);
-  }
+  for (TokenizerChoice& side : plan.sides) side = {.key = init_from_key, .is_given = true};
+  for (const std::size_t side : {0U, 1U}) take_side(plan, side, base.tokenizers, base.folder);
 }
 
 // Tokenizer::load knows a file, and not the key that named it.
-void load_given(const Config& config, TokenizerSide& side, Findings& findings) {
-  const std::string file = side.choice.file;
+void load_given(const Config& config, TokenizerChoice& side, Findings& findings) {
+  const std::string file = side.file;
   Findings refusals;
   refusals.attempt([&] { side.take(Tokenizer::load(file), file); });
   for (const Diagnostic& refusal : refusals.all()) {
-    findings.add(refusal.at(config.origins.of(side.choice.key), "is " + file));
+    findings.add(refusal.at(config.origins.of(side.key), "is " + file));
   }
 }
 
@@ -60,8 +57,8 @@ void plan_given(const Config& config, TokenizerPlan& plan, Findings& findings) {
   for (const std::size_t index : {0U, 1U}) {
     if (files[index].empty()) continue;
     plan.settings[model_keys[index]] = printable(files[index]);
-    TokenizerSide& side = plan.sides[index];
-    side = {.choice = {.key = model_keys[index], .file = files[index]}, .is_given = true};
+    TokenizerChoice& side = plan.sides[index];
+    side = {.key = model_keys[index], .file = files[index], .is_given = true};
     load_given(config, side, findings);
   }
   if (config.tokenizer.joint == true && plan.is_complete() && !plan.is_joint()) {
@@ -126,8 +123,8 @@ std::optional<std::pair<std::string, std::string>> changed_setting(const Tokeniz
 void plan_trained(const Config& config, const std::optional<ModelDescription>& checkpoint,
                   TokenizerPlan& plan) {
   plan.settings.merge(training_settings(config.tokenizer, plan.trains_jointly));
-  for (TokenizerSide& side : plan.sides) {
-    if (!side.is_given) side.choice = {.key = vocab_size_key, .size = config.tokenizer.vocab_size};
+  for (TokenizerChoice& side : plan.sides) {
+    if (!side.is_given) side = {.key = vocab_size_key, .size = config.tokenizer.vocab_size};
   }
   const StoredTokenizers stored = read_stored_tokenizers(config.run_folder());
   if (!checkpoint && !stored.tokenizers) return;
@@ -141,7 +138,7 @@ void plan_trained(const Config& config, const std::optional<ModelDescription>& c
   for (const std::size_t side : {0U, 1U}) {
     if (plan.sides[side].is_given) continue;
     if (change) {
-      plan.sides[side].choice.retrained_because = Evidence{config.origins.of(change->first), change->second};
+      plan.sides[side].retrained_because = Evidence{config.origins.of(change->first), change->second};
     } else {
       take_side(plan, side, kept,
                 is_described && stored.tokenizers ? config.run_folder().tokenizer() : checkpoint->folder);
@@ -152,41 +149,41 @@ void plan_trained(const Config& config, const std::optional<ModelDescription>& c
 
 }  // namespace
 
-void TokenizerSide::take(const Tokenizer& found, const std::string& file) {
+void TokenizerChoice::take(const Tokenizer& found, const std::string& path) {
   tokenizer = found.with_reserved({});  // shards know nothing of a model's tags
-  choice.file = file;
-  choice.size = tokenizer->size();
-  choice.identity = found.identity();
+  file = path;
+  size = tokenizer->size();
+  identity = found.identity();
 }
 
 bool TokenizerPlan::needs_training() const {
   return std::ranges::any_of(sides,
-                             [](const TokenizerSide& side) { return !side.is_given && !side.tokenizer; });
+                             [](const TokenizerChoice& side) { return !side.is_given && !side.tokenizer; });
 }
 
 bool TokenizerPlan::is_joint() const {
   if (is_complete()) return pair().is_joint();
-  return trains_jointly ||
-         (sides[0].is_given && sides[1].is_given && sides[0].choice.file == sides[1].choice.file);
+  return trains_jointly || (sides[0].is_given && sides[1].is_given && sides[0].file == sides[1].file);
 }
 
 void TokenizerPlan::require_text(const std::string& text_identity) {
   if (trained_on.empty() || trained_on == text_identity) return;
   trained_on.clear();
-  for (TokenizerSide& side : sides) {
-    if (!side.is_given) side = {.choice = {.key = side.choice.key}};
+  for (TokenizerChoice& side : sides) {
+    if (!side.is_given) side = {.key = side.key};
   }
 }
 
-TokenizerPlan plan_tokenizers(const Config& config, const std::optional<ModelDescription>& checkpoint,
-                              Findings& findings) {
+TokenizerPlan plan_tokenizers(const RunState& run, Findings& findings) {
+  const Config& config = run.config;
   TokenizerPlan plan;
   if (config.inherits_tokenizers) {
-    plan_inherited(config, plan, findings);
+    plan_inherited(config, run.base_model->model, plan);
     return plan;
   }
   plan_given(config, plan, findings);
-  if (plan.needs_training()) plan_trained(config, checkpoint, plan);
+  if (plan.needs_training())
+    plan_trained(config, run.checkpoint ? std::optional(run.checkpoint->model) : std::nullopt, plan);
   return plan;
 }
 

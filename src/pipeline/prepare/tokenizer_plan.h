@@ -6,22 +6,28 @@
 #include <string>
 
 #include "model/model_folder.h"
-#include "pipeline/prepare/assessment.h"
+#include "pipeline/config/run_state.h"
 #include "tokenizer/tokenizer.h"
 
 namespace verto {
 
-struct TokenizerSide {
-  TokenizerChoice choice;
+// The tokenizer that a config means for one side.
+struct TokenizerChoice {
+  std::string key;   // the setting that decides it: "tokenizer.target_model", "tokenizer.vocab_size", ...
+  std::string file;  // where it is; empty if it has yet to be trained
+  std::optional<std::int64_t> size;  // unset if it cannot be known, as after an error
+  std::string identity;              // empty unless the tokenizer exists
+  // Set when the run has a trained tokenizer that the config no longer means: the setting that changed.
+  std::optional<Evidence> retrained_because;
   std::optional<Tokenizer> tokenizer;  // unset until it is trained, or if it could not be loaded
   bool is_given = false;               // by the user or by train.init_from, and so never trained
 
-  void take(const Tokenizer& found, const std::string& file);
+  void take(const Tokenizer& found, const std::string& path);
 };
 
 // The tokenizers that a config means: given ones, the run's own, or ones still to be trained.
 struct TokenizerPlan {
-  std::array<TokenizerSide, 2> sides;  // source, target
+  std::array<TokenizerChoice, 2> sides;  // source, target
   bool trains_jointly = false;
   std::map<std::string, std::string> settings;  // those that decide the tokenizers, by full key
   // The text that the run's own tokenizers learned from. Empty if that does not matter: none is in use, or a
@@ -38,7 +44,6 @@ struct TokenizerPlan {
 };
 
 // Trains nothing and reads no corpus.
-TokenizerPlan plan_tokenizers(const Config& config, const std::optional<ModelDescription>& checkpoint,
-                              Findings& findings);
+TokenizerPlan plan_tokenizers(const RunState& run, Findings& findings);
 
 }  // namespace verto

@@ -21,7 +21,7 @@ std::size_t bytes_in(const std::vector<TokenizerText>& texts) {
 // A joint tokenizer serves both sides; otherwise the tokenizers are those of the lacking sides, in order.
 void fill_plan(TokenizerPlan& plan, const std::vector<Tokenizer>& trained) {
   std::size_t next = 0;
-  for (TokenizerSide& side : plan.sides) {
+  for (TokenizerChoice& side : plan.sides) {
     if (!side.is_given) side.take(trained.at(plan.trains_jointly ? 0 : next++), "");
   }
 }
@@ -88,9 +88,9 @@ std::optional<TokenizerPair> tokenizers_for_estimates(const Config& config,
     return plan.is_complete() ? std::optional(plan.pair()) : std::nullopt;
   }
   std::size_t next = 0;
-  for (TokenizerSide& side : plan.sides) {
+  for (TokenizerChoice& side : plan.sides) {
     if (!side.is_given)
-      side.choice.size = estimate_vocab_size(texts[plan.trains_jointly ? 0 : next++], config.tokenizer);
+      side.size = estimate_vocab_size(texts[plan.trains_jointly ? 0 : next++], config.tokenizer);
   }
   reporter.progress({"estimating lengths in pieces", std::nullopt, ""});
   TokenizerPlan stand_in = plan;

@@ -18,7 +18,6 @@
 #include "pipeline/run/conclusion.h"
 #include "pipeline/run/resumption.h"
 #include "training/distributed/step_command.h"
-#include "training/recovery.h"
 #include "training/trainer.h"
 #include "training/validator.h"
 #include "translate/familiarity.h"
@@ -39,7 +38,7 @@ std::vector<std::string> sample_of_sources(const PairStore& pairs, const Tokeniz
   return sources;
 }
 
-ModelInfo model_info(const TrainPlan& train_plan, const PreparedData& data, const PairStore& pairs,
+ModelInfo model_info(const TrainPlan& train_plan, const Dataset& data, const PairStore& pairs,
                      const ValidationText& validation) {
   const Config& config = train_plan.config;
   const DataStats& stats = data.manifest.stats;
@@ -58,7 +57,7 @@ ModelInfo model_info(const TrainPlan& train_plan, const PreparedData& data, cons
                  .data_identity = data.manifest.data_identity,
                  .preparation = data.manifest.preparation};
   describe_tags(train_plan, info);
-  return info;
+  return train_plan.base_model ? with_inherited_knowledge(info, train_plan.base_model->model.info) : info;
 }
 
 void start_weights(const TrainPlan& train_plan, const TokenizerPair& tokenizers, std::span<float> weights,
@@ -68,7 +67,7 @@ void start_weights(const TrainPlan& train_plan, const TokenizerPair& tokenizers,
   const std::string& init_from = train_plan.config.train.init_from;
   if (init_from.empty()) return;
   const CarriedPieces carried =
-      carry_weights_over(load_model(find_model_folder(init_from)), table, tokenizers, weights);
+      carry_weights_over(load_model(train_plan.base_model->model.folder), table, tokenizers, weights);
   reporter.say(
       fmt::format("starting from {}, with embeddings for {} of {} source pieces and {} of {} target pieces",
                   init_from, format_count(carried.source), format_count(tokenizers.source.size()),
@@ -181,7 +180,7 @@ DeviceChoice choose_training_device(const Config& config) {
   return libtorch_inference().choose_device(config.train.device, config.origins.of("train.device"));
 }
 
-TrainResult train_prepared(const TrainPlan& train_plan, const PreparedData& data, RunReporter& reporter,
+TrainResult train_prepared(const TrainPlan& train_plan, const Dataset& data, RunReporter& reporter,
                            const std::function<bool()>& should_stop, WorkerGroup& group) {
   const std::size_t reported_by_checks = reporter.reported().size();
   const Config& config = train_plan.config;
@@ -190,17 +189,17 @@ TrainResult train_prepared(const TrainPlan& train_plan, const PreparedData& data
 
   const ShardSet shards(run.shards(), data.manifest);
   const ValidationText validation = read_validation_text(run.shards(), data.manifest);
-  const ModelInfo info = with_inherited_knowledge(model_info(train_plan, data, shards, validation), config);
+  const ModelInfo info = model_info(train_plan, data, shards, validation);
   const TokenizerPair tokenizers = with_tag_ids(data.tokenizers, info);
   const Validator validator(validation, validation_tags(config.data, data.manifest.stats), tokenizers, info);
-  const std::optional<CheckpointDescription> checkpoint = recover_checkpoint(run, reporter);
+  const std::optional<CheckpointDescription>& checkpoint = train_plan.checkpoint;
+  Workers& workers = *group.workers;
   const TrainingState state =
-      starting_state(checkpoint, config, data.manifest, validator, group.host.workers, reporter);
+      starting_state(checkpoint, config, data.manifest, validator, workers.rank().count, reporter);
   Assignment assignment = assignment_for(train_plan, data.manifest, validator, state.position);
   assignment.tokenizers = data.tokenizers;
-  Workers& workers = *group.workers;
   BatchStream stream = open_stream(workers, assignment, shards);
-  assignment.settings.placement = choose_placement(config, group.host.workers, reporter);
+  assignment.settings.placement = choose_placement(config, workers.rank().count, reporter);
 
   send_command(workers, {StepCommand::Kind::start});
   group.has_started = true;

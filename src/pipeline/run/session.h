@@ -5,7 +5,7 @@
 #include "pipeline/plan/train_plan.h"
 #include "pipeline/prepare/prepare.h"
 #include "pipeline/run/run_reporter.h"
-#include "pipeline/run/worker_group.h"
+#include "training/distributed/worker_group.h"
 #include "verto/train.h"
 
 namespace verto {
@@ -14,7 +14,7 @@ DeviceChoice choose_training_device(const Config& config);
 
 // Builds or restores the model, and trains it. The review is exact and found no error, and the caller
 // holds the RunLock. Sets the team's other workers to work and, unless it throws, dismisses them.
-TrainResult train_prepared(const TrainPlan& train_plan, const PreparedData& data, RunReporter& reporter,
+TrainResult train_prepared(const TrainPlan& train_plan, const Dataset& data, RunReporter& reporter,
                            const std::function<bool()>& should_stop, WorkerGroup& group);
 
 }  // namespace verto

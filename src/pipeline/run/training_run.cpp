@@ -4,6 +4,7 @@
 #include <malloc.h>
 
 #include "pipeline/config/config.h"
+#include "pipeline/plan/check_run.h"
 #include "pipeline/plan/train_plan.h"
 #include "pipeline/prepare/prepare.h"
 #include "pipeline/run/run_reporter.h"
@@ -13,12 +14,12 @@
 namespace verto {
 namespace {
 
-TrainPlan sound_plan(const Config& config, const Host& host, Findings findings, RunReporter& reporter) {
-  TrainPlan train_plan = review_run(config, findings, reporter, host);
-  findings.throw_if_errors();
-  // Warnings about the run's length wait for exact figures.
-  if (train_plan.data.state == ShardState::current) reporter.settle(findings);
-  return train_plan;
+Host host_of(const WorkerGroup& group) {
+  Host host = Host::this_machine();
+  host.workers = group.workers->rank().count;
+  host.memory = group.memory;
+  host.cores = group.cores;
+  return host;
 }
 
 class CallbackReporter : public Reporter {
@@ -42,8 +43,7 @@ TrainResult run_training(const std::filesystem::path& config_path, const std::ve
                          Reporter& console, const std::function<bool()>& should_stop, WorkerGroup& group) {
   Findings loading;
   const Config config = load_config(config_path, overrides, loading);
-  Findings findings(config.allow);
-  findings.add(loading.all());
+  const Host host = host_of(group);
   const RunFolder run = config.run_folder();
   RunReporter reporter(console, config.allow);
   reporter.log_only(fmt::format("verto {} train {}", version(), config_path.string()));
@@ -56,17 +56,34 @@ TrainResult run_training(const std::filesystem::path& config_path, const std::ve
   };
   if (!config.run_dir.empty() && is_file(run.log())) take_run();
   try {
-    TrainPlan train_plan = sound_plan(config, group.host, findings, reporter);
+    RunState state;
+    const auto check = [&] {
+      Findings findings = loading;
+      state = open_run(config, findings, Verify::wholly);
+      CheckedRun checked = check_run(state, host, findings, reporter);
+      findings.throw_if_errors();
+      // Warnings about the run's length wait for exact stats.
+      if (checked.plan.data.state == ShardState::current) reporter.settle(findings);
+      return checked;
+    };
+    CheckedRun checked = check();
     // A GPU that was asked for and cannot be used is refused before hours of preparation.
     if (config.train.device == Device::cuda) choose_training_device(config);
-    if (!lock) take_run();
-    const PreparedData data = prepare_data(config, train_plan.data, reporter);
-    if (train_plan.data.state != ShardState::current) {
-      train_plan = sound_plan(config, group.host, findings, reporter);
+    if (!lock) {
+      take_run();
+      if (state.is_outdated()) checked = check();
+    }
+    const Dataset dataset = prepare(std::move(checked.data), reporter);
+    if (checked.plan.data.state != ShardState::current) {
+      Findings& findings = checked.before_data;
+      findings.add(dataset.diagnostics);
+      checked.plan = plan_training(state, dataset.summary, host, findings);
+      reporter.settle(findings);
       ::malloc_trim(0);  // the tokenizer's training leaves much freed memory behind
     }
-    reporter.say(to_string(*train_plan.summary));
-    return train_prepared(train_plan, data, reporter, should_stop, group);
+    for (const DamagedCheckpoint& damaged : state.damaged_checkpoints) set_aside_checkpoint(damaged.folder);
+    reporter.say(to_string(*checked.plan.summary));
+    return train_prepared(checked.plan, dataset, reporter, should_stop, group);
   } catch (const std::exception& failure) {
     reporter.log_only(failure.what());
     throw;

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "common/reporter.h"
-#include "pipeline/run/worker_group.h"
+#include "training/distributed/worker_group.h"
 #include "verto/train.h"
 
 namespace verto {

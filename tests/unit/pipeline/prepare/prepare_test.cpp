@@ -123,9 +123,9 @@ TEST_F(Preparing, OneSentenceLeavesNothingToValidateOn) {
 
 TEST_F(Preparing, ACorpusThatGrowsMeanwhileIsRefused) {
   config_.data.train = {corpus("train", toy_corpus(100))};
-  const DataAssessment assessment = assess();
+  const DataPlan planned = plan();
   corpus("train", toy_corpus(101));
-  EXPECT_TRUE(refuses([&] { prepare_data(config_, assessment, transcript_); }, "corpus-being-written"));
+  EXPECT_TRUE(refuses([&] { verto::prepare(planned, transcript_); }, "corpus-being-written"));
   EXPECT_TRUE(std::filesystem::is_empty(shards()));
 }
 
@@ -143,7 +143,7 @@ TEST_F(Preparing, TakesUpAnInterruptedPassOnlyForTheSameRecipe) {
   const std::string dropped = folder_.read("run/shards/dropped.tsv");
 
   config_.run_dir = folder_ / "resumed";
-  EXPECT_THROW(prepare_data(config_, interrupter), std::runtime_error);
+  EXPECT_THROW(verto::prepare(run(), interrupter), std::runtime_error);
   std::filesystem::copy(folder_ / "resumed", folder_ / "other", std::filesystem::copy_options::recursive);
   folder_.flip_byte("resumed/shards/00004.shard", 2000);
   prepare();

@@ -45,11 +45,18 @@ class Preparing : public ::testing::Test {
             .target = folder_.write_lines(name + ".de", text.target)};
   }
 
-  PreparedData prepare() { return prepare_data(config_, transcript_); }
-  DataAssessment assess() {
-    findings_ = Findings(config_.allow);
-    return assess_data(config_, findings_, transcript_);
+  RunState run() {
+    Findings findings;
+    RunState state = open_run(config_, findings);
+    findings.throw_if_errors();
+    return state;
   }
+  Dataset prepare() { return verto::prepare(run(), transcript_); }
+  DataPlan plan() {
+    findings_ = Findings(config_.allow);
+    return plan_data(open_run(config_, findings_), findings_, transcript_);
+  }
+  DataSummary assess() { return plan().summary; }
   [[nodiscard]] std::filesystem::path shards() const { return config_.run_folder().shards(); }
 
   [[nodiscard]] std::vector<std::string> codes() const {

@@ -1,41 +1,15 @@
-#include "pipeline/run/worker.h"
+#include "pipeline/run/distributed_run.h"
 
 #include <fmt/ranges.h>
 
 #include <chrono>
 #include <thread>
 
-#include "data/shards/shard_set.h"
 #include "pipeline/run/training_run.h"
 #include "training/distributed/step_command.h"
 #include "verto/version.h"
 
 namespace verto {
-namespace {
-
-Manifest shared_manifest(const Assignment& assignment, int rank) {
-  const bool is_there = is_file(manifest_path(assignment.shards));
-  Manifest manifest = is_there ? read_manifest(assignment.shards) : Manifest();
-  if (manifest.data_identity == assignment.data_identity) return manifest;
-  throw Error(
-      Diagnostic::error("run-not-shared", "a worker cannot see the prepared data")
-          .at(assignment.shards.string(),
-              fmt::format("{} on the host of worker {}", is_there ? "holds other data" : "is missing", rank))
-          .fixed_by("put run_dir on a file system that every host has at the same path"));
-}
-
-int follow_first_worker(Workers& workers, const std::function<bool()>& should_stop) {
-  const StepCommand command = receive_command(workers, /*was_asked_to_stop=*/false);
-  if (command.kind == StepCommand::Kind::end) return static_cast<int>(command.number);
-  Assignment assignment;
-  share_assignment(workers, assignment);
-  const ShardSet shards(assignment.shards, shared_manifest(assignment, workers.rank().index));
-  BatchStream stream = open_stream(workers, assignment, shards);
-  const std::unique_ptr<TrainingBackend> backend = start_backend(workers, assignment, {});
-  return follow_commands(workers, *backend, stream, should_stop);
-}
-
-}  // namespace
 
 int run_worker(const GroupLaunch& launch, const std::filesystem::path& config_path,
                const std::vector<std::string>& overrides, Reporter& console,

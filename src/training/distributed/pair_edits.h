@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/run/worker_group.h"
+#include "training/distributed/worker_group.h"
 
 namespace verto {
 

@@ -1,4 +1,4 @@
-#include "pipeline/run/worker_group.h"
+#include "training/distributed/worker_group.h"
 
 #include <fmt/format.h>
 
@@ -6,8 +6,11 @@
 #include <nlohmann/json.hpp>
 #include <type_traits>
 
+#include "common/files.h"
+#include "data/shards/shard_set.h"
 #include "model/architecture_json.h"
-#include "pipeline/run/pair_edits.h"
+#include "training/distributed/pair_edits.h"
+#include "training/distributed/step_command.h"
 
 namespace verto {
 namespace {
@@ -48,14 +51,25 @@ std::int64_t least_among(Workers& workers, std::int64_t own) {
   return static_cast<std::int64_t>(std::ranges::min(gather(workers, static_cast<double>(own))));
 }
 
+Manifest shared_manifest(const Assignment& assignment, int rank) {
+  const bool is_there = is_file(manifest_path(assignment.shards));
+  Manifest manifest = is_there ? read_manifest(assignment.shards) : Manifest();
+  if (manifest.data_identity == assignment.data_identity) return manifest;
+  throw Error(
+      Diagnostic::error("run-not-shared", "a worker cannot see the prepared data")
+          .at(assignment.shards.string(),
+              fmt::format("{} on the host of worker {}", is_there ? "holds other data" : "is missing", rank))
+          .fixed_by("put run_dir on a file system that every host has at the same path"));
+}
+
 }  // namespace
 
 WorkerGroup form_group(Workers& workers, const std::string& command) {
   const Rank rank = workers.rank();
   WorkerGroup group{.workers = &workers};
-  group.host.workers = rank.count;
-  group.host.memory = least_among(workers, group.host.memory / rank.count_on_host);
-  group.host.cores = least_among(workers, std::max<std::int64_t>(group.host.cores / rank.count_on_cores, 1));
+
+  group.memory = least_among(workers, group.memory / rank.count_on_host);
+  group.cores = least_among(workers, std::max<std::int64_t>(group.cores / rank.count_on_cores, 1));
 
   const std::vector<double> differs = gather(workers, shared_sequence(workers, command) == command ? 0 : 1);
   if (const auto other = std::ranges::find(differs, 1); other != differs.end() && rank.is_first()) {
@@ -115,6 +129,17 @@ BatchStream open_stream(Workers& workers, const Assignment& assignment, const Pa
           {workers.rank().index, workers.rank().count,
            [&workers](std::span<float> values) { workers.sum(values); }},
           pair_edit_for(assignment)};
+}
+
+int follow_first_worker(Workers& workers, const std::function<bool()>& should_stop) {
+  const StepCommand command = receive_command(workers, /*was_asked_to_stop=*/false);
+  if (command.kind == StepCommand::Kind::end) return static_cast<int>(command.number);
+  Assignment assignment;
+  share_assignment(workers, assignment);
+  const ShardSet shards(assignment.shards, shared_manifest(assignment, workers.rank().index));
+  BatchStream stream = open_stream(workers, assignment, shards);
+  const std::unique_ptr<TrainingBackend> backend = start_backend(workers, assignment, {});
+  return follow_commands(workers, *backend, stream, should_stop);
 }
 
 }  // namespace verto

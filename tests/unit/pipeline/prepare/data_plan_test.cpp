@@ -16,18 +16,18 @@ TEST_F(Assessing, WritesNothingAndForetellsASmallCorpusExactly) {
   config_.data.valid.reset();
   config_.data.drop_duplicates = true;
   config_.data.max_length = 14;
-  const DataAssessment before = assess();
+  const DataSummary before = assess();
   EXPECT_FALSE(std::filesystem::exists(config_.run_dir));
   EXPECT_EQ(before.state, ShardState::missing);
-  EXPECT_TRUE(before.is_estimate);
+  EXPECT_TRUE(before.is_estimate());
   const Manifest manifest = prepare().manifest;
   EXPECT_EQ(before.stats, manifest.stats);
   EXPECT_EQ(manifest.stats.dropped.size(), 3U);
 
   transcript_.passes = 0;
-  const DataAssessment after = assess();
+  const DataSummary after = assess();
   EXPECT_EQ(after.state, ShardState::current);
-  EXPECT_FALSE(after.is_estimate);
+  EXPECT_FALSE(after.is_estimate());
   EXPECT_EQ(after.stats, manifest.stats);
   EXPECT_EQ(after.data_identity, manifest.data_identity);
   EXPECT_EQ(transcript_.passes, 0);
@@ -48,13 +48,14 @@ TEST_F(Assessing, EstimatesALargeCorpusClosely) {
 TEST_F(Assessing, SparesPreparationItsPassAndItsTraining) {
   config_.data.train = {corpus("train", toy_corpus(200))};
   config_.tokenizer.source_model.clear();
-  const DataAssessment assessment = assess();
+  const DataPlan planned = plan();
   transcript_.passes = 0;
-  const PreparedData prepared = prepare_data(config_, assessment, transcript_);
-  EXPECT_EQ(prepared.tokenizers.target.identity(), assessment.target_tokenizer.identity);
+  const Dataset prepared = verto::prepare(planned, transcript_);
+  EXPECT_EQ(prepared.tokenizers.target.identity(), planned.summary.target_tokenizer.identity);
   EXPECT_EQ(transcript_.passes, 1);
   EXPECT_EQ(transcript_.text, "");
-  EXPECT_FALSE(prepare_data(config_, assessment, transcript_).is_new);
+  EXPECT_TRUE(planned.run.is_outdated());
+  EXPECT_FALSE(run().is_outdated());
 
   config_.run_dir = folder_ / "direct";
   EXPECT_EQ(prepare().manifest.shards, prepared.manifest.shards);
@@ -89,7 +90,7 @@ TEST_F(Assessing, RepeatsTheChecksOnTextFromTheManifest) {
 
 TEST_F(Assessing, SaysWhichTokenizerEachSideMeans) {
   config_.data.train = {corpus("train", toy_corpus(100))};
-  const DataAssessment joint = assess();
+  const DataSummary joint = assess();
   EXPECT_TRUE(joint.is_joint);
   EXPECT_EQ(joint.target_tokenizer.key, "tokenizer.source_model");
   EXPECT_EQ(joint.target_tokenizer.file, config_.tokenizer.source_model);
@@ -97,7 +98,7 @@ TEST_F(Assessing, SaysWhichTokenizerEachSideMeans) {
 
   config_.tokenizer.joint = false;
   config_.tokenizer.vocab_size = 300;
-  const DataAssessment separate = assess();
+  const DataSummary separate = assess();
   EXPECT_FALSE(separate.is_joint);
   EXPECT_EQ(separate.source_tokenizer.identity, toy_text_tokenizer().identity());
   EXPECT_EQ(separate.target_tokenizer.key, "tokenizer.vocab_size");
@@ -121,7 +122,7 @@ TEST_F(Assessing, RepeatsSeedsAndAFittedSizeSpelledOutChangeNothing) {
   EXPECT_EQ(assess().state, ShardState::current);
 
   config_.tokenizer.type = TokenizerType::bpe;
-  const DataAssessment stale = assess();
+  const DataSummary stale = assess();
   EXPECT_EQ(stale.state, ShardState::stale);
   ASSERT_EQ(stale.reasons.size(), 1U);
   EXPECT_TRUE(

@@ -10,7 +10,6 @@
 #include "data/batching/batch_stream.h"
 #include "data/transforms/recasing.h"
 #include "data/transforms/subword_sampling.h"
-#include "pipeline/plan/workload.h"
 #include "training/backend.h"
 #include "training/distributed/workers.h"
 #include "training/memory_probe.h"
@@ -24,8 +23,10 @@ inline constexpr int stopped_on_request = 128 + 15;
 // The workers of a run, as the first one sees them.
 struct WorkerGroup {
   Workers* workers = &lone_worker();
-  Host host = Host::this_machine();  // the least that any worker has to itself
-  bool has_started = false;          // until then, the others only wait for an order
+  // What each worker has of its machine.
+  std::int64_t memory = available_memory();
+  std::int64_t cores = available_cores();  // the least that any worker has to itself
+  bool has_started = false;                // until then, the others only wait for an order
 };
 
 // All that a worker needs to take steps, besides the tensors. The first worker settles it.
@@ -67,5 +68,8 @@ std::unique_ptr<TrainingBackend> start_backend(
 
 // This worker's shares of the updates.
 BatchStream open_stream(Workers& workers, const Assignment& assignment, const PairStore& store);
+
+// All that a worker other than the first does. Returns its exit status.
+int follow_first_worker(Workers& workers, const std::function<bool()>& should_stop);
 
 }  // namespace verto

@@ -1,4 +1,4 @@
-#include "pipeline/run/pair_edits.h"
+#include "training/distributed/pair_edits.h"
 
 #include <algorithm>
 
