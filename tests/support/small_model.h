@@ -26,8 +26,8 @@ inline Architecture odd_architecture() {
           .target_end = 2};
 }
 
-// Between them, every choice that an architecture has.
-inline std::vector<Architecture> varied_architectures() {
+// Between them, every choice that the hand-written training pass supports.
+inline std::vector<Architecture> core_architectures() {
   std::vector<Architecture> all(3, odd_architecture());
   all[1].norm = NormPlacement::post;
   all[1].activation = Activation::swish;
@@ -39,6 +39,16 @@ inline std::vector<Architecture> varied_architectures() {
   all[2].tie_embeddings = Tying::none;
   all[2].position_layout = PositionLayout::interleaved;
   all[2].output_bias = false;
+  return all;
+}
+
+// Those, and every further feature.
+inline std::vector<Architecture> varied_architectures() {
+  std::vector<Architecture> all = core_architectures();
+  Architecture& modern = all.emplace_back(odd_architecture());
+  modern.norm_type = NormType::rms;
+  modern.gated = true;
+  modern.activation = Activation::swish;
   return all;
 }
 

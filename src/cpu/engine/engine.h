@@ -14,7 +14,7 @@ namespace verto {
 
 // Other models are run by LibTorch.
 inline bool engine_supports(const Architecture& architecture) {
-  return unsupported_features(architecture).empty();
+  return unsupported_features(architecture, {"norm_type", "gated"}).empty();
 }
 
 // Packs the weights as it reads them, so that a float32 copy of the whole never exists.

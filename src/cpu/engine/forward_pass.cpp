@@ -130,6 +130,7 @@ void ForwardPass::feed_forward(const FeedForward& body) {
   begin_packing(body.size);
   for (std::size_t row = 0; row < rows_; ++row) {
     activate(projected_[row], packed_depth_);
+    if (body.gated) kernels_.multiply(projected_[row], projected_[row] + body.size, packed_depth_);
     pack(row, projected_[row]);
   }
 }
@@ -143,8 +144,12 @@ void ForwardPass::pack_stream(const Norm* norm) {
 }
 
 void ForwardPass::normalize(float* out, const float* in, const Norm& norm) const {
-  kernels_.normalize(out, in, weights_.vector(norm.gain), weights_.vector(*norm.bias),
-                     static_cast<float>(norm.epsilon), width_);
+  const auto epsilon = static_cast<float>(norm.epsilon);
+  if (norm.type == NormType::rms) {
+    kernels_.rms_normalize(out, in, weights_.vector(norm.gain), epsilon, width_);
+  } else {
+    kernels_.normalize(out, in, weights_.vector(norm.gain), weights_.vector(*norm.bias), epsilon, width_);
+  }
 }
 
 // The query is at the start of the projected row.

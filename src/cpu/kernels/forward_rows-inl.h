@@ -23,6 +23,16 @@ inline void normalize_row(float* out, const float* in, const float* gain, const 
   normalize(out, in, gain, bias, epsilon, {out, &inverse_deviation}, size);
 }
 
+inline void rms_normalize_row(float* out, const float* in, const float* gain, float epsilon,
+                              std::size_t size) {
+  Vector squares = splat(0);
+  for_vectors(size, [&](auto part) HWY_ATTR { squares = hn::MulAdd(part.load(in), part.load(in), squares); });
+  const Vector scale = splat(1 / std::sqrt((sum_of(squares) / static_cast<float>(size)) + epsilon));
+  for_vectors(size, [&](auto part) HWY_ATTR {
+    part.store(hn::Mul(hn::Mul(part.load(in), scale), part.load(gain)), out);
+  });
+}
+
 inline void relu_row(float* values, std::size_t size) {
   // Unlike a maximum, this lets a value that is not a number through.
   for_vectors(size, [&](auto part) HWY_ATTR {

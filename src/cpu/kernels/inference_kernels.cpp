@@ -25,6 +25,8 @@ const InferenceKernels* inference_table() {
                                           .int8 = arithmetic_of<IntegerProduct>(),
                                           .int8_by_quads = arithmetic_of<ProductByQuads>(),
                                           .normalize = normalize_row,
+                                          .rms_normalize = rms_normalize_row,
+                                          .multiply = multiply,
                                           .relu = relu_row,
                                           .gelu = gated_row<NormalGate>,
                                           .swish = gated_row<LogisticGate>,

@@ -67,6 +67,8 @@ struct InferenceKernels {
   // `out` may be `in`.
   void (*normalize)(float* out, const float* in, const float* gain, const float* bias, float epsilon,
                     std::size_t size);
+  void (*rms_normalize)(float* out, const float* in, const float* gain, float epsilon, std::size_t size);
+  void (*multiply)(float* values, const float* factors, std::size_t size);
   void (*relu)(float* values, std::size_t size);
   void (*gelu)(float* values, std::size_t size);
   void (*swish)(float* values, std::size_t size);

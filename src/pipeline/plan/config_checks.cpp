@@ -42,7 +42,7 @@ void check_heads(const Config& config, Findings& findings) {
                    .at(config.origins.of("model.width"), fmt::format("is {}", width))
                    .at(config.origins.of("model.heads"), fmt::format("is {}", heads))
                    .fixed_by(fmt::format("set model.width to {} (head size {}), or "
-                                         "model.architecture.heads to {} (head size "
+                                         "model.heads to {} (head size "
                                          "{}); GPUs are fastest with a head size divisible by {}",
                                          good_width, good_width / heads, good_heads, width / good_heads,
                                          head_size_multiple),

@@ -69,7 +69,7 @@ TEST(Gradient, HandWrittenEqualsAutomaticOnEveryInstructionSet) {
   at::set_num_threads(1);
   const Update update = random_update(60, 60);
   ASSERT_GT(update.target_tokens, 512) << "the output layer should need two tiles";
-  for (const Architecture& architecture : varied_architectures()) {
+  for (const Architecture& architecture : core_architectures()) {
     const PassResult expected = automatic(architecture, update);
     for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
       SCOPED_TRACE(hwy::TargetName(target));
@@ -83,7 +83,7 @@ TEST(Gradient, HandWrittenEqualsAutomaticOnEveryInstructionSet) {
 TEST(Gradient, OfTheConsistencyLossEqualsAutomaticOnEveryInstructionSet) {
   const Update update = random_update(30, 30);
   ASSERT_GT(update.target_tokens, 256) << "the output layer should need two tiles";
-  for (const Architecture& architecture : varied_architectures()) {
+  for (const Architecture& architecture : core_architectures()) {
     const PassResult expected = automatic(architecture, update, 2.5);
     for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
       SCOPED_TRACE(hwy::TargetName(target));
@@ -107,7 +107,7 @@ TEST(Gradient, IsTheSameWithEitherMatrixProduct) {
 
 TEST(Gradient, InBfloat16IsCloseToFloat32AndRepeatsExactly) {
   const Update update = random_update(40, 40);
-  for (const Architecture& architecture : varied_architectures()) {
+  for (const Architecture& architecture : core_architectures()) {
     const auto rounded = [&] {
       return hand_written(architecture, update, 2, some_step, 0, {lend_runtime(), Precision::bfloat16});
     };
