@@ -16,6 +16,7 @@ include(cmake/dependencies.cmake)
 include(cmake/cuda.cmake)
 include(cmake/folders.cmake)
 include(cmake/presets.cmake)
+include(cmake/protobuf.cmake)
 
 add_subdirectory(src)
 verto_embed_presets(verto_pipeline)

@@ -13,6 +13,8 @@ find_package(indicators REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(sentencepiece REQUIRED IMPORTED_TARGET sentencepiece)
+pkg_check_modules(protobuf REQUIRED IMPORTED_TARGET protobuf-lite absl_crc32c)
+find_program(VERTO_PROTOC protoc REQUIRED)
 
 if(VERTO_WITH_LIBTORCH)
   # A CUDA build of LibTorch asks which GPUs to compile for, and guesses badly without one. Verto has no

@@ -2,7 +2,7 @@
 
 verto_folder(common EXPOSES fmt::fmt nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS}
              LINKS PkgConfig::xxhash indicators::indicators ICU::uc ZLIB::ZLIB LibArchive::LibArchive LibXml2::LibXml2)
-verto_folder(tokenizer USES common LINKS PkgConfig::sentencepiece ICU::uc)
+verto_folder(tokenizer USES common LINKS PkgConfig::sentencepiece PkgConfig::protobuf ICU::uc)
 verto_folder(metrics USES common LINKS ICU::uc)
 verto_folder(data USES tokenizer LINKS ICU::uc LibXml2::LibXml2)
 verto_folder(search USES common)
@@ -13,13 +13,15 @@ verto_folder(training USES translate metrics WITHOUT distributed/mpi)
 if(VERTO_WITH_LIBTORCH)
   verto_folder(libtorch SHARED USES training EXPOSES torch OpenMP::OpenMP_CXX WITHOUT cuda)
 endif()
-verto_folder(pipeline USES training LINKS yaml-cpp::yaml-cpp ICU::uc)
-verto_folder(convert USES pipeline)
+verto_folder(pipeline USES training LINKS yaml-cpp::yaml-cpp PkgConfig::protobuf ICU::uc)
+verto_folder(convert USES pipeline LINKS LibArchive::LibArchive)
 verto_folder(cli PROGRAM verto USES convert LINKS CLI11::CLI11)
 
 add_library(verto_run ALIAS verto_pipeline) # its name in docs/library.md
 set_property(SOURCE common/version.cpp PROPERTY COMPILE_DEFINITIONS VERTO_VERSION="${PROJECT_VERSION}")
 set_target_properties(verto PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+
+verto_use_proto(verto_pipeline "${CMAKE_CURRENT_SOURCE_DIR}/pipeline/report/events.proto")
 
 # Highway includes each of these again for every instruction set.
 file(GLOB kernel_sources cpu/kernels/*.cpp)

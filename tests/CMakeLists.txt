@@ -34,7 +34,7 @@ endforeach()
 
 # These also call the libraries themselves.
 target_link_libraries(cpu_tests PRIVATE hwy::hwy)
-target_link_libraries(tokenizer_tests PRIVATE PkgConfig::sentencepiece)
+target_link_libraries(tokenizer_tests PRIVATE PkgConfig::sentencepiece PkgConfig::protobuf)
 
 if(VERTO_WITH_LIBTORCH)
   verto_tests(system system verto_pipeline)

@@ -182,7 +182,7 @@ Json inspect_path(const fs::path& path, Findings& findings) {
   if ((stands_for_folder || stands_for_run) && is_file(path)) return inspect_folder(folder, findings);
   const bool is_named_as_tokenizer =
       path.extension() == ".model" || path.extension() == ".spm" || path.extension() == ".vocab";
-  if (is_file(path) && !is_named_as_tokenizer && !parse_model_proto(MappedFile(path).bytes())) {
+  if (is_file(path) && !is_named_as_tokenizer && !is_sentencepiece_model(MappedFile(path).bytes())) {
     throw nothing_to_inspect(path, "is neither a shard nor a SentencePiece model");
   }
   return labelled("tokenizer", path, facts_of(Tokenizer::load(path)));

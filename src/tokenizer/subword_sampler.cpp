@@ -1,11 +1,12 @@
 #include "tokenizer/subword_sampler.h"
 
+#include <sentencepiece_model.pb.h>
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
 
 #include "tokenizer/library.h"
-#include "tokenizer/model_proto.h"
 #include "tokenizer/vocabulary.h"
 #include "verto/diagnostic.h"
 
@@ -16,12 +17,6 @@ constexpr int splits_per_word = 16;
 
 // Text without spaces is taken in stretches of this many pieces, or a sentence would have only those splits.
 constexpr std::size_t most_word_pieces = 4;
-
-// Fields of sentencepiece_model.proto. The first is the unknown piece, which a model must have. The second is
-// a normalizer that neither adds, removes nor escapes spaces, since the pieces are normalized already.
-using std::string_view_literals::operator""sv;
-constexpr std::string_view unknown_piece_record = "\x0a\x05\x0a\x01 \x18\x02"sv;
-constexpr std::string_view idle_normalizer_record = "\x1a\x06\x18\x00\x20\x00\x28\x00"sv;
 
 void require_listing(bool succeeded) {
   if (succeeded) return;
@@ -39,18 +34,25 @@ SubwordSampler::SubwordSampler(const Tokenizer& tokenizer, double smoothing)
       is_listed_(tokenizer.size()),
       starts_word_(tokenizer.size()) {
   const TokenIds forbidden = tokenizer.forbidden_ids();
-  std::string model(unknown_piece_record);
-  const ModelProto stored = parse_model_proto(tokenizer.model_bytes()).value();
-  for (const StoredPiece& piece : stored.pieces) {
-    const std::optional<TokenId> id = tokenizer.id_of(piece.text);
-    if (piece.kind != PieceKind::normal || piece.text == " " || !id) continue;
+  using Piece = sentencepiece::ModelProto::SentencePiece;
+  sentencepiece::ModelProto model;
+  Piece& unknown = *model.add_pieces();  // which a model must have
+  unknown.set_piece(" ");
+  unknown.set_type(Piece::UNKNOWN);
+  for (const Piece& piece : tokenizer.model().pieces()) {
+    const std::optional<TokenId> id = tokenizer.id_of(piece.piece());
+    if (piece.type() != Piece::NORMAL || piece.piece() == " " || !id) continue;
     if (id == tokenizer.end_id() || std::ranges::binary_search(forbidden, *id)) continue;
-    model += piece.record;
-    pieces_.push_back({*id, std::bit_cast<float>(piece.score_bits)});
+    *model.add_pieces() = piece;
+    pieces_.push_back({*id, piece.score()});
     is_listed_[*id] = true;
-    starts_word_[*id] = piece.text.starts_with(space_mark);
+    starts_word_[*id] = piece.piece().starts_with(space_mark);
   }
-  require_listing(lister_->LoadFromSerializedProto(model.append(idle_normalizer_record)).ok());
+  // The pieces are normalized already.
+  model.mutable_normalizer_spec()->set_add_dummy_prefix(false);
+  model.mutable_normalizer_spec()->set_remove_extra_whitespaces(false);
+  model.mutable_normalizer_spec()->set_escape_whitespaces(false);
+  require_listing(lister_->Load(model).ok());
 }
 
 SubwordSampler::~SubwordSampler() = default;

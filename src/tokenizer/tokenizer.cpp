@@ -1,8 +1,11 @@
 #include "tokenizer/tokenizer.h"
 
 #include <fmt/format.h>
+#include <sentencepiece_model.pb.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <ranges>
 
 #include "common/files.h"
@@ -15,25 +18,36 @@
 namespace verto {
 namespace {
 
-ModelProto load_into(sentencepiece::SentencePieceProcessor& processor, std::string_view bytes,
-                     const std::string& origin) {
+using sentencepiece::ModelProto;
+
+const ModelProto& load_into(sentencepiece::SentencePieceProcessor& processor, std::string_view bytes,
+                            const std::string& origin) {
   silence_sentencepiece();
-  std::optional<ModelProto> model = parse_model_proto(bytes);
-  if (!model || !processor.LoadFromSerializedProto(bytes).ok()) throw Error(not_a_tokenizer(bytes, origin));
-  return std::move(*model);
+  // A file that is cut between two pieces still loads, but has lost its normalizer.
+  if (!processor.LoadFromSerializedProto(bytes).ok() || !processor.model_proto().has_normalizer_spec())
+    throw Error(not_a_tokenizer(bytes, origin));
+  return processor.model_proto();
+}
+
+std::string_view algorithm_of(const ModelProto& model) {
+  return std::array{"unigram", "bpe", "word", "char"}.at(model.trainer_spec().model_type() - 1);
 }
 
 // Stored runs depend on this exact recipe.
 std::string identity_of(const ModelProto& model, const std::vector<std::string>& id_table) {
   Hasher hasher;
-  hasher.add_field(model.algorithm).add_number(model.space_is_suffix).add_number(std::ssize(model.pieces));
-  for (const StoredPiece& piece : model.pieces) {
-    hasher.add_field(piece.text).add_number(piece.score_bits).add_number(static_cast<int>(piece.kind));
+  hasher.add_field(algorithm_of(model))
+      .add_number(model.trainer_spec().treat_whitespace_as_suffix())
+      .add_number(model.pieces_size());
+  for (const auto& piece : model.pieces()) {
+    hasher.add_field(piece.piece())
+        .add_number(std::bit_cast<std::uint32_t>(piece.score()))
+        .add_number(piece.type());
   }
-  const StoredNormalizer& normalizer = model.normalizer;
-  hasher.add_field(normalizer.rules).add_number(normalizer.adds_space);
-  hasher.add_number(normalizer.removes_extra_spaces).add_number(normalizer.escapes_spaces);
-  hasher.add_field(model.denormalizer.rules);
+  const sentencepiece::NormalizerSpec& normalizer = model.normalizer_spec();
+  hasher.add_field(normalizer.precompiled_charsmap()).add_number(normalizer.add_dummy_prefix());
+  hasher.add_number(normalizer.remove_extra_whitespaces()).add_number(normalizer.escape_whitespaces());
+  hasher.add_field(model.denormalizer_spec().precompiled_charsmap());
   for (const std::string& piece : id_table) hasher.add_field(piece);
   return hasher.digest();
 }
@@ -42,9 +56,9 @@ std::string identity_of(const ModelProto& model, const std::vector<std::string>&
 Normalization spelling_of(const ModelProto& model) {
   constexpr std::size_t pieces_examined = 8000;
   std::int64_t lead = 0;  // of decomposed pieces over composed ones
-  for (const StoredPiece& piece : model.pieces | std::views::take(pieces_examined)) {
-    if (!is_normalized(piece.text, Normalization::nfc)) ++lead;
-    if (!is_normalized(piece.text, Normalization::nfd)) --lead;
+  for (const auto& piece : model.pieces() | std::views::take(pieces_examined)) {
+    if (!is_normalized(piece.piece(), Normalization::nfc)) ++lead;
+    if (!is_normalized(piece.piece(), Normalization::nfd)) --lead;
   }
   return lead > 0 ? Normalization::nfd : Normalization::nfc;
 }
@@ -70,9 +84,9 @@ struct Tokenizer::State {
         vocabulary(model, processor.bos_id(), processor.eos_id(), id_table, origin),
         identity(identity_of(model, id_table)) {
     for (const std::string& piece : reserved) vocabulary.add(piece, PieceKind::control);
-    for (const StoredPiece& piece : model.pieces) {
-      if (const auto id = piece.is_added() ? vocabulary.id_of(piece.text) : std::nullopt)
-        added.push_back(*id);
+    for (const auto& piece : model.pieces()) {
+      const bool is_added = piece.type() == ModelProto::SentencePiece::USER_DEFINED && piece.score() != 0;
+      if (const auto id = is_added ? vocabulary.id_of(piece.piece()) : std::nullopt) added.push_back(*id);
     }
   }
 
@@ -96,7 +110,7 @@ struct Tokenizer::State {
       next_code_point(word, end);
       if (vocabulary.id_of(word.substr(start, end - start))) return false;
     }
-    return !model.has_byte_fallback;
+    return !model.trainer_spec().byte_fallback();
   }
 
   // Text that SentencePiece does not know may still be in the id table, as a piece of the other language.
@@ -121,7 +135,8 @@ struct Tokenizer::State {
   std::vector<std::string> id_table;
   std::vector<std::string> reserved;
   sentencepiece::SentencePieceProcessor processor;
-  ModelProto model;
+  const ModelProto& model;
+
   Vocabulary vocabulary;
   std::string identity;
   TokenIds added;
@@ -194,9 +209,10 @@ std::optional<std::string> Tokenizer::text_of_pieces(std::string_view line) cons
   if (pieces.empty()) return std::nullopt;
   // The space that SentencePiece adds to each line tells its output from raw words that are also pieces.
   const ModelProto& model = state_->model;
-  const bool is_marked =
-      model.space_is_suffix ? pieces.back().ends_with(space_mark) : pieces.front().starts_with(space_mark);
-  if (model.normalizer.adds_space && !is_marked) return std::nullopt;
+  const bool is_marked = model.trainer_spec().treat_whitespace_as_suffix()
+                             ? pieces.back().ends_with(space_mark)
+                             : pieces.front().starts_with(space_mark);
+  if (model.normalizer_spec().add_dummy_prefix() && !is_marked) return std::nullopt;
   return state_->join(pieces);
 }
 
@@ -230,16 +246,19 @@ TokenIds Tokenizer::blank_ids() const {
   return state_->vocabulary.blank_ids();
 }
 std::string_view Tokenizer::algorithm() const {
-  return state_->model.algorithm;
+  return algorithm_of(state_->model);
 }
 std::string_view Tokenizer::normalizer() const {
-  return state_->model.normalizer.name;
+  return state_->model.normalizer_spec().name();
 }
 bool Tokenizer::has_byte_fallback() const {
-  return state_->model.has_byte_fallback;
+  return state_->model.trainer_spec().byte_fallback();
 }
 const std::string& Tokenizer::identity() const {
   return state_->identity;
+}
+const ModelProto& Tokenizer::model() const {
+  return state_->model;
 }
 const std::string& Tokenizer::model_bytes() const {
   return state_->bytes;

@@ -12,6 +12,10 @@
 #include "common/tokens.h"
 #include "tokenizer/normalization.h"
 
+namespace sentencepiece {
+class ModelProto;
+}  // namespace sentencepiece
+
 namespace verto {
 
 // A model with 250,000 pieces takes about 5 MB.
@@ -70,6 +74,7 @@ class Tokenizer {
 
   // A hash of the pieces, scores, normalizer and id table: not of the file.
   [[nodiscard]] const std::string& identity() const;
+  [[nodiscard]] const sentencepiece::ModelProto& model() const;
   [[nodiscard]] const std::string& model_bytes() const;
   [[nodiscard]] const std::vector<std::string>& id_table() const;
 

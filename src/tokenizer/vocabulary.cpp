@@ -1,6 +1,7 @@
 #include "tokenizer/vocabulary.h"
 
 #include <fmt/format.h>
+#include <sentencepiece_model.pb.h>
 #include <unicode/uchar.h>
 
 #include <algorithm>
@@ -50,11 +51,11 @@ bool is_invisible(std::string_view piece) {
 
 }  // namespace
 
-Vocabulary::Vocabulary(const ModelProto& model, int start, int end, const std::vector<std::string>& id_table,
-                       const std::string& origin)
+Vocabulary::Vocabulary(const sentencepiece::ModelProto& model, int start, int end,
+                       const std::vector<std::string>& id_table, const std::string& origin)
     : has_id_table_(!id_table.empty()) {
   if (id_table.empty()) {
-    for (const StoredPiece& piece : model.pieces) add(piece.text, piece.kind);
+    for (const auto& piece : model.pieces()) add(piece.piece(), static_cast<PieceKind>(piece.type()));
   } else {
     add_table(model, id_table, origin);
   }
@@ -62,13 +63,13 @@ Vocabulary::Vocabulary(const ModelProto& model, int start, int end, const std::v
   if (unknown == entries.end()) throw unusable_id_table(origin, "its unknown piece is not in the table");
   unknown_id = static_cast<TokenId>(unknown - entries.begin());
 
-  const std::string_view end_piece = end < 0 ? "</s>" : model.pieces[end].text;
+  const std::string_view end_piece = end < 0 ? "</s>" : std::string_view(model.pieces(end).piece());
   if (!control_id(end_piece)) add(end_piece, PieceKind::control);
   end_id = control_id(end_piece).value_or(static_cast<TokenId>(entries.size() - 1));
-  start_id = control_id(start < 0 ? "<s>" : model.pieces[start].text).value_or(end_id);
+  start_id = control_id(start < 0 ? "<s>" : std::string_view(model.pieces(start).piece())).value_or(end_id);
 
-  for (const StoredPiece& piece : model.pieces) {
-    const TokenId id = id_of(piece.text).value_or(unknown_id);
+  for (const auto& piece : model.pieces()) {
+    const TokenId id = id_of(piece.piece()).value_or(unknown_id);
     from_sentencepiece.push_back(entries[id].kind == PieceKind::control ? unknown_id : id);
   }
 }
@@ -78,11 +79,11 @@ void Vocabulary::add(std::string_view piece, PieceKind kind) {
   entries.push_back({piece, kind});
 }
 
-void Vocabulary::add_table(const ModelProto& model, const std::vector<std::string>& id_table,
+void Vocabulary::add_table(const sentencepiece::ModelProto& model, const std::vector<std::string>& id_table,
                            const std::string& origin) {
   std::unordered_map<std::string_view, PieceKind> kinds;
   for (const std::string_view marker : {"<s>", "</s>", "<pad>"}) kinds.emplace(marker, PieceKind::control);
-  for (const StoredPiece& piece : model.pieces) kinds.emplace(piece.text, piece.kind);
+  for (const auto& piece : model.pieces()) kinds.emplace(piece.piece(), static_cast<PieceKind>(piece.type()));
   for (const std::string& piece : id_table) {
     if (id_of(piece)) throw unusable_id_table(origin, fmt::format("the table lists {} twice", quote(piece)));
     const auto known = kinds.find(piece);

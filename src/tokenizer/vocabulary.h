@@ -7,9 +7,15 @@
 #include <vector>
 
 #include "common/tokens.h"
-#include "tokenizer/model_proto.h"
+
+namespace sentencepiece {
+class ModelProto;
+}  // namespace sentencepiece
 
 namespace verto {
+
+// With SentencePiece's numbers.
+enum class PieceKind { normal = 1, unknown = 2, control = 3, user_defined = 4, unused = 5, byte = 6 };
 
 inline constexpr std::string_view space_mark = "▁";
 
@@ -26,9 +32,9 @@ class Vocabulary {
     PieceKind kind = PieceKind::normal;
   };
 
-  // Keeps views into the model's bytes and the table. `start` and `end` are SentencePiece's ids, or negative.
-  Vocabulary(const ModelProto& model, int start, int end, const std::vector<std::string>& id_table,
-             const std::string& origin);
+  // Keeps views into the model and the table. `start` and `end` are SentencePiece's ids, or negative.
+  Vocabulary(const sentencepiece::ModelProto& model, int start, int end,
+             const std::vector<std::string>& id_table, const std::string& origin);
 
   // Gives the piece the next id, and keeps the view.
   void add(std::string_view piece, PieceKind kind);
@@ -44,7 +50,7 @@ class Vocabulary {
   TokenId unknown_id = 0;
 
  private:
-  void add_table(const ModelProto& model, const std::vector<std::string>& id_table,
+  void add_table(const sentencepiece::ModelProto& model, const std::vector<std::string>& id_table,
                  const std::string& origin);
   [[nodiscard]] std::optional<TokenId> control_id(std::string_view piece) const;
 

@@ -2,12 +2,16 @@
 
 #include <fmt/format.h>
 
+#include <archive.h>
+#include <archive_entry.h>
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
+#include <memory>
 
 #include "common/text.h"
 #include "convert/huggingface/pickle.h"
-#include "convert/huggingface/zip_archive.h"
 
 namespace verto::huggingface {
 namespace {
@@ -128,12 +132,50 @@ TensorViews place_in_storages(std::vector<PickledTensor> tensors, const Storages
   return views;
 }
 
+// The files of a zip archive, as views of its bytes. torch.save compresses none, and libarchive then lends
+// the bytes that it was given.
+std::map<std::string, std::string_view> read_stored_entries(std::string_view bytes) {
+  const std::unique_ptr<archive, int (*)(archive*)> reader(archive_read_new(), archive_read_free);
+  archive_read_support_format_zip_seekable(reader.get());
+  const auto reason = [&] {
+    const char* text = archive_error_string(reader.get());
+    return std::string_view(text == nullptr ? "" : text);
+  };
+  std::map<std::string, std::string_view> entries;
+  std::size_t claimed = 0;  // so that entries which overlap cannot multiply the work
+  archive_entry* entry = nullptr;
+  int status = archive_read_open_memory(reader.get(), bytes.data(), bytes.size());
+  while (status == ARCHIVE_OK && (status = archive_read_next_header(reader.get(), &entry)) >= ARCHIVE_WARN &&
+         status != ARCHIVE_EOF) {
+    // The folder has the file's name, which the locale may be unable to spell.
+    const char* spelt = archive_entry_pathname(entry);
+    const std::string name = spelt == nullptr ? "" : spelt;
+    const void* block = nullptr;
+    std::size_t size = 0;
+    for (la_int64_t offset = 0;
+         (status = archive_read_data_block(reader.get(), &block, &size, &offset)) == ARCHIVE_OK;) {
+      if (size > 0) entries[name] = {static_cast<const char*>(block), size};
+      if (size > 0 && (offset != 0 || block < bytes.data() || block >= bytes.data() + bytes.size())) break;
+    }
+    if (!std::string_view(archive_format_name(reader.get())).ends_with("(uncompressed)") ||
+        status == ARCHIVE_OK)
+      throw Unreadable(fmt::format("holds {} compressed, so it is not as torch.save wrote it", quote(name)));
+    // PyTorch can be told to leave the checksums at zero.
+    if (status != ARCHIVE_EOF && !reason().ends_with("should be 0x0"))
+      throw Unreadable(fmt::format("holds {}, which does not match its size or checksum", quote(name)));
+    status = (claimed += entries[name].size()) <= bytes.size() ? ARCHIVE_OK : ARCHIVE_FATAL;
+  }
+  if (status != ARCHIVE_EOF) throw Unreadable("is a zip archive that is cut short or damaged");
+  return entries;
+}
+
 // One folder of any name holds data.pkl, and each storage as data/KEY.
 TensorViews read_zip_layout(std::string_view bytes) {
   std::map<std::string_view, std::string_view> files;
   Storages storages;
-  for (const auto& [path, contents] : read_stored_entries(bytes)) {
-    const std::string_view name = path.substr(path.find('/') + 1);
+  const auto entries = read_stored_entries(bytes);
+  for (const auto& [path, contents] : entries) {
+    const std::string_view name = std::string_view(path).substr(path.find('/') + 1);
     files[name] = contents;
     if (name.starts_with("data/")) storages[name.substr(name.find('/') + 1)] = contents;
   }

@@ -18,7 +18,4 @@ std::string opening_events(double time);
 std::string scalars_event(const MetricRecord& record, double time);
 std::string samples_event(const SampleSet& set, double time);
 
-// Castagnoli's checksum, which zlib does not offer.
-std::uint32_t crc32c(std::string_view bytes);
-
 }  // namespace verto

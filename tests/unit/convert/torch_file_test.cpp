@@ -78,7 +78,7 @@ TEST(TorchFile, AChangedOrCompressedEntryIsRefused) {
   std::string bytes = saved_by_torch("zip.bin");
   bytes[bytes.find("transposed")] = 'T';
   EXPECT_TRUE(mentions(torch_refusal(bytes), {"data.pkl", "checksum"}));
-  bytes[bytes.find("PK\1\2") + 10] = 8;
+  bytes[8] = bytes[bytes.find("PK\1\2") + 10] = 8;
   EXPECT_TRUE(mentions(torch_refusal(bytes), {"compressed"}));
 }
 

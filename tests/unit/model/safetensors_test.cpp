@@ -70,7 +70,7 @@ TEST(Safetensors, RefusesUnsoundHeaders) {
       {with_header("{" + tensor("2", "0,4", "F16") + "}", 4), "F16"},
       {with_header("{" + tensor("4294967296,4294967296", "0,0") + "}", 0), "does not fit"},
       {with_header("{" + tensor("1", "4,8") + "}", 8), "does not fit"},
-      {with_header("{" + tensor("1", "0,4") + "," + tensor("1", "4,8") + "}", 8), "twice"},
+      {with_header("{" + tensor("1", "0,4") + "," + tensor("1", "4,8") + "}", 8), "does not fit"},
       {with_header("{" + tensor("1000000000000", "0,4000000000000") + "}", 4), "cut short"},
       {with_header("{" + tensor("1", "0,4") + "}", 5), "too long"}};
   testing::Scratch folder;

@@ -1,6 +1,7 @@
 #include "tokenizer/subword_sampler.h"
 
 #include <gtest/gtest.h>
+#include <sentencepiece_model.pb.h>
 
 #include <bit>
 #include <cmath>
@@ -8,7 +9,6 @@
 #include <set>
 
 #include "support/corpora.h"
-#include "tokenizer/model_proto.h"
 #include "tokenizer/training.h"
 
 namespace verto::testing {
@@ -61,10 +61,10 @@ TEST(SubwordSampling, DrawsASplitByItsProbabilityToThePower) {
     ++counts[ids];
   }
   ASSERT_GT(counts.size(), 1);
-  const ModelProto model = parse_model_proto(tokenizer.model_bytes()).value();
+
   const auto weight = [&](const TokenIds& ids) {
     double score = 0;
-    for (const TokenId id : ids) score += std::bit_cast<float>(model.pieces[id].score_bits);
+    for (const TokenId id : ids) score += tokenizer.model().pieces(id).score();
     return std::exp(smoothing * score);
   };
   double total = 0;

@@ -11,11 +11,6 @@
 namespace verto::testing {
 namespace {
 
-TEST(Events, TheChecksumIsCastagnolis) {
-  EXPECT_EQ(crc32c("123456789"), 0xe3069283U);
-  EXPECT_EQ(crc32c(std::string(32, '\0')), 0x8a9136aaU);
-}
-
 TEST(Events, SamplesHoldNoMarkdown) {
   const std::string event = samples_event({7, {{"*a* <b>", "    é", "[x](y)"}}}, 0);
   EXPECT_TRUE(mentions(event, {"&#42;a&#42; &#60;b&#62;", "&#32;   é", "&#91;x&#93;&#40;y&#41;"}));
