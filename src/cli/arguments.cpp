@@ -38,7 +38,8 @@ std::string spelling_of(const Option& option) {
 class Subcommand {
  public:
   Subcommand(CLI::App& program, Command& command)
-      : command_(command), parser_(program.add_subcommand(command.name(), command.summary())) {
+      : command_(command), parser_(program.add_subcommand(command.about().name, command.about().summary)) {
+    parser_->footer(fmt::format("Example:\n  verto {} {}", command.about().name, command.about().example));
     parser_->allow_extras();
     command.declare(options_);
     const auto is_positional = [](const Option& option) { return option.is_positional; };
@@ -50,7 +51,7 @@ class Subcommand {
   [[nodiscard]] Command& command() const { return command_; }
 
   void set_options(Findings& findings) const {
-    const std::string see_help = fmt::format("see verto {} --help", command_.name());
+    const std::string see_help = fmt::format("see verto {} --help", command_.about().name);
     std::vector<std::string> spellings;
     for (std::size_t index = 0; index < flags_.size(); ++index) {
       const Option& option = options_.all()[index];
@@ -70,8 +71,8 @@ class Subcommand {
     const std::vector<std::string> extras = unshielded(parser_->remaining());
     if (extras.empty()) return;
     const auto near = nearest(extras.front().substr(0, extras.front().find('=')), spellings);
-    findings.add(Diagnostic::error("bad-argument", fmt::format("verto {} does not take {}", command_.name(),
-                                                               quote(extras.front())))
+    findings.add(Diagnostic::error("bad-argument", fmt::format("verto {} does not take {}",
+                                                               command_.about().name, quote(extras.front())))
                      .fixed_by(near ? fmt::format("did you mean {}?", *near) : see_help));
   }
 
@@ -104,7 +105,7 @@ Diagnostic no_such_command(const std::vector<std::string>& words,
                            const std::vector<std::unique_ptr<Command>>& commands) {
   std::vector<std::string> names;
   names.reserve(commands.size());
-  for (const auto& command : commands) names.push_back(command->name());
+  for (const auto& command : commands) names.push_back(command->about().name);
   const auto near = words.empty() ? std::nullopt : nearest(words.front(), names);
   return Diagnostic::error("bad-argument", words.empty() ? "no command was given"
                                                          : quote(words.front()) + " is not a command")

@@ -11,9 +11,9 @@ namespace {
 
 class AverageCommand : public Command {
  public:
-  [[nodiscard]] std::string name() const override { return "average"; }
-  [[nodiscard]] std::string summary() const override {
-    return "Average the weights of checkpoints or models";
+  [[nodiscard]] About about() const override {
+    return {"average", "Average the weights of checkpoints or models",
+            "runs/en-de/checkpoints/step-* -o averaged"};
   }
 
   void declare(OptionSet& options) override {

@@ -10,9 +10,8 @@ namespace {
 
 class CheckCommand : public ConfigCommand {
  public:
-  [[nodiscard]] std::string name() const override { return "check"; }
-  [[nodiscard]] std::string summary() const override {
-    return "Report every problem of a config, then its plan; writes nothing";
+  [[nodiscard]] About about() const override {
+    return {"check", "Report every problem of a config, then its plan; writes nothing", "en-de.yaml"};
   }
 
   void declare(OptionSet& options) override {

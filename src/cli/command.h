@@ -15,8 +15,14 @@ class Command {
  public:
   virtual ~Command() = default;
 
-  [[nodiscard]] virtual std::string name() const = 0;
-  [[nodiscard]] virtual std::string summary() const = 0;
+  // What `--help` shows.
+  struct About {
+    std::string name;
+    std::string summary;
+    std::string example;  // the words after the name
+  };
+
+  [[nodiscard]] virtual About about() const = 0;
   virtual void declare(OptionSet& options) = 0;
   // Returns the exit status, or throws Error.
   virtual int run(Reporter& console) = 0;

@@ -19,8 +19,9 @@ std::optional<TokenId> parse_token_id(std::string_view word, const Tokenizer& to
 
 class DetokenizeCommand : public TokenizerCommand {
  public:
-  [[nodiscard]] std::string name() const override { return "detokenize"; }
-  [[nodiscard]] std::string summary() const override { return "Join a model's pieces into text"; }
+  [[nodiscard]] About about() const override {
+    return {"detokenize", "Join a model's pieces into text", "--model runs/en-de -i pieces.en"};
+  }
 
  private:
   [[nodiscard]] std::string convert(const Tokenizer& tokenizer, const Line& line) const override {

@@ -44,8 +44,10 @@ std::string scores_as_text(const Bleu& bleu, const Chrf& chrf) {
 
 class EvaluateCommand : public Command {
  public:
-  [[nodiscard]] std::string name() const override { return "evaluate"; }
-  [[nodiscard]] std::string summary() const override { return "Score translations with BLEU and chrF"; }
+  [[nodiscard]] About about() const override {
+    return {"evaluate", "Score translations with BLEU and chrF",
+            "--hypothesis output.de --reference test.de"};
+  }
 
   void declare(OptionSet& options) override {
     options.add("hypothesis", hypothesis_path_, "The translations; - is standard input");

@@ -27,8 +27,10 @@ std::string export_as(ExportFormat format, Model model, const std::filesystem::p
 
 class ExportCommand : public Command {
  public:
-  [[nodiscard]] std::string name() const override { return "export"; }
-  [[nodiscard]] std::string summary() const override { return "Write a model in another toolkit's format"; }
+  [[nodiscard]] About about() const override {
+    return {"export", "Write a model in another toolkit's format",
+            "--model runs/en-de --to ctranslate2 -o en-de-ct2"};
+  }
 
   void declare(OptionSet& options) override {
     options.add("model", model_path_, "A model folder, or a run folder").required();

@@ -25,8 +25,10 @@ void require_new_file(const std::string& path) {
 
 class ImportCommand : public Command {
  public:
-  [[nodiscard]] std::string name() const override { return "import"; }
-  [[nodiscard]] std::string summary() const override { return "Convert another toolkit's files for Verto"; }
+  [[nodiscard]] About about() const override {
+    return {"import", "Convert another toolkit's files for Verto",
+            "--from huggingface opus-mt-en-de -o models/en-de"};
+  }
 
   void declare(OptionSet& options) override {
     options

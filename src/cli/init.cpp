@@ -6,9 +6,9 @@ namespace {
 
 class InitCommand : public Command {
  public:
-  [[nodiscard]] std::string name() const override { return "init"; }
-  [[nodiscard]] std::string summary() const override {
-    return "Print a commented config fitted to a corpus and this machine";
+  [[nodiscard]] About about() const override {
+    return {"init", "Print a commented config fitted to a corpus and this machine",
+            "--source train.en --target train.de --max-minutes 30 > en-de.yaml"};
   }
 
   void declare(OptionSet& options) override { request_.declare(options); }

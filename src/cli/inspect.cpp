@@ -38,9 +38,9 @@ void append_outline(const Json& facts, std::size_t indent, std::string& text) {
 
 class InspectCommand : public Command {
  public:
-  [[nodiscard]] std::string name() const override { return "inspect"; }
-  [[nodiscard]] std::string summary() const override {
-    return "Say what a run, shard, checkpoint, model or tokenizer is, and what made it";
+  [[nodiscard]] About about() const override {
+    return {"inspect", "Say what a run, shard, checkpoint, model or tokenizer is, and what made it",
+            "runs/en-de/model"};
   }
 
   void declare(OptionSet& options) override {

@@ -59,7 +59,7 @@ void ModelCommand::look_ahead(const std::vector<std::string>& paths, const Token
 LoadedModel ModelCommand::load(Reporter& console, LoadOptions::Precision usual_on_cpu) const {
   require_guessing_codes(allowed_, "--allow");
   LoadedModel model = load_for_translation(model_path_, load_options_, usual_on_cpu);
-  console.say("Using " + model.device);
+  if (!model.device.empty()) console.say("Using " + model.device);
   return model;
 }
 
@@ -74,7 +74,8 @@ void ModelCommand::work_through(LineWindows& input, LineOutput& output, Reporter
     const std::optional<double> end = input.fraction_read();
     const ShareDone show = [&](double share) {
       if (!shows_progress) return;
-      console.progress({name(), end ? std::optional(std::lerp(start, *end, share)) : std::nullopt, written});
+      console.progress(
+          {about().name, end ? std::optional(std::lerp(start, *end, share)) : std::nullopt, written});
     };
     show(0);
     write_window(show);

@@ -45,9 +45,8 @@ std::string preparation_summary(const Dataset& prepared, const RunFolder& run) {
 
 class PrepareCommand : public ConfigCommand {
  public:
-  [[nodiscard]] std::string name() const override { return "prepare"; }
-  [[nodiscard]] std::string summary() const override {
-    return "Make the tokenizer and shards, doing only what is out of date";
+  [[nodiscard]] About about() const override {
+    return {"prepare", "Make the tokenizer and shards, doing only what is out of date", "en-de.yaml"};
   }
 
   int run(Reporter& console) override {

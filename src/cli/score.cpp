@@ -12,9 +12,9 @@ namespace {
 
 class ScoreCommand : public ModelCommand {
  public:
-  [[nodiscard]] std::string name() const override { return "score"; }
-  [[nodiscard]] std::string summary() const override {
-    return "Print the log-probability of each pair of lines";
+  [[nodiscard]] About about() const override {
+    return {"score", "Print the log-probability of each pair of lines",
+            "--model runs/en-de --source test.en --target test.de"};
   }
 
   void declare(OptionSet& options) override {

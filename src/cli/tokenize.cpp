@@ -6,8 +6,9 @@ namespace {
 
 class TokenizeCommand : public TokenizerCommand {
  public:
-  [[nodiscard]] std::string name() const override { return "tokenize"; }
-  [[nodiscard]] std::string summary() const override { return "Split text into a model's pieces"; }
+  [[nodiscard]] About about() const override {
+    return {"tokenize", "Split text into a model's pieces", "--model runs/en-de -i test.en -o pieces.en"};
+  }
 
  private:
   [[nodiscard]] std::string convert(const Tokenizer& tokenizer, const Line& line) const override {

@@ -12,8 +12,9 @@ namespace {
 
 class TrainCommand : public ConfigCommand {
  public:
-  [[nodiscard]] std::string name() const override { return "train"; }
-  [[nodiscard]] std::string summary() const override { return "Check, prepare, then train or resume"; }
+  [[nodiscard]] About about() const override {
+    return {"train", "Check, prepare, then train or resume", "en-de.yaml --set train.epochs=20"};
+  }
 
   int run(Reporter& console) override {
     std::signal(SIGPIPE, SIG_IGN);  // a reader of the progress lines may leave; train.log has them too

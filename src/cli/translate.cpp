@@ -26,9 +26,9 @@ std::string translation_record(const Translation& translation, bool lists_altern
 
 class TranslateCommand : public ModelCommand {
  public:
-  [[nodiscard]] std::string name() const override { return "translate"; }
-  [[nodiscard]] std::string summary() const override {
-    return "Translate text, one line out for each line in";
+  [[nodiscard]] About about() const override {
+    return {"translate", "Translate text, one line out for each line in",
+            "--model runs/en-de -i test.en -o test.de"};
   }
 
   void declare(OptionSet& options) override {

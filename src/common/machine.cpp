@@ -82,12 +82,6 @@ std::int64_t available_memory() {
   return bytes;
 }
 
-std::int64_t peak_memory() {
-  rusage usage{};
-  ::getrusage(RUSAGE_SELF, &usage);
-  return usage.ru_maxrss * 1024;
-}
-
 bool machine_has_nvidia_gpu() {
   return is_folder("/proc/driver/nvidia/gpus");
 }

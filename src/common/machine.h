@@ -19,9 +19,6 @@ int available_cores();
 // its own resource limits.
 std::int64_t available_memory();
 
-// The most that this process has held so far, in bytes.
-std::int64_t peak_memory();
-
 bool machine_has_nvidia_gpu();
 
 // Whether it has AVX-512 BF16.

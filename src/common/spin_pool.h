@@ -26,7 +26,7 @@ class SpinPool {
 
   // A task is claimed before task_ is read, and its job lasts until every claimed task is done.
   const std::function<void(int)>* task_ = nullptr;
-  std::atomic<int> unclaimed_ = 0;  // negative once the crew is dismissed
+  std::atomic<int> unclaimed_ = 0;  // negative once the pool is shut down
   std::atomic<int> unfinished_ = 0;
   std::vector<std::jthread> helpers_;
 };

@@ -216,11 +216,6 @@ std::optional<std::string> Tokenizer::text_of_pieces(std::string_view line) cons
   return state_->join(pieces);
 }
 
-std::optional<TokenIds> Tokenizer::encode_pieces(std::string_view line) const {
-  const auto text = text_of_pieces(line);
-  return text ? std::optional(encode(*text)) : std::nullopt;
-}
-
 std::int64_t Tokenizer::size() const {
   return std::ssize(state_->vocabulary.entries);
 }

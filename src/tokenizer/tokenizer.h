@@ -48,9 +48,8 @@ class Tokenizer {
   [[nodiscard]] std::string decode(std::span<const TokenId> ids) const;
 
   // For a line that is this tokenizer's pieces with spaces between, such as "▁He llo": the text that they
-  // spell, or the ids of that text. Nothing for any other line.
+  // spell. Nothing for any other line.
   [[nodiscard]] std::optional<std::string> text_of_pieces(std::string_view line) const;
-  [[nodiscard]] std::optional<TokenIds> encode_pieces(std::string_view line) const;
 
   [[nodiscard]] std::int64_t size() const;  // the number of ids, which is the vocab axis
   [[nodiscard]] std::string_view piece(TokenId id) const;

@@ -11,9 +11,9 @@ void TrainOptions::declare(OptionSet& options) {
   constexpr std::int64_t most_steps = 1'000'000'000'000;
   options.add("batch_tokens", batch_tokens, {1, most_tokens},
               "Real tokens on the longer side of one forward pass; auto picks a size that fits");
-  options.add(
-      "update_tokens", update_tokens, {1, most_tokens},
-      "Tokens in one optimizer step; auto fits the run, or is one batch a worker if a batch's size is set");
+  options.add("update_tokens", update_tokens, {1, most_tokens},
+              "Tokens in one optimizer step, by gradient accumulation over batches; auto fits the run, or is "
+              "one batch a worker if a batch's size is set");
   options.add("batch_sentences", batch_sentences, {1, most_tokens}, "A second cap on a batch; auto is none");
 
   options.add("epochs", epochs, {1e-6, 1e9},
@@ -22,14 +22,15 @@ void TrainOptions::declare(OptionSet& options) {
   options.add("max_steps", max_steps, {1, most_steps}, "Stop after this many steps");
   options.add("max_minutes", max_minutes, {1e-6, 1e9},
               "Stop after this much training time, over all resumes");
-  options.add("patience", patience, {1, most_steps}, "Stop after this many validations without a new best");
+  options.add("patience", patience, {1, most_steps},
+              "Early stopping: stop after this many validations without a new best");
 
   options.add("learning_rate", learning_rate, {0, 1e30},
-              "The peak rate; auto goes by the model's width, and is lower for fine-tuning");
+              "The peak learning rate; auto goes by the model's width, and is lower for fine-tuning");
   options.add("warmup_steps", warmup_steps, {0, most_steps},
-              "Steps over which the rate rises to its peak; auto fits the run's length");
+              "Steps over which the learning rate rises to its peak; auto fits the run's length");
   options.add("schedule", schedule, {{"inverse_sqrt", Schedule::inverse_sqrt}, {"cosine", Schedule::cosine}},
-              "How the rate falls after warm-up; cosine needs epochs, max_steps or max_minutes");
+              "How the learning rate falls after warm-up; cosine needs epochs, max_steps or max_minutes");
   options.add("label_smoothing", label_smoothing, {0, 0.9}, "Probability spread evenly over the vocabulary");
   options.add("adam_beta1", adam_beta1, {0, 0.9999}, "Decay of AdamW's mean gradient");
   options.add("adam_beta2", adam_beta2, {0, 0.999999}, "Decay of AdamW's mean squared gradient");
@@ -39,7 +40,8 @@ void TrainOptions::declare(OptionSet& options) {
               "The arithmetic of training; auto is bfloat16 where it is known to be faster");
 
   options.add("average_decay", average_decay, {0, 0.99999},
-              "Validate and keep a moving average of the weights, whose old value has this weight; 0 is off");
+              "Validate and keep an exponential moving average (EMA) of the weights, whose old value has "
+              "this weight; 0 is off");
   options.add("consistency", consistency, {0, 100},
               "The weight of the divergence between two passes with different dropout (R-Drop); 0 is off");
   options.add("both_directions", both_directions, {0, 1e9},

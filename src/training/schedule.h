@@ -19,7 +19,7 @@ struct RunProgress {
 std::optional<RunProgress> run_progress(const TrainOptions& options, const TrainingState& state,
                                         std::int64_t epoch_pairs);
 
-// The rate of `step`, counted from 1. `fraction_done` is the run's progress before that step.
+// The learning rate of `step`, counted from 1. `fraction_done` is the run's progress before that step.
 // `options` is resolved.
 double learning_rate_at(const TrainOptions& options, std::int64_t step, double fraction_done);
 

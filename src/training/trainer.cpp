@@ -178,7 +178,7 @@ void Trainer::log() {
   if (state_.since_log.tokens == 0) return;  // every step since the last record was skipped
   latest_ = stats(state_.since_log);
   metrics_.record_training(state_, latest_);
-  reporter_.say(fmt::format("step {}  epoch {:.2f}  loss {:.3f}  rate {:.2e}  {} target tokens/s",
+  reporter_.say(fmt::format("step {}  epoch {:.2f}  loss {:.3f}  learning rate {:.2e}  {} target tokens/s",
                             state_.step, latest_.epoch, latest_.loss, latest_.learning_rate,
                             format_count(std::llround(latest_.target_tokens_per_second))));
   state_.since_log = {};
@@ -199,8 +199,8 @@ bool Trainer::validate() {
   if (state_.step == 0) state_.initial = result;
   metrics_.record_validation(state_, stats(state_.since_validation), *result, is_best);
   reporter_.say(fmt::format(
-      "step {}  validation loss {:.3f}  BLEU {:.1f}  chrF {:.1f}  {}", state_.step, result->loss,
-      result->bleu, result->chrf,
+      "step {}  validation loss {:.3f}  perplexity {:.4g}  BLEU {:.1f}  chrF {:.1f}  {}", state_.step,
+      result->loss, std::exp(result->loss), result->bleu, result->chrf,
       state_.step == 0 ? "(before fine-tuning)"
       : is_best
           ? "(best so far)"
@@ -248,7 +248,7 @@ void Trainer::save() {
   has_unpublished_best_ = false;
 }
 
-// A finite gradient and a huge rate ruin the weights one step before any loss shows it.
+// A finite gradient and a huge learning rate ruin the weights one step before any loss shows it.
 bool Trainer::weights_are_sound() const {
   if (probe_target_.empty()) return true;  // they are a checkpoint's
   const std::vector<float> terms =

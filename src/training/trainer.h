@@ -24,7 +24,7 @@ struct TrainingJob {
   // Gives loss, BLEU and chrF, or nothing if it was interrupted.
   std::function<std::optional<ValidationResult>(const InferenceBackend&)> validate;
   std::function<bool()> should_stop;
-  Workers* workers = &lone_worker();  // this is the first of them, and the others follow its orders
+  Workers* workers = &lone_worker();  // this is the first of them, and the others follow its commands
 };
 
 // The training loop: steps, logs, validates and saves until a limit, patience or a request ends it.

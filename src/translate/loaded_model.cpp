@@ -14,6 +14,10 @@ using Wanted = LoadOptions;
 // LibTorch takes long to load, so it is asked only where a GPU could be the answer.
 DeviceChoice choose_device(const LoadOptions& options) {
   const bool wants_int8 = options.precision == Wanted::Precision::int8;
+  // Sandboxes, and Linux under Windows, show a GPU only as a device.
+  const bool may_have_gpu =
+      machine_has_nvidia_gpu() || ::access("/dev/nvidiactl", F_OK) == 0 || ::access("/dev/dxg", F_OK) == 0;
+  if (!may_have_gpu && options.device != Wanted::Device::cuda) return {Device::cpu, ""};
   if (options.device == Wanted::Device::cpu) return {Device::cpu, "the CPU, as asked"};
   if (options.device == Wanted::Device::cuda) {
     if (!wants_int8) return libtorch_inference().choose_device(Device::cuda, "--device");
@@ -23,10 +27,6 @@ DeviceChoice choose_device(const LoadOptions& options) {
                     .fixed_by("use --precision bfloat16 or float32, or --device cpu"));
   }
   if (wants_int8) return {Device::cpu, "the CPU, because int8 was asked for"};
-  // Sandboxes, and Linux under Windows, show a GPU only as a device.
-  const bool may_have_gpu =
-      machine_has_nvidia_gpu() || ::access("/dev/nvidiactl", F_OK) == 0 || ::access("/dev/dxg", F_OK) == 0;
-  if (!may_have_gpu) return {Device::cpu, "the CPU, because this machine has no NVIDIA GPU"};
   try {
     return libtorch_inference().choose_device(std::nullopt, "--device");
   } catch (const Error&) {

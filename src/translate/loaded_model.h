@@ -10,7 +10,7 @@ namespace verto {
 
 // A model folder's weights on a device, with all that turns them into text.
 struct LoadedModel {
-  std::string device;  // "the CPU, because ..."
+  std::string device;  // "the CPU, because ..."; empty on a machine that has nothing else
   std::unique_ptr<const InferenceBackend> backend;
   TextTranslator translator;  // refers to *backend
 };

@@ -93,7 +93,8 @@ void convert_rsqrt(Conversion& conversion, const Sourced& scale, const Sourced& 
   conversion.set("train.learning_rate", scale.value / std::sqrt(steps), all_keys({scale.from, warmup.from}),
                  fmt::format("The peak: {} / sqrt({}).", scale.value, steps));
   conversion.set("train.warmup_steps", warmup.value, warmup.from);
-  if (warmup.value > 1) conversion.differ(key, "during warm-up the rate rises to its peak, and is not level");
+  if (warmup.value > 1)
+    conversion.differ(key, "during warm-up the learning rate rises to its peak, and is not level");
 }
 
 void convert_wu_penalty(Conversion& conversion, const std::string& key, const PeerKeys& from) {

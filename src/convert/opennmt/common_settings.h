@@ -29,7 +29,7 @@ void convert_batch_sizes(Conversion& conversion, bool counts_tokens, const Sourc
 
 void convert_noam(Conversion& conversion, const Sourced& multiplier, const Sourced& width,
                   const Sourced& warmup);
-// The rate is `scale` over the square root of the step, and level until the step `warmup`.
+// The learning rate is `scale` over the square root of the step, and level until the step `warmup`.
 void convert_rsqrt(Conversion& conversion, const Sourced& scale, const Sourced& warmup,
                    const std::string& key);
 

@@ -9,6 +9,7 @@
 #include "convert/opennmt/other_keys.h"
 #include "convert/opennmt/toolkits.h"
 #include "convert/opennmt/training_methods.h"
+#include "pipeline/config/built_in.h"
 #include "pipeline/config/keys.h"
 #include "pipeline/config/yaml_text.h"
 
@@ -49,7 +50,14 @@ void add_files(PeerConfig& peer, const OpenNmtImport& request, const YamlDocumen
 void convert_py(Conversion& conversion, const OpenNmtImport& request, const YamlDocuments& documents) {
   PeerConfig& peer = conversion.peer();
   const std::shared_ptr<const YamlNode> root = without_eole_sections(documents.front());
-  add_py_defaults(peer, *root);
+  peer.add_defaults(built_in_yaml("opennmt/py-defaults.yaml"), "default");
+  // A key that only 2.x has selects that version's defaults.
+  static const std::set<std::string> old_names{"rnn_size",   "enc_rnn_size", "dec_rnn_size",
+                                               "queue_size", "pool_factor",  "max_generator_batches"};
+  if (std::ranges::any_of(entries_of(*root),
+                          [](const KeyAndValue& entry) { return old_names.contains(entry.first->text); }))
+    peer.add_defaults("{src_seq_length: 200, tgt_seq_length: 200, length_penalty: none, alpha: 0}",
+                      "default of 2.x");
   if (root != documents.front())
     peer.add_defaults("{enc_hid_size: 512, position_encoding: true}", "default of Eole");
   add_files(peer, request, {root});

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <sstream>
 
 #include "common/text.h"
-#include "convert/opennmt/toolkits.h"
+#include "convert/opennmt/conversion.h"
+#include "pipeline/config/built_in.h"
 
 namespace verto {
 namespace {
@@ -25,26 +25,39 @@ std::string key_to_look_up(const std::string& key, Toolkit toolkit) {
   return is_in_corpus ? key.substr(after_corpus + 1) : key;
 }
 
+struct KnownKey {
+  std::string name;
+  std::string reason;
+  bool matters = false;
+};
+
+std::vector<KnownKey> known_keys(Toolkit toolkit) {
+  const std::string file = toolkit == Toolkit::opennmt_py ? "opennmt/py-keys.yaml" : "opennmt/tf-keys.yaml";
+  const auto groups = parse_yaml(built_in_yaml(file), {file});
+  std::vector<KnownKey> keys;
+  for (const auto& group : groups->children) {
+    std::map<std::string, const YamlNode*> fields;
+    for (const auto& [name, value] : entries_of(*group)) fields[name->text] = value;
+    for (const auto& key : fields.at("keys")->children)
+      keys.push_back({key->text, fields.at("reason")->text, fields.contains("matters")});
+  }
+  return keys;
+}
+
 }  // namespace
 
 void explain_other_keys(PeerConfig& peer) {
-  std::vector<std::string> names;
-  std::vector<const KeyGroup*> groups;  // one for each name
-  for (const KeyGroup& group : peer.toolkit() == Toolkit::opennmt_py ? py_key_groups() : tf_key_groups()) {
-    std::istringstream words{std::string(group.keys)};
-    for (std::string name; words >> name; groups.push_back(&group)) names.push_back(name);
-  }
+  const std::vector<KnownKey> known = known_keys(peer.toolkit());
   for (PeerEntry& entry : peer.all()) {
     if (!entry.is_stated || entry.is_carried || !entry.reason.empty()) continue;
     const std::string key = key_to_look_up(entry.key, peer.toolkit());
     const auto found = std::ranges::find_if(
-        names, [&](const std::string& name) { return key == name || key.starts_with(name + '.'); });
+        known, [&](const KnownKey& other) { return key == other.name || key.starts_with(other.name + '.'); });
     if (entry.values.empty()) {
       entry.reason = "it is empty";
-    } else if (found != names.end()) {
-      const KeyGroup& group = *groups[found - names.begin()];
-      entry.reason = group.reason;
-      entry.matters = group.matters && !std::ranges::all_of(entry.values, is_plain_value);
+    } else if (found != known.end()) {
+      entry.reason = found->reason;
+      entry.matters = found->matters && !std::ranges::all_of(entry.values, is_plain_value);
     } else {
       entry.reason = fmt::format("not a key of {}", to_string(peer.toolkit()));
       entry.matters = true;

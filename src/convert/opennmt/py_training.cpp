@@ -31,7 +31,7 @@ void convert_py_rate(Conversion& conversion) {
   if (method == "none") {
     conversion.set("train.learning_rate", rate.value, rate.from);
     conversion.differ("decay_method",
-                      "the rate warms up to learning_rate, then falls as 1 / sqrt(step); "
+                      "the learning rate warms up to learning_rate, then falls as 1 / sqrt(step); "
                       "OpenNMT-py holds it until start_decay_steps");
     return;
   }
@@ -46,7 +46,7 @@ void convert_py_rate(Conversion& conversion) {
     break;
   }
   if (method == "noamwd")
-    conversion.differ("decay_method", "the rate follows noam, without the further drops");
+    conversion.differ("decay_method", "the learning rate follows noam, without the further drops");
 }
 
 void convert_py_optimizer(Conversion& conversion) {
@@ -55,8 +55,8 @@ void convert_py_optimizer(Conversion& conversion) {
                                   "fusedadam", "adamw8bit", "pagedadamw8bit", "pagedadamw32bit"});
   conversion.copy("train.label_smoothing", "label_smoothing");
   if (name.find("adam") == std::string::npos) {
-    conversion.differ("optim",
-                      "Verto trains with Adam only, so the rate, warm-up and clipping are its defaults");
+    conversion.differ(
+        "optim", "Verto trains with Adam only, so the learning rate, warm-up and clipping are its defaults");
     return;
   }
   constexpr double adamw_decay = 0.01;

@@ -60,7 +60,7 @@ void convert_tf_rate(Conversion& conversion) {
   } else {
     conversion.copy("train.learning_rate", "params.learning_rate");
     conversion.differ(type.empty() ? "params.learning_rate" : key,
-                      "the rate warms up to learning_rate, then falls as 1 / sqrt(step)");
+                      "the learning rate warms up to learning_rate, then falls as 1 / sqrt(step)");
     return;
   }
   conversion.set("train.schedule", "inverse_sqrt", {key});
@@ -69,8 +69,9 @@ void convert_tf_rate(Conversion& conversion) {
 void convert_tf_optimizer(Conversion& conversion) {
   const std::string name = conversion.text("params.optimizer");
   if (name != "Adam" && name != "LazyAdam" && name != "AdamW") {
-    conversion.differ("params.optimizer",
-                      "Verto trains with Adam only, so the rate, warm-up and clipping are its defaults");
+    conversion.differ(
+        "params.optimizer",
+        "Verto trains with Adam only, so the learning rate, warm-up and clipping are its defaults");
     return;
   }
   const auto take = [&](const char* ours, const char* theirs, double otherwise) {
@@ -91,7 +92,8 @@ void convert_tf_optimizer(Conversion& conversion) {
   const std::string peak = conversion.value_of("train.learning_rate");
   if (const auto decay = conversion.number(decay_key); decay > 0 && !peak.empty()) {
     conversion.set("train.weight_decay", *decay / std::strtod(peak.c_str(), nullptr), {decay_key});
-    conversion.differ(decay_key, "Verto's decay is multiplied by the rate, so it matches at the peak only");
+    conversion.differ(decay_key,
+                      "Verto's decay is multiplied by the learning rate, so it matches at the peak only");
   }
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <span>
 #include <string>
 #include <string_view>
 
@@ -8,20 +7,12 @@
 
 namespace verto {
 
-// Why keys that no conversion takes up are not carried over.
-struct KeyGroup {
-  std::string_view keys;  // parted by spaces; each covers the keys below it
-  std::string_view reason;
-  bool matters = false;  // whether a value that is not "off" changes the run
-};
+// OpenNMT-py 2.x and 3.x.
 
-// OpenNMT-py 2.x and 3.x. The 2.x names of keys select that version's defaults.
-void add_py_defaults(PeerConfig& peer, const YamlNode& root);
 void convert_py_data(Conversion& conversion);
 void convert_py_tokenizer(Conversion& conversion);
 void convert_py_model(Conversion& conversion);
 void convert_py_training(Conversion& conversion);
-std::span<const KeyGroup> py_key_groups();
 
 // The list of transforms in force for a corpus is under this key.
 std::string py_transforms_key(Conversion& conversion, const std::string& corpus);
@@ -52,7 +43,6 @@ void add_tf_defaults(PeerConfig& peer, const TfModel& model, bool uses_auto_conf
 void convert_tf_data(Conversion& conversion, const TfModel& model);
 void convert_tf_model(Conversion& conversion, const TfModel& model);
 void convert_tf_training(Conversion& conversion);
-std::span<const KeyGroup> tf_key_groups();
 
 // What the full keys of the tokenizer options of "source" or "target" start with.
 std::string tf_tokenizer_options(Conversion& conversion, const std::string& side);

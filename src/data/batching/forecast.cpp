@@ -61,7 +61,7 @@ std::vector<Load> make_up_pairs(const EpochTotals& epoch) {
 }
 
 // Counts of things that are filled pair by pair. The last of them is still open.
-struct StatsCounter {
+struct BatchCount {
   std::int64_t closed = 0;
   std::int64_t closed_pairs = 0;
   std::int64_t closed_tokens = 0;
@@ -81,8 +81,8 @@ struct StatsCounter {
 };
 
 BatchForecast forecast_alone(const EpochTotals& epoch, const BatchLimits& limits) {
-  StatsCounter updates;
-  StatsCounter batches;
+  BatchCount updates;
+  BatchCount batches;
   for (const Load& pair : make_up_pairs(epoch)) {
     const bool ends_update = !fits_update(updates.open + pair, limits);
     if (ends_update) updates.close();
@@ -99,9 +99,9 @@ BatchForecast forecast_alone(const EpochTotals& epoch, const BatchLimits& limits
                                      static_cast<double>(limits.batch_sentences.value_or(epoch.pairs)));
   const double update_room =
       limits.update_tokens ? static_cast<double>(*limits.update_tokens) / length : batch_room;
-  const auto count = [&](const StatsCounter& tally, double room) {
-    if (epoch.pairs <= most_trial_pairs) return tally.closed + 1;
-    return static_cast<std::int64_t>(std::ceil(pairs / tally.pairs_each(room)));
+  const auto count = [&](const BatchCount& batches, double room) {
+    if (epoch.pairs <= most_trial_pairs) return batches.closed + 1;
+    return static_cast<std::int64_t>(std::ceil(pairs / batches.pairs_each(room)));
   };
   const double batch_tokens = static_cast<double>(batches.closed_tokens + batches.open.tokens());
   BatchForecast forecast{.steps_per_epoch = count(updates, update_room),

@@ -11,7 +11,7 @@
 namespace verto::gpu {
 namespace {
 
-// From this generation on, cards have bfloat16 arithmetic and can run flash attention.
+// From this generation on, GPUs have bfloat16 arithmetic and can run flash attention.
 bool is_ampere_or_later(c10::DeviceIndex index) {
   return at::cuda::getDeviceProperties(index)->major >= 8;
 }
@@ -31,7 +31,7 @@ class CudaDevice : public GpuDevice {
   [[nodiscard]] at::Device device() const override { return {at::kCUDA, index_}; }
   [[nodiscard]] bool has_bfloat16() const override { return is_ampere_or_later(index_); }
 
-  // Only some cards have the backward pass for larger heads. LibTorch's other kernel for packed sentences,
+  // Only some GPUs have the backward pass for larger heads. LibTorch's other kernel for packed sentences,
   // the memory-efficient one, is of no use: it drops other weights in its backward pass than in its forward.
   [[nodiscard]] bool can_attend(at::ScalarType type, std::int64_t head) const override {
     return type == at::kBFloat16 && head <= 192 && has_bfloat16() && sdp::is_flash_attention_available();

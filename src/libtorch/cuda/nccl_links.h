@@ -17,7 +17,7 @@ class NcclLinks {
   // Every worker calls this at the same point, with its own GPU current.
   explicit NcclLinks(Workers& workers);
 
-  // As Card::sum_over_gpus.
+  // As GpuDevice::sum_over_gpus.
   [[nodiscard]] bool sum(const at::Tensor& values) const;
 
  private:

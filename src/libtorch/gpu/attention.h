@@ -5,10 +5,10 @@
 
 namespace verto::gpu {
 
-// The size at which the card sees a head: zeros make it up to a multiple of 8.
+// The size at which the GPU sees a head: zeros make it up to a multiple of 8.
 std::int64_t padded_head(const Architecture& architecture);
 
-// Attention through the card's fused kernel. The offsets are read on the device, when the kernel runs.
+// Attention through the GPU's fused kernel. The offsets are read on the device, when the kernel runs.
 AttentionFunction fused_attention(const GpuDevice& gpu, const Architecture& architecture,
                                   const at::Tensor& source_offsets, const at::Tensor& target_offsets,
                                   std::int64_t longest, double dropout);

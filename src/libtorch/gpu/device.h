@@ -40,7 +40,7 @@ class GpuDevice {
   // the generator's seed at that time. `work` must not wait for the device, and may be run beforehand.
   [[nodiscard]] virtual std::function<void()> record(const std::function<void()>& work) = 0;
 
-  // Queues the sum of a float32 or float64 tensor over the workers. False if their cards are not linked.
+  // Queues the sum of a float32 or float64 tensor over the workers. False if their GPUs are not linked.
   [[nodiscard]] virtual bool sum_over_gpus(const at::Tensor& values) = 0;
 };
 

@@ -10,7 +10,7 @@
 
 namespace verto::gpu {
 
-// The forward and backward pass on a card. With the card's fused attention it has a fixed shape, is recorded
+// The forward and backward pass on a GPU. With the GPU's fused attention it has a fixed shape, is recorded
 // once and never waits for the device. Without, it runs operator by operator at each batch's own shape.
 class Pass {
  public:

@@ -83,7 +83,7 @@ void Training::queue_gradient(const Update& update, std::int64_t step) {
   for (const Batch& batch : update.batches) gpu_pass_.accumulate(batch, step);
   optimizer_.clear_frozen_gradients();
   sum_over_workers(tensors_.gradients);
-  // All take the first worker's norm, since another model of card may round it differently.
+  // All take the first worker's norm, since another model of GPU may round it differently.
   if (workers_.rank().is_first())
     stats_[1].copy_(at::linalg_vector_norm(tensors_.gradients)).div_(target_tokens_);
   sum_over_workers(stats_);

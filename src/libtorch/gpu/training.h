@@ -7,7 +7,7 @@
 
 namespace verto::gpu {
 
-// Training on a card. The weights, the optimizer and validation stay in float32; the pass may work on a copy
+// Training on a GPU. The weights, the optimizer and validation stay in float32; the pass may work on a copy
 // of the weights in bfloat16. The held gradient is a sum over tokens, which the optimizer divides.
 class Training : public TorchTraining {
  public:
@@ -17,7 +17,7 @@ class Training : public TorchTraining {
   void expect_batches(const BatchBounds& bounds) override { gpu_pass_.expect(bounds); }
   Gradient compute_gradient(const Update& update, std::int64_t step) override;
   void apply_gradient(double scale, double learning_rate, std::int64_t update_number) override;
-  // The card itself clips or skips the update, so all is queued before the host waits for anything.
+  // The GPU itself clips or skips the update, so all is queued before the host waits for anything.
   Gradient take_step(const Update& update, std::int64_t step, const UpdateRule& rule,
                      const std::function<void()>& meanwhile) override;
 

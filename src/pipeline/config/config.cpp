@@ -5,9 +5,9 @@
 #include <cstdlib>
 
 #include "common/text.h"
+#include "pipeline/config/built_in.h"
 #include "pipeline/config/keys.h"
 #include "pipeline/config/opennmt_signs.h"
-#include "pipeline/config/presets.h"
 #include "pipeline/config/settings.h"
 #include "pipeline/config/typing_slips.h"
 #include "pipeline/config/yaml_text.h"
@@ -82,7 +82,7 @@ bool apply_preset(Config& config, bool replaces, Findings& findings) {
   const std::string name = name_of(config.model.preset, preset_choices());
   const YamlSource source{.name = "preset " + name, .has_lines = false};
   SettingGroup preset = SettingsReader(source, findings)
-                            .read(*parse_yaml(std::string(preset_yaml(name)), source))
+                            .read(*parse_yaml(built_in_yaml("presets/" + name + ".yaml"), source))
                             .sections["model"];
   const std::size_t given = std::erase_if(preset.settings, [&](const auto& entry) {
     return !replaces && config.origins.has("model." + entry.first);

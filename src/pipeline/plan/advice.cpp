@@ -17,7 +17,8 @@ namespace {
 // docs/performance.md gives the measurements behind these two.
 constexpr double recased_share = 0.05;
 
-// Of the rate for a new model. A few pairs are soon learnt by heart, and more can teach a new domain.
+// Of the learning rate for a new model. A few pairs are soon learnt by heart, and more can teach a new
+// domain.
 double fine_tuning_rate_share(std::int64_t pairs) {
   return std::clamp(0.1 * std::sqrt(static_cast<double>(pairs) / 500), 0.1, 0.3);
 }
@@ -135,7 +136,7 @@ class Fitter {
     }
     choose("train.warmup_steps",
            rounded(std::clamp(budget_.steps / 6, 1.0, static_cast<double>(long_warmup_steps))),
-           "a sixth of the run, and 4,000 at most; the rate then falls slowly");
+           "a sixth of the run, and 4,000 at most; the learning rate then falls slowly");
     if (is_fine_tuning_) {
       choose("train.weight_decay", 0, "would wear away what the model knows");
     } else {

@@ -74,7 +74,8 @@ void check_learning_rate(const Config& config, Findings& findings) {
         rate / std::sqrt(static_cast<double>(config.model.architecture.width) * static_cast<double>(warmup)));
     if (peak <= highest) meant = peak;
     advice = fmt::format(
-        "Verto takes the peak rate itself, and {} looks like a Noam multiplier, which peaks at {} with width "
+        "Verto takes the peak learning rate itself, and {} looks like a Noam multiplier, which peaks at {} "
+        "with width "
         "{} and {} warm-up steps; set it to {}",
         rate, peak, config.model.architecture.width, warmup, meant);
   }

@@ -6,7 +6,7 @@
 
 namespace verto {
 
-// From a review whose data has figures: checks batches, memory and the
+// From a plan whose data has stats: checks batches, memory and the
 // run's length, and makes the plan.
 void plan_run(TrainPlan& train_plan, const Host& host, Findings& findings);
 

@@ -124,8 +124,8 @@ std::string to_string(const PlanSummary& plan) {
   row("batches",
       fmt::format("up to {}, {} full; about {} a step", format_count(plan.batch_tokens, "token"),
                   format_share(plan.batch_fill), format_count(std::llround(plan.pairs_per_step), "pair")));
-  row("rate",
-      fmt::format("peaks at {} after {}", plan.learning_rate, format_count(plan.warmup_steps, "step")));
+  row("schedule", fmt::format("the learning rate peaks at {} after a warm-up of {}", plan.learning_rate,
+                              format_count(plan.warmup_steps, "step")));
   row("length", describe_coverage(plan.length));
   if (plan.both_directions > 0)
     row("directions", fmt::format("both until epoch {}, then source to target", plan.both_directions));

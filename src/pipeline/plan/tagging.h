@@ -8,10 +8,11 @@
 
 namespace verto {
 
-// Both fill review.tags, and add the ids that those reserve to review.architecture, whose vocabularies are
-// the tokenizers'.
+// Both fill train_plan.tags, and add the ids that those reserve to train_plan.architecture, whose
+// vocabularies are the tokenizers'.
 
-// A new run keeps the tags of its ancestor along with its source tokenizer, and gives new tags the next ids.
+// A new run keeps the tags of its base model along with its source tokenizer, and gives new tags the next
+// ids.
 void reserve_tags(TrainPlan& train_plan, const std::optional<BaseModel>& base_model, Findings& findings);
 // A run that has begun keeps its own, and refuses a change of any corpus's.
 void keep_tags(TrainPlan& train_plan, Findings& findings);

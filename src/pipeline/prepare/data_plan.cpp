@@ -48,7 +48,7 @@ void report_drops_of_text(const Config& config, const DataPlan& plan, Findings& 
 
 void estimate_data(const Config& config, DataPlan& plan, DataSummary& summary, Findings& findings,
                    Reporter& reporter) {
-  // Bounds on vocab_size, like all figures, would mislead with a corpus missing.
+  // Bounds on vocab_size, like all stats, would mislead with a corpus missing.
   const auto was_read = [](const CorpusSketch& sketch) { return sketch.counts.total() > 0; };
   const bool has_all_text =
       plan.survey->usable_pairs > 0 && std::ranges::all_of(plan.survey->sketches, was_read);

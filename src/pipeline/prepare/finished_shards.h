@@ -43,7 +43,7 @@ class FinishedShards {
   [[nodiscard]] const std::vector<Shard>& shards() const { return shards_; }
   [[nodiscard]] std::int64_t pairs() const { return pairs_; }
 
-  // Call once for each candidate, in order. Returns its number among the salvaged pairs, if it is one.
+  // Call once for each candidate, in order. Returns its number among the pairs of those shards, if it is one.
   std::optional<std::int64_t> claim();
 
   // Safe beside claim() and from many threads.

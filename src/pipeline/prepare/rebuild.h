@@ -6,7 +6,7 @@ namespace verto {
 
 // These need complete tokenizers, and end by writing the manifest that they return.
 
-// Encodes the corpora into new shards. If the groundwork has no survey, the same pass checks the text.
+// Encodes the corpora into new shards. If the plan has no survey, the same pass checks the text.
 // Throws if `findings` then holds an error, and the run's earlier shards and tokenizers stand.
 Manifest rebuild_shards(const Config& config, DataPlan& plan, Findings& findings, Reporter& reporter);
 

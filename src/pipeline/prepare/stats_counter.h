@@ -11,7 +11,7 @@
 
 namespace verto {
 
-// Adds pairs up to the figures on training data. A pair of a sample counts `times` over.
+// Adds pairs up to the stats on training data. A pair of a sample counts `times` over.
 class StatsCounter {
  public:
   StatsCounter(std::size_t corpora, DataOptions data, TokenizerPair tokenizers);

@@ -24,7 +24,7 @@ PairSample sample_of(std::int64_t pairs) {
   return {pairs, std::max<std::int64_t>(pairs * sample_bytes_per_pair, 8 << 20)};
 }
 
-// Unusable pairs count too, so that stored figures never outlive them.
+// Unusable pairs count too, so that stored stats never outlive them.
 std::string text_identity(const CorpusSurvey& survey) {
   return Hasher()
       .add_field(survey.content_hash())

@@ -33,7 +33,7 @@ int run_worker(const GroupLaunch& launch, const std::filesystem::path& config_pa
     }
     const int status = report_failure();
     if (!workers) return status;
-    // The others may be in the middle of any exchange, where no order reaches them.
+    // The others may be in the middle of any exchange, where no command reaches them.
     if (!workers->rank().is_first() || group.has_started) workers->abort(status);
     send_command(*workers, {StepCommand::Kind::end, status});
     return status;

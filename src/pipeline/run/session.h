@@ -12,8 +12,8 @@ namespace verto {
 
 DeviceChoice choose_training_device(const Config& config);
 
-// Builds or restores the model, and trains it. The review is exact and found no error, and the caller
-// holds the RunLock. Sets the team's other workers to work and, unless it throws, dismisses them.
+// Builds or restores the model, and trains it. The plan is exact and found no error, and the caller
+// holds the RunLock. Sets the group's other workers to work and, unless it throws, dismisses them.
 TrainResult train_prepared(const TrainPlan& train_plan, const Dataset& data, RunReporter& reporter,
                            const std::function<bool()>& should_stop, WorkerGroup& group);
 

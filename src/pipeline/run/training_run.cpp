@@ -22,21 +22,6 @@ Host host_of(const WorkerGroup& group) {
   return host;
 }
 
-class CallbackReporter : public Reporter {
- public:
-  explicit CallbackReporter(const TrainRequest& request) : request_(request) {}
-
-  void say(std::string_view lines) override {
-    if (request_.on_message) request_.on_message(lines);
-  }
-  void report(const Diagnostic& diagnostic) override {
-    if (request_.on_diagnostic) request_.on_diagnostic(diagnostic);
-  }
-
- private:
-  const TrainRequest& request_;
-};
-
 }  // namespace
 
 TrainResult run_training(const std::filesystem::path& config_path, const std::vector<std::string>& overrides,
@@ -88,14 +73,6 @@ TrainResult run_training(const std::filesystem::path& config_path, const std::ve
     reporter.log_only(failure.what());
     throw;
   }
-}
-
-TrainResult train(const TrainRequest& request) {
-  CallbackReporter reporter(request);
-  WorkerGroup alone;
-  return run_training(
-      request.config, request.settings, reporter,
-      [&request] { return request.should_stop && request.should_stop(); }, alone);
 }
 
 }  // namespace verto

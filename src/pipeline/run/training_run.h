@@ -12,7 +12,7 @@
 namespace verto {
 
 // All of `verto train`: check, prepare, then train or resume. `should_stop` is first called when there is
-// something to save; until then the process may simply be killed. The caller is the team's first worker.
+// something to save; until then the process may simply be killed. The caller is the group's first worker.
 TrainResult run_training(const std::filesystem::path& config_path, const std::vector<std::string>& overrides,
                          Reporter& console, const std::function<bool()>& should_stop, WorkerGroup& group);
 

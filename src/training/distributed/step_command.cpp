@@ -4,7 +4,7 @@
 
 namespace verto {
 
-// One sum carries both ways: the order, to which the others add zeros, and the count of requests to stop.
+// One sum carries both ways: the command, to which the others add zeros, and the count of requests to stop.
 
 bool send_command(Workers& workers, const StepCommand& command) {
   std::array message{static_cast<double>(command.kind),

@@ -25,7 +25,7 @@ bool send_command(Workers& workers, const StepCommand& command);
 // For the others. Waits for as long as it takes.
 StepCommand receive_command(Workers& workers, bool was_asked_to_stop);
 
-// The training loop of the others, up to the order to end. Returns that order's exit status.
+// The training loop of the others, up to the command to end. Returns that command's exit status.
 int follow_commands(Workers& workers, TrainingBackend& backend, BatchStream& stream,
                     const std::function<bool()>& should_stop);
 

@@ -26,7 +26,7 @@ struct WorkerGroup {
   // What each worker has of its machine.
   std::int64_t memory = available_memory();
   std::int64_t cores = available_cores();  // the least that any worker has to itself
-  bool has_started = false;                // until then, the others only wait for an order
+  bool has_started = false;                // until then, the others only wait for a command
 };
 
 // All that a worker needs to take steps, besides the tensors. The first worker settles it.
@@ -61,7 +61,7 @@ WorkerGroup form_group(Workers& workers, const std::string& command);
 // The first worker's replaces the others'.
 void share_assignment(Workers& workers, Assignment& assignment);
 
-// A backend that holds the tensors which `fill` gives on the first worker, and has rehearsed the worst case.
+// A backend that holds the tensors which `fill` gives on the first worker, and has passed the memory probe.
 std::unique_ptr<TrainingBackend> start_backend(
     Workers& workers, const Assignment& assignment,
     const std::function<void(const TrainingTensors<float>&)>& fill);

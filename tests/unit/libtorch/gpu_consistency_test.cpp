@@ -31,7 +31,7 @@ at::Tensor on_stand_in(const Architecture& architecture, const Objective& object
   return at::cat({gradients, loss.to(at::kFloat)});
 }
 
-// Repeats the masks of the card's pass of this number, from 0, as often as it is run.
+// Repeats the masks of the GPU's pass of this number, from 0, as often as it is run.
 Dropout dropout_of_pass(const Architecture& architecture, const Batch& batch, int number) {
   std::vector<float> weights = random_weights(architecture);
   const Transformer model(architecture, tensor_views(TensorTable(architecture),

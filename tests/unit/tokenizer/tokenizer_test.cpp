@@ -64,7 +64,7 @@ TEST(Tokenizer, AnyTextSurvivesAndNeverBecomesAControlId) {
       ASSERT_GT(std::ranges::min(ids), 2) << text;
       const std::string line = in_pieces(tokenizer, text);
       ASSERT_EQ(line.find_first_of("\t\r\n\0"s), std::string::npos);
-      ASSERT_EQ(tokenizer.encode_pieces(line), ids) << line;
+      ASSERT_EQ(tokenizer.text_of_pieces(line), text) << line;
     }
   }
 }
@@ -86,7 +86,7 @@ TEST(Tokenizer, ControlIdsGiveNoText) {
 TEST(Tokenizer, TellsItsOwnPiecesFromOtherText) {
   const Tokenizer tokenizer = own_tokenizer();
   EXPECT_EQ(tokenizer.text_of_pieces("▁ H e l l o  ▁ a"), "Hello a");
-  EXPECT_EQ(tokenizer.encode_pieces("▁ H e l l o"), tokenizer.encode("Hello"));
+  EXPECT_EQ(tokenizer.text_of_pieces("▁ H e l l o"), "Hello");
   for (const char* line : {"", "a b c", "Hello", "▁ H ello▁world", "▁ a </s>", "▁ 中"}) {
     EXPECT_FALSE(tokenizer.text_of_pieces(line)) << line;
   }

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace verto {
+
+// The text of a file under configs, such as "presets/tiny.yaml". The build generates this function.
+std::string built_in_yaml(std::string_view name);
+
+}  // namespace verto
