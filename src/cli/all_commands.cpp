@@ -1,6 +1,6 @@
 #include "cli/command.h"
 
-namespace verto {
+namespace verto::cli {
 
 // Each is defined in the file of its name.
 std::unique_ptr<Command> init_command();
@@ -27,4 +27,4 @@ std::vector<std::unique_ptr<Command>> all_commands() {
   return commands;
 }
 
-}  // namespace verto
+}  // namespace verto::cli

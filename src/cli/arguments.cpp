@@ -10,7 +10,7 @@
 #include "common/text.h"
 #include "verto/version.h"
 
-namespace verto {
+namespace verto::cli {
 namespace {
 
 // CLI11 would read a word such as "[a,b]" as a list. A NUL in front, which no argument can hold, hides it.
@@ -148,4 +148,4 @@ Command* parse_arguments(int count, const char* const* arguments,
   return &chosen->command();
 }
 
-}  // namespace verto
+}  // namespace verto::cli

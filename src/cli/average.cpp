@@ -6,7 +6,7 @@
 #include "model/averaging.h"
 #include "model/destination.h"
 
-namespace verto {
+namespace verto::cli {
 namespace {
 
 class AverageCommand : public Command {
@@ -25,11 +25,11 @@ class AverageCommand : public Command {
   }
 
   int run(Reporter& console) override {
-    require_unused_folder(output_, "--output");
+    model::require_unused_folder(output_, "--output");
     require_guessing_codes(allowed_, "--allow");
     Findings findings(allowed_);
-    const Model mean =
-        average_models(std::vector<std::filesystem::path>(inputs_.begin(), inputs_.end()), findings);
+    const model::Model mean =
+        model::average_models(std::vector<std::filesystem::path>(inputs_.begin(), inputs_.end()), findings);
     findings.throw_if_errors();
     if (inputs_.size() == 1) {
       console.report(Diagnostic::note("nothing-to-average", "one model was given, so the result is a copy")
@@ -37,7 +37,7 @@ class AverageCommand : public Command {
                          .fixed_by("for all the checkpoints of a run, give RUN_DIR/checkpoints/step-*"));
     }
     StagedFolder staged(output_);
-    write_model(staged.path(), mean.description.info, mean.description.tokenizers, mean.weights);
+    model::write_model(staged.path(), mean.description.info, mean.description.tokenizers, mean.weights);
     staged.commit();
     console.say(
         fmt::format("{} is the mean of {}", printable(output_), format_count(std::ssize(inputs_), "model")));
@@ -56,4 +56,4 @@ std::unique_ptr<Command> average_command() {
   return std::make_unique<AverageCommand>();
 }
 
-}  // namespace verto
+}  // namespace verto::cli

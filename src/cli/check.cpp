@@ -5,7 +5,7 @@
 #include "pipeline/config/config.h"
 #include "pipeline/plan/check_run.h"
 
-namespace verto {
+namespace verto::cli {
 namespace {
 
 class CheckCommand : public ConfigCommand {
@@ -21,10 +21,12 @@ class CheckCommand : public ConfigCommand {
 
   int run(Reporter& console) override {
     Findings findings;
-    std::optional<PlanSummary> plan;
+    std::optional<pipeline::PlanSummary> plan;
     findings.attempt([&] {
-      const Config config = load_config(config_path_, overrides(), findings);
-      plan = check_run(open_run(config, findings), Host::this_machine(), findings, console).plan.summary;
+      const pipeline::Config config = pipeline::load_config(config_path_, overrides(), findings);
+      plan = pipeline::check_run(pipeline::open_run(config, findings), pipeline::Host::this_machine(),
+                                 findings, console)
+                 .plan.summary;
     });
     console.end_progress();
     for (const Diagnostic& diagnostic : findings.all()) console.report(diagnostic);
@@ -32,7 +34,8 @@ class CheckCommand : public ConfigCommand {
       Json diagnostics = Json::array();
       for (const Diagnostic& diagnostic : findings.all())
         diagnostics.push_back(diagnostic_to_json(diagnostic));
-      const Json report{{"diagnostics", diagnostics}, {"plan", plan ? plan_to_json(*plan) : Json()}};
+      const Json report{{"diagnostics", diagnostics},
+                        {"plan", plan ? pipeline::plan_to_json(*plan) : Json()}};
       print_result(dump_json(report, 2) + '\n');
     } else if (plan) {
       print_result(to_string(*plan) + '\n');
@@ -50,4 +53,4 @@ std::unique_ptr<Command> check_command() {
   return std::make_unique<CheckCommand>();
 }
 
-}  // namespace verto
+}  // namespace verto::cli

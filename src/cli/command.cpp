@@ -4,7 +4,7 @@
 
 #include "common/safe_write.h"
 
-namespace verto {
+namespace verto::cli {
 
 void ConfigCommand::declare(OptionSet& options) {
   options.add("config", config_path_, "The YAML file").positional().required();
@@ -22,4 +22,4 @@ void print_result(std::string_view text) {
   write_fully(STDOUT_FILENO, text, "standard output");
 }
 
-}  // namespace verto
+}  // namespace verto::cli

@@ -8,7 +8,7 @@
 #include "common/options.h"
 #include "common/reporter.h"
 
-namespace verto {
+namespace verto::cli {
 
 // One mode of the program. Its options become flags: the key `batch_tokens` is `--batch-tokens`.
 class Command {
@@ -50,4 +50,4 @@ void print_result(std::string_view text);
 // In the order that `--help` lists them.
 std::vector<std::unique_ptr<Command>> all_commands();
 
-}  // namespace verto
+}  // namespace verto::cli

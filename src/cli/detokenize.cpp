@@ -6,10 +6,10 @@
 #include "cli/tokenizer_command.h"
 #include "common/text.h"
 
-namespace verto {
+namespace verto::cli {
 namespace {
 
-std::optional<TokenId> parse_token_id(std::string_view word, const Tokenizer& tokenizer) {
+std::optional<TokenId> parse_token_id(std::string_view word, const tokenizer::Tokenizer& tokenizer) {
   TokenId id = 0;
   const auto [end, failure] = std::from_chars(word.data(), word.data() + word.size(), id);
   if (failure != std::errc() || end != word.data() + word.size() || id < 0 || id >= tokenizer.size())
@@ -24,7 +24,7 @@ class DetokenizeCommand : public TokenizerCommand {
   }
 
  private:
-  [[nodiscard]] std::string convert(const Tokenizer& tokenizer, const Line& line) const override {
+  [[nodiscard]] std::string convert(const tokenizer::Tokenizer& tokenizer, const Line& line) const override {
     // text_of_pieces also takes the unknown characters that spm_encode leaves among its pieces.
     std::optional<std::string> text =
         uses_ids_ || !line.is_valid ? std::nullopt : tokenizer.text_of_pieces(line.text);
@@ -33,7 +33,7 @@ class DetokenizeCommand : public TokenizerCommand {
     return *text;
   }
 
-  [[nodiscard]] TokenIds read_ids(const Tokenizer& tokenizer, const Line& line) const {
+  [[nodiscard]] TokenIds read_ids(const tokenizer::Tokenizer& tokenizer, const Line& line) const {
     const std::string_view separators = uses_ids_ ? " \t" : " ";
     TokenIds ids;
     std::size_t start = line.text.find_first_not_of(separators);
@@ -48,7 +48,7 @@ class DetokenizeCommand : public TokenizerCommand {
     return ids;
   }
 
-  [[nodiscard]] Diagnostic unknown_piece(const Tokenizer& tokenizer, const Line& line,
+  [[nodiscard]] Diagnostic unknown_piece(const tokenizer::Tokenizer& tokenizer, const Line& line,
                                          std::string_view word) const {
     return Diagnostic::error("unknown-piece", fmt::format("{} is not {} of this tokenizer", quote(word),
                                                           uses_ids_ ? "an id" : "a piece"))
@@ -65,4 +65,4 @@ std::unique_ptr<Command> detokenize_command() {
   return std::make_unique<DetokenizeCommand>();
 }
 
-}  // namespace verto
+}  // namespace verto::cli

@@ -14,11 +14,11 @@
 #include "tokenizer/normalization.h"
 #include "translate/line_windows.h"
 
-namespace verto {
+namespace verto::cli {
 namespace {
 
-std::string scores_as_json(const Bleu& bleu, const Chrf& chrf, std::int64_t lines) {
-  const BleuCounts& counts = bleu.counts();
+std::string scores_as_json(const metrics::Bleu& bleu, const metrics::Chrf& chrf, std::int64_t lines) {
+  const metrics::BleuCounts& counts = bleu.counts();
   return dump_json({{"bleu", bleu.score()},
                     {"chrf", chrf.score()},
                     {"bleu_signature", bleu.signature()},
@@ -33,7 +33,7 @@ std::string scores_as_json(const Bleu& bleu, const Chrf& chrf, std::int64_t line
                       {"reference_length", counts.reference_length}}}});
 }
 
-std::string scores_as_text(const Bleu& bleu, const Chrf& chrf) {
+std::string scores_as_text(const metrics::Bleu& bleu, const metrics::Chrf& chrf) {
   return fmt::format(
       "BLEU {:.2f}  {}\n  precisions {:.1f}, brevity penalty {:.3f}, {} against {} in the reference\nchrF "
       "{:.2f}  {}",
@@ -52,7 +52,7 @@ class EvaluateCommand : public Command {
   void declare(OptionSet& options) override {
     options.add("hypothesis", hypothesis_path_, "The translations; - is standard input");
     options.add("reference", reference_paths_, "One or more files of reference translations").required();
-    options.add("tokenize", tokenizer_, bleu_tokenizer_choices(),
+    options.add("tokenize", tokenizer_, metrics::bleu_tokenizer_choices(),
                 "How BLEU finds the words; auto is 13a, or zh or char for a script without spaces");
     options.add("lowercase", lowercase_, "Ignore letter case, in both scores");
     options.add("json", json_, "Print one JSON object");
@@ -64,22 +64,22 @@ class EvaluateCommand : public Command {
     require_guessing_codes(allowed_, "--allow");
     std::vector paths{hypothesis_path_};
     paths.insert(paths.end(), reference_paths_.begin(), reference_paths_.end());
-    LineWindows input(paths, encoding_);
+    translate::LineWindows input(paths, encoding_);
     std::vector<ScoredFile> files;
     files.reserve(paths.size());
     for (std::size_t file = 0; file < paths.size(); ++file) files.emplace_back(paths[file], input.name(file));
 
     // The reference's script is known only at its end.
-    using enum BleuTokenizer;
+    using enum metrics::BleuTokenizer;
     Bleus bleus;
-    for (const BleuTokenizer tokenizer :
+    for (const metrics::BleuTokenizer tokenizer :
          tokenizer_ ? std::vector{*tokenizer_} : std::vector{mteval_13a, chinese, characters})
-      bleus.try_emplace(tokenizer, BleuOptions{tokenizer, lowercase_});
-    Chrf chrf(lowercase_);
+      bleus.try_emplace(tokenizer, metrics::BleuOptions{tokenizer, lowercase_});
+    metrics::Chrf chrf(lowercase_);
     Findings findings(allowed_);
     findings.attempt([&] { read_all(input, files, bleus, chrf); });
-    const BleuTokenizer tokenizer = tokenizer_.value_or(files[1].fitting_tokenizer());
-    const Bleu& bleu = bleus.at(tokenizer);
+    const metrics::BleuTokenizer tokenizer = tokenizer_.value_or(files[1].fitting_tokenizer());
+    const metrics::Bleu& bleu = bleus.at(tokenizer);
     for (const ScoredFile& file : files) file.check_text(findings);
     files[1].check_tokenizer(tokenizer, findings);
     files[0].compare_with(files[1], tokenizer, lowercase_, findings);
@@ -91,10 +91,11 @@ class EvaluateCommand : public Command {
   }
 
  private:
-  using Bleus = std::map<BleuTokenizer, Bleu>;
+  using Bleus = std::map<metrics::BleuTokenizer, metrics::Bleu>;
 
   // The hypothesis is the first of the files.
-  static void read_all(LineWindows& input, std::vector<ScoredFile>& files, Bleus& bleus, Chrf& chrf) {
+  static void read_all(translate::LineWindows& input, std::vector<ScoredFile>& files, Bleus& bleus,
+                       metrics::Chrf& chrf) {
     std::vector<std::string> row(files.size());
     for (std::int64_t number = 1; input.advance();) {
       for (std::size_t line = 0; line < input.window(0).size(); ++line, ++number) {
@@ -102,11 +103,12 @@ class EvaluateCommand : public Command {
           row[file] = files[file].add(input.window(file)[line], number);
         // A word is the same however its accents are spelt. Texts that agree in that are scored as they are.
         const auto is_composed = [](const std::string& text) {
-          return is_normalized(text, Normalization::nfc);
+          return tokenizer::is_normalized(text, tokenizer::Normalization::nfc);
         };
         if (std::ranges::any_of(row, is_composed) && !std::ranges::all_of(row, is_composed))
-          std::ranges::transform(row, row.begin(), composed);
-        for (Bleu& bleu : std::views::values(bleus)) bleu.add(row.front(), std::span(row).subspan(1));
+          std::ranges::transform(row, row.begin(), tokenizer::composed);
+        for (metrics::Bleu& bleu : std::views::values(bleus))
+          bleu.add(row.front(), std::span(row).subspan(1));
         chrf.add(row.front(), std::span(row).subspan(1));
       }
     }
@@ -119,7 +121,7 @@ class EvaluateCommand : public Command {
 
   std::string hypothesis_path_ = "-";
   std::vector<std::string> reference_paths_;
-  std::optional<BleuTokenizer> tokenizer_;
+  std::optional<metrics::BleuTokenizer> tokenizer_;
   bool lowercase_ = false;
   bool json_ = false;
   std::string encoding_ = "utf-8";
@@ -132,4 +134,4 @@ std::unique_ptr<Command> evaluate_command() {
   return std::make_unique<EvaluateCommand>();
 }
 
-}  // namespace verto
+}  // namespace verto::cli

@@ -7,20 +7,20 @@
 #include "convert/huggingface/export.h"
 #include "model/destination.h"
 
-namespace verto {
+namespace verto::cli {
 namespace {
 
 enum class ExportFormat { ctranslate2, huggingface };
 
 // Fills `folder`, and returns how to use it once it is named `destination`.
-std::string export_as(ExportFormat format, Model model, const std::filesystem::path& folder,
+std::string export_as(ExportFormat format, model::Model model, const std::filesystem::path& folder,
                       const std::filesystem::path& destination) {
   switch (format) {
     case ExportFormat::ctranslate2:
-      export_ctranslate2(folder, model);
-      return ctranslate2_usage(destination, model.description);
+      convert::export_ctranslate2(folder, model);
+      return convert::ctranslate2_usage(destination, model.description);
     case ExportFormat::huggingface:
-      return export_huggingface(folder, std::move(model), destination);
+      return convert::export_huggingface(folder, std::move(model), destination);
   }
   return {};
 }
@@ -45,11 +45,11 @@ class ExportCommand : public Command {
   }
 
   int run(Reporter& console) override {
-    require_unused_folder(output_path_, "--output");
-    Model model = load_model(find_model_folder(model_path_));
+    model::require_unused_folder(output_path_, "--output");
+    model::Model model = model::load_model(model::find_model_folder(model_path_));
     StagedFolder staged(output_path_);
     const std::string usage = export_as(format_, std::move(model), staged.path(), output_path_);
-    require_unused_folder(output_path_, "--output");  // something may have been put there meanwhile
+    model::require_unused_folder(output_path_, "--output");  // something may have been put there meanwhile
     staged.commit();
     console.say(fmt::format("Wrote {}. {}", output_path_, usage));
     return 0;
@@ -67,4 +67,4 @@ std::unique_ptr<Command> export_command() {
   return std::make_unique<ExportCommand>();
 }
 
-}  // namespace verto
+}  // namespace verto::cli

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <new>
 
-namespace verto {
+namespace verto::cli {
 
 int report_failure(Reporter& console) {
   console.end_progress();
@@ -27,4 +27,4 @@ int report_failure(Reporter& console) {
   return other_failure;
 }
 
-}  // namespace verto
+}  // namespace verto::cli

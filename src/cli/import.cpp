@@ -9,7 +9,7 @@
 #include "model/destination.h"
 #include "model/tensor_table.h"
 
-namespace verto {
+namespace verto::cli {
 namespace {
 
 enum class ImportFormat { huggingface, opennmt_config };
@@ -70,17 +70,17 @@ class ImportCommand : public Command {
 
   void import_model(Reporter& console) const {
     check_model_arguments();
-    require_unused_folder(output_, "--output");
+    model::require_unused_folder(output_, "--output");
     Findings findings;
-    const Model model = import_huggingface(opennmt_.files.front(), findings);
+    const model::Model model = convert::import_huggingface(opennmt_.files.front(), findings);
     for (const Diagnostic& found : findings.all()) console.report(found);
-    const ModelInfo& info = model.description.info;
+    const model::ModelInfo& info = model.description.info;
     StagedFolder staged(output_);
-    write_model(staged.path(), info, model.description.tokenizers, model.weights);
-    require_unused_folder(output_, "--output");  // something may have been put there meanwhile
+    model::write_model(staged.path(), info, model.description.tokenizers, model.weights);
+    model::require_unused_folder(output_, "--output");  // something may have been put there meanwhile
     staged.commit();
     console.say(printable("wrote " + output_ + ", a model of " +
-                          format_count(TensorTable(info.architecture).parameters, "parameter") +
+                          format_count(model::TensorTable(info.architecture).parameters, "parameter") +
                           (info.tags.empty() ? "" : " and " + format_count(std::ssize(info.tags), "tag")) +
                           "; next: verto translate --model " + shell_word(output_)));
   }
@@ -89,7 +89,7 @@ class ImportCommand : public Command {
     const bool prints = output_.empty() || output_ == "-";
     if (!prints) require_new_file(output_);
     Findings findings;
-    const std::string yaml = import_opennmt_config(opennmt_, findings);
+    const std::string yaml = convert::import_opennmt_config(opennmt_, findings);
     for (const Diagnostic& found : findings.all()) console.report(found);
     if (prints) {
       print_result(yaml);
@@ -101,7 +101,7 @@ class ImportCommand : public Command {
   }
 
   std::optional<ImportFormat> format_;
-  OpenNmtImport opennmt_;
+  convert::OpenNmtImport opennmt_;
   std::string output_;
 };
 
@@ -111,4 +111,4 @@ std::unique_ptr<Command> import_command() {
   return std::make_unique<ImportCommand>();
 }
 
-}  // namespace verto
+}  // namespace verto::cli

@@ -1,7 +1,7 @@
 #include "cli/command.h"
 #include "pipeline/plan/starting_config.h"
 
-namespace verto {
+namespace verto::cli {
 namespace {
 
 class InitCommand : public Command {
@@ -17,15 +17,15 @@ class InitCommand : public Command {
     require_guessing_codes(request_.allow, "--allow");
     Findings findings(request_.allow);
     const std::optional<std::string> config =
-        starting_config(request_, Host::this_machine(), findings, console);
+        pipeline::starting_config(request_, pipeline::Host::this_machine(), findings, console);
     console.end_progress();
-    for (const Diagnostic& diagnostic : findings.all()) console.report(with_init_flags(diagnostic));
+    for (const Diagnostic& diagnostic : findings.all()) console.report(pipeline::with_init_flags(diagnostic));
     if (config) print_result(*config);
     return config ? 0 : 2;
   }
 
  private:
-  InitRequest request_;
+  pipeline::InitRequest request_;
 };
 
 }  // namespace
@@ -34,4 +34,4 @@ std::unique_ptr<Command> init_command() {
   return std::make_unique<InitCommand>();
 }
 
-}  // namespace verto
+}  // namespace verto::cli

@@ -7,7 +7,7 @@
 #include "cli/inspection.h"
 #include "common/text.h"
 
-namespace verto {
+namespace verto::cli {
 namespace {
 
 bool needs_own_lines(const Json& value) {
@@ -73,4 +73,4 @@ std::unique_ptr<Command> inspect_command() {
   return std::make_unique<InspectCommand>();
 }
 
-}  // namespace verto
+}  // namespace verto::cli

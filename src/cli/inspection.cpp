@@ -14,12 +14,12 @@
 #include "tokenizer/tokenizer_files.h"
 #include "training/checkpoint.h"
 
-namespace verto {
+namespace verto::cli {
 namespace {
 
 namespace fs = std::filesystem;
 
-Json facts_of(const Tokenizer& tokenizer) {
+Json facts_of(const tokenizer::Tokenizer& tokenizer) {
   return {{"type", tokenizer.algorithm()},
           {"pieces", tokenizer.size()},
           {"normalizer", tokenizer.normalizer()},
@@ -27,28 +27,29 @@ Json facts_of(const Tokenizer& tokenizer) {
           {"identity", tokenizer.identity()}};
 }
 
-Json facts_of(const TokenizerPair& pair) {
+Json facts_of(const tokenizer::TokenizerPair& pair) {
   if (pair.is_joint()) return {{"joint", facts_of(pair.source)}};
   return {{"source", facts_of(pair.source)}, {"target", facts_of(pair.target)}};
 }
 
-Json facts_of(const TokenizerStamp& source, const TokenizerStamp& target) {
-  const auto facts = [](const TokenizerStamp& stamp) -> Json {
+Json facts_of(const data::TokenizerStamp& source, const data::TokenizerStamp& target) {
+  const auto facts = [](const data::TokenizerStamp& stamp) -> Json {
     return {{"pieces", stamp.size}, {"identity", stamp.identity}};
   };
   if (source == target) return {{"joint", facts(source)}};
   return {{"source", facts(source)}, {"target", facts(target)}};
 }
 
-Json facts_of(const ModelDescription& model) {
-  Json facts = {{"verto_version", read_model_json(model.folder / model_json_name).verto_version},
-                {"parameters", TensorTable(model.info.architecture).parameters}};
-  facts.update(model_info_to_json(model.info));
+Json facts_of(const model::ModelDescription& model) {
+  Json facts = {
+      {"verto_version", model::read_model_json(model.folder / model::model_json_name).verto_version},
+      {"parameters", model::TensorTable(model.info.architecture).parameters}};
+  facts.update(model::model_info_to_json(model.info));
   facts["tokenizers"] = facts_of(model.tokenizers);
   return facts;
 }
 
-Json facts_of(const TrainingState& state) {
+Json facts_of(const training::TrainingState& state) {
   Json facts = {{"step", state.step},
                 {"epochs_completed", state.position.epoch},
                 {"pairs_seen", state.pairs_seen},
@@ -60,17 +61,17 @@ Json facts_of(const TrainingState& state) {
   return facts;
 }
 
-Json facts_of(const CorpusRecord& corpus) {
+Json facts_of(const data::CorpusRecord& corpus) {
   Json files = Json::array();
-  for (const FileStamp& file : corpus.files)
+  for (const data::FileStamp& file : corpus.files)
     files.push_back({{"path", file.path}, {"bytes", file.bytes}, {"hash", file.hash}});
   return {{"files", files}, {"reading", corpus.reading}};
 }
 
-Json facts_of(const Manifest& manifest) {
-  const DataStats& stats = manifest.stats;
+Json facts_of(const data::Manifest& manifest) {
+  const data::DataStats& stats = manifest.stats;
   Json train = Json::array();
-  for (const CorpusRecord& corpus : manifest.train) train.push_back(facts_of(corpus));
+  for (const data::CorpusRecord& corpus : manifest.train) train.push_back(facts_of(corpus));
   return {{"shards", manifest.shards.size()},
           {"pairs", stats.kept().pairs},
           {"source_tokens", stats.kept().source_tokens},
@@ -92,9 +93,9 @@ Json labelled(std::string_view kind, const fs::path& path, const Json& facts) {
 }
 
 Json inspect_shard(const fs::path& path) {
-  const Shard shard(path);
+  const data::Shard shard(path);
   shard.verify();
-  const ShardInfo& info = shard.info();
+  const data::ShardInfo& info = shard.info();
   return labelled("shard", path,
                   {{"pairs", info.pairs},
                    {"first_pair", info.first_pair},
@@ -104,14 +105,14 @@ Json inspect_shard(const fs::path& path) {
 }
 
 Json inspect_shards(const fs::path& folder) {
-  const Manifest manifest = read_manifest(folder);
-  ShardSet(folder, manifest).verify(available_cores());
+  const data::Manifest manifest = data::read_manifest(folder);
+  data::ShardSet(folder, manifest).verify(available_cores());
   return labelled("shards", folder, facts_of(manifest));
 }
 
 Json inspect_checkpoint(const fs::path& folder) {
-  const CheckpointDescription checkpoint = describe_checkpoint(folder);
-  verify_checkpoint(folder);
+  const training::CheckpointDescription checkpoint = training::describe_checkpoint(folder);
+  training::verify_checkpoint(folder);
   Json facts = facts_of(checkpoint.state);
   facts["model"] = facts_of(checkpoint.model);
   facts["settings"] = checkpoint.state.settings;
@@ -122,27 +123,27 @@ Json inspect_checkpoint(const fs::path& folder) {
 Json inspect_run(const RunFolder& run, Findings& findings) {
   Json facts = {
       {"tokenizers", nullptr}, {"shards", nullptr}, {"checkpoints", Json::array()}, {"model", nullptr}};
-  if (has_tokenizers(run.tokenizer())) {
-    findings.attempt([&] { facts["tokenizers"] = facts_of(read_tokenizers(run.tokenizer())); });
+  if (tokenizer::has_tokenizers(run.tokenizer())) {
+    findings.attempt([&] { facts["tokenizers"] = facts_of(tokenizer::read_tokenizers(run.tokenizer())); });
   }
-  if (is_file(manifest_path(run.shards()))) {
+  if (is_file(data::manifest_path(run.shards()))) {
     findings.attempt([&] {
-      const Manifest manifest = read_manifest(run.shards());
-      const ShardSet opened(run.shards(), manifest);
+      const data::Manifest manifest = data::read_manifest(run.shards());
+      const data::ShardSet opened(run.shards(), manifest);
       facts["shards"] = facts_of(manifest);
     });
   }
-  for (const fs::path& folder : list_checkpoints(run)) {
+  for (const fs::path& folder : training::list_checkpoints(run)) {
     Findings faults;
     faults.attempt([&] {
       facts["checkpoints"].push_back(
-          labelled("checkpoint", folder, facts_of(describe_checkpoint(folder).state)));
+          labelled("checkpoint", folder, facts_of(training::describe_checkpoint(folder).state)));
     });
     if (is_folder(folder)) findings.add(faults.all());  // a running training may just have pruned it
   }
   if (is_folder(run.model()))
-    findings.attempt([&] { facts["model"] = facts_of(describe_model(run.model())); });
-  const bool has_report = is_file(run.report()) && !notice_foreign_report_file(run.report());
+    findings.attempt([&] { facts["model"] = facts_of(model::describe_model(run.model())); });
+  const bool has_report = is_file(run.report()) && !pipeline::notice_foreign_report_file(run.report());
   facts["report"] = has_report ? Json(run.report().string()) : Json();
   facts["tensorboard"] = is_folder(run.tensorboard()) ? Json(run.tensorboard().string()) : Json();
   return labelled("run", run.root, facts);
@@ -157,14 +158,15 @@ Error nothing_to_inspect(const fs::path& path, std::string fact) {
 }
 
 Json inspect_folder(const fs::path& folder, Findings& findings) {
-  if (is_checkpoint(folder)) return inspect_checkpoint(folder);
-  if (is_file(folder / model_json_name))
-    return labelled("model", folder, facts_of(load_model(folder).description));
-  if (is_file(manifest_path(folder))) return inspect_shards(folder);
-  if (is_run_folder(folder) || is_folder(RunFolder{folder}.model())) return inspect_run({folder}, findings);
-  if (has_tokenizers(folder))
-    return labelled("tokenizers", folder, {{"tokenizers", facts_of(read_tokenizers(folder))}});
-  throw nothing_to_inspect(folder, is_shard(shard_path(folder, 0))
+  if (training::is_checkpoint(folder)) return inspect_checkpoint(folder);
+  if (is_file(folder / model::model_json_name))
+    return labelled("model", folder, facts_of(model::load_model(folder).description));
+  if (is_file(data::manifest_path(folder))) return inspect_shards(folder);
+  if (model::is_run_folder(folder) || is_folder(RunFolder{folder}.model()))
+    return inspect_run({folder}, findings);
+  if (tokenizer::has_tokenizers(folder))
+    return labelled("tokenizers", folder, {{"tokenizers", facts_of(tokenizer::read_tokenizers(folder))}});
+  throw nothing_to_inspect(folder, data::is_shard(data::shard_path(folder, 0))
                                        ? "holds shards but no manifest.json: verto prepare did not finish"
                                        : "holds no run, manifest.json, model.json or tokenizers");
 }
@@ -173,19 +175,21 @@ Json inspect_folder(const fs::path& folder, Findings& findings) {
 
 Json inspect_path(const fs::path& path, Findings& findings) {
   if (is_folder(path)) return inspect_folder(path, findings);
-  if (is_shard(path)) return inspect_shard(path);
+  if (data::is_shard(path)) return inspect_shard(path);
   const fs::path folder = path.has_parent_path() ? path.parent_path() : ".";
-  const bool stands_for_folder = path.extension() == ".safetensors" || path.filename() == model_json_name ||
-                                 path.filename() == manifest_path({}).filename();
-  const bool stands_for_run = is_run_folder(folder) && (path.filename() == RunFolder().report() ||
-                                                        path.filename() == RunFolder().report_notes());
+  const bool stands_for_folder = path.extension() == ".safetensors" ||
+                                 path.filename() == model::model_json_name ||
+                                 path.filename() == data::manifest_path({}).filename();
+  const bool stands_for_run = model::is_run_folder(folder) && (path.filename() == RunFolder().report() ||
+                                                               path.filename() == RunFolder().report_notes());
   if ((stands_for_folder || stands_for_run) && is_file(path)) return inspect_folder(folder, findings);
   const bool is_named_as_tokenizer =
       path.extension() == ".model" || path.extension() == ".spm" || path.extension() == ".vocab";
-  if (is_file(path) && !is_named_as_tokenizer && !is_sentencepiece_model(MappedFile(path).bytes())) {
+  if (is_file(path) && !is_named_as_tokenizer &&
+      !tokenizer::is_sentencepiece_model(MappedFile(path).bytes())) {
     throw nothing_to_inspect(path, "is neither a shard nor a SentencePiece model");
   }
-  return labelled("tokenizer", path, facts_of(Tokenizer::load(path)));
+  return labelled("tokenizer", path, facts_of(tokenizer::Tokenizer::load(path)));
 }
 
-}  // namespace verto
+}  // namespace verto::cli

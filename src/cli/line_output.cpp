@@ -8,7 +8,7 @@
 
 #include "verto/diagnostic.h"
 
-namespace verto {
+namespace verto::cli {
 namespace {
 
 bool names_standard_stream(const std::string& path) {
@@ -116,4 +116,4 @@ void LineOutput::commit() {
   if (file_) file_->commit();
 }
 
-}  // namespace verto
+}  // namespace verto::cli

@@ -10,7 +10,7 @@
 #include "common/io/compression.h"
 #include "common/safe_write.h"
 
-namespace verto {
+namespace verto::cli {
 
 // Where a command writes lines. A regular file appears under its name only on commit(), and a symbolic
 // link's target is what gets replaced. Standard output, a device or a pipe is written directly. A name such
@@ -39,4 +39,4 @@ class LineOutput {
 std::vector<std::string> with_model_files(std::vector<std::string> inputs,
                                           const std::filesystem::path& model);
 
-}  // namespace verto
+}  // namespace verto::cli

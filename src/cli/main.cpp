@@ -24,14 +24,14 @@ int run_program(int count, const char* const* arguments) {
   static verto::Console& console =
       *new verto::Console;  // never destroyed, since a signal may come at any time
   try {
-    verto::exit_on_signals(console);
-    const auto commands = verto::all_commands();
-    verto::Command* command = verto::parse_arguments(count, arguments, commands);
+    verto::cli::exit_on_signals(console);
+    const auto commands = verto::cli::all_commands();
+    verto::cli::Command* command = verto::cli::parse_arguments(count, arguments, commands);
     const int status = command == nullptr ? 0 : command->run(console);
     console.end_progress();
     return status;
   } catch (const std::exception&) {
-    return verto::report_failure(console);
+    return verto::cli::report_failure(console);
   }
 }
 
@@ -44,6 +44,6 @@ int main(int count, char** arguments) {
   try {
     return run_program(count, arguments);
   } catch (...) {
-    return verto::other_failure;  // even reporting failed
+    return verto::cli::other_failure;  // even reporting failed
   }
 }

@@ -10,7 +10,7 @@
 #include "translate/input_screen.h"
 #include "translate/option_ranges.h"
 
-namespace verto {
+namespace verto::cli {
 
 void ModelCommand::declare(OptionSet& options) {
   options.add("model", model_path_, "A model folder, or a run folder").required();
@@ -18,7 +18,7 @@ void ModelCommand::declare(OptionSet& options) {
   options.add("tag", tag_, "A tag that the model was trained with, such as a target language");
   options.add("format", format_, {{"text", Format::text}, {"jsonl", Format::jsonl}},
               "Plain lines, or a JSON record for each");
-  options.add("batch_tokens", batch_tokens_, batch_tokens_range,
+  options.add("batch_tokens", batch_tokens_, translate::batch_tokens_range,
               "Pieces in a batch; lower it to save memory");
   options.add("device", load_options_.device,
               {{"auto", LoadOptions::Device::automatic},
@@ -32,39 +32,41 @@ void ModelCommand::declare(OptionSet& options) {
        {"bfloat16", LoadOptions::Precision::bfloat16},
        {"int8", LoadOptions::Precision::int8}},
       "The arithmetic; auto is bfloat16 on a GPU, and on the CPU int8 to translate and float32 to score");
-  options.add("threads", load_options_.threads, inference_threads_range, "CPU threads; auto is every core");
+  options.add("threads", load_options_.threads, translate::inference_threads_range,
+              "CPU threads; auto is every core");
   options.add("encoding", encoding_, "Of input that has no byte-order mark; output is UTF-8");
   options.add("allow", allowed_, "Silence the guessing check with this code; may be repeated");
 }
 
-void ModelCommand::look_ahead(const std::vector<std::string>& paths, const TokenizerPair& tokenizers) const {
+void ModelCommand::look_ahead(const std::vector<std::string>& paths,
+                              const tokenizer::TokenizerPair& tokenizers) const {
   const auto can_be_read_twice = [](const std::string& path) { return path != "-" && is_file(path); };
   if (!std::ranges::all_of(paths, can_be_read_twice)) return;
 
-  LineReports silent({}, allowed_);
-  std::vector<InputScreen> screens;
+  translate::LineReports silent({}, allowed_);
+  std::vector<translate::InputScreen> screens;
   screens.reserve(paths.size());
   for (const std::string& path : paths)
     screens.emplace_back(path, screens.empty() ? tokenizers.source : tokenizers.target, silent);
   Findings findings(allowed_);
   findings.attempt([&] {
-    for (LineWindows input(paths, encoding_); input.advance();) {
+    for (translate::LineWindows input(paths, encoding_); input.advance();) {
       for (std::size_t index = 0; index < screens.size(); ++index) screens[index].admit(input.window(index));
     }
   });
-  for (const InputScreen& screen : screens) screen.judge(encoding_, findings);
+  for (const translate::InputScreen& screen : screens) screen.judge(encoding_, findings);
   findings.throw_if_errors();
 }
 
-LoadedModel ModelCommand::load(Reporter& console, LoadOptions::Precision usual_on_cpu) const {
+translate::LoadedModel ModelCommand::load(Reporter& console, LoadOptions::Precision usual_on_cpu) const {
   require_guessing_codes(allowed_, "--allow");
-  LoadedModel model = load_for_translation(model_path_, load_options_, usual_on_cpu);
+  translate::LoadedModel model = translate::load_for_translation(model_path_, load_options_, usual_on_cpu);
   if (!model.device.empty()) console.say("Using " + model.device);
   return model;
 }
 
-void ModelCommand::work_through(LineWindows& input, LineOutput& output, Reporter& console,
-                                const std::function<void(const ShareDone&)>& write_window) const {
+void ModelCommand::work_through(translate::LineWindows& input, LineOutput& output, Reporter& console,
+                                const std::function<void(const search::ShareDone&)>& write_window) const {
   // A bar would be drawn across text that is typed at the same terminal, or printed there.
   const bool is_typed = input.reads_standard_input() && ::isatty(STDIN_FILENO) != 0;
   const bool shows_progress = !is_typed && (!output_path_.empty() || ::isatty(STDOUT_FILENO) == 0);
@@ -72,7 +74,7 @@ void ModelCommand::work_through(LineWindows& input, LineOutput& output, Reporter
   std::string written;
   while (input.advance()) {
     const std::optional<double> end = input.fraction_read();
-    const ShareDone show = [&](double share) {
+    const search::ShareDone show = [&](double share) {
       if (!shows_progress) return;
       console.progress(
           {about().name, end ? std::optional(std::lerp(start, *end, share)) : std::nullopt, written});
@@ -92,4 +94,4 @@ DiagnosticSink ModelCommand::sink_for(Reporter& console) {
   return [&console](const Diagnostic& diagnostic) { console.report(diagnostic); };
 }
 
-}  // namespace verto
+}  // namespace verto::cli

@@ -10,7 +10,7 @@
 #include "translate/line_windows.h"
 #include "translate/loaded_model.h"
 
-namespace verto {
+namespace verto::cli {
 
 // A command that runs a model over lines of text, with the flags that all such commands share.
 class ModelCommand : public Command {
@@ -22,15 +22,15 @@ class ModelCommand : public Command {
 
   // Reads the inputs once through, if they are files, for what would otherwise show only at the end: counts
   // that differ, another encoding, or foreign pieces. The first is source text, and a second is target text.
-  void look_ahead(const std::vector<std::string>& paths, const TokenizerPair& tokenizers) const;
+  void look_ahead(const std::vector<std::string>& paths, const tokenizer::TokenizerPair& tokenizers) const;
 
   // Also says which device is used.
-  [[nodiscard]] LoadedModel load(Reporter& console, LoadOptions::Precision usual_on_cpu) const;
+  [[nodiscard]] translate::LoadedModel load(Reporter& console, LoadOptions::Precision usual_on_cpu) const;
 
   // Calls `write_window` for each window of the input, and then commits the output. It may tell how far
   // it is through its window.
-  void work_through(LineWindows& input, LineOutput& output, Reporter& console,
-                    const std::function<void(const ShareDone&)>& write_window) const;
+  void work_through(translate::LineWindows& input, LineOutput& output, Reporter& console,
+                    const std::function<void(const search::ShareDone&)>& write_window) const;
 
   [[nodiscard]] static DiagnosticSink sink_for(Reporter& console);
 
@@ -46,4 +46,4 @@ class ModelCommand : public Command {
   LoadOptions load_options_;
 };
 
-}  // namespace verto
+}  // namespace verto::cli

@@ -6,7 +6,7 @@
 #include "common/text.h"
 #include "pipeline/plan/config_checks.h"
 
-namespace verto {
+namespace verto::cli {
 namespace {
 
 std::string counts_by_reason(const std::map<std::string, std::int64_t>& counts) {
@@ -17,17 +17,17 @@ std::string counts_by_reason(const std::map<std::string, std::int64_t>& counts) 
   return text;
 }
 
-std::string preparation_summary(const Dataset& prepared, const RunFolder& run) {
-  const Manifest& manifest = prepared.manifest;
-  const DataStats& stats = manifest.stats;
-  const CorpusStats kept = stats.kept();
+std::string preparation_summary(const pipeline::Dataset& prepared, const RunFolder& run) {
+  const data::Manifest& manifest = prepared.manifest;
+  const data::DataStats& stats = manifest.stats;
+  const data::CorpusStats kept = stats.kept();
   std::string text = fmt::format("{} {} in {}\n", prepared.is_new ? "prepared" : "up to date:",
                                  format_count(std::ssize(manifest.shards), "shard"), run.shards().string());
   text += fmt::format("  kept        {}, {} source and {} target pieces\n", format_count(kept.pairs, "pair"),
                       format_count(kept.source_tokens), format_count(kept.target_tokens));
   if (!stats.dropped.empty()) {
     text += fmt::format("  dropped     {}; see {}\n", counts_by_reason(stats.dropped),
-                        dropped_path(run.shards()).string());
+                        data::dropped_path(run.shards()).string());
   }
   text += fmt::format(
       "  validation  {}{}{}\n", format_count(stats.valid_pairs, "pair"), manifest.valid ? "" : ", held out",
@@ -51,18 +51,19 @@ class PrepareCommand : public ConfigCommand {
 
   int run(Reporter& console) override {
     Findings findings;
-    const Config config = load_config(config_path_, overrides(), findings);
-    RunState run = open_run(config, findings);
-    check_config(run.config, findings);
+    const pipeline::Config config = pipeline::load_config(config_path_, overrides(), findings);
+    pipeline::RunState run = pipeline::open_run(config, findings);
+    pipeline::check_config(run.config, findings);
     // A mistyped path should not leave a run folder behind.
-    if (!findings.has_errors() && !has_all_inputs(run.config)) plan_data(run, findings, console);
+    if (!findings.has_errors() && !pipeline::has_all_inputs(run.config))
+      pipeline::plan_data(run, findings, console);
     findings.throw_if_errors();
     for (const Diagnostic& found : findings.all()) console.report(found);
 
     const RunLock lock(config.run_folder(), console);
-    if (run.is_outdated()) run = open_run(config, findings);
+    if (run.is_outdated()) run = pipeline::open_run(config, findings);
     findings.throw_if_errors();
-    print_result(printable_lines(preparation_summary(prepare(run, console), config.run_folder())));
+    print_result(printable_lines(preparation_summary(pipeline::prepare(run, console), config.run_folder())));
     return 0;
   }
 };
@@ -73,4 +74,4 @@ std::unique_ptr<Command> prepare_command() {
   return std::make_unique<PrepareCommand>();
 }
 
-}  // namespace verto
+}  // namespace verto::cli

@@ -7,7 +7,7 @@
 #include "cli/model_command.h"
 #include "translate/jobs.h"
 
-namespace verto {
+namespace verto::cli {
 namespace {
 
 class ScoreCommand : public ModelCommand {
@@ -25,17 +25,17 @@ class ScoreCommand : public ModelCommand {
 
   int run(Reporter& console) override {
     const std::vector paths{source_path_, target_path_};
-    LineWindows input(paths, encoding_, batch_tokens_);
+    translate::LineWindows input(paths, encoding_, batch_tokens_);
     LineOutput output(output_path_, with_model_files(paths, model_path_));
 
-    const LoadedModel model = load(console, LoadOptions::Precision::float32);
+    const translate::LoadedModel model = load(console, LoadOptions::Precision::float32);
     look_ahead(paths, model.translator.tokenizers());
 
-    ScoringJob job(
+    translate::ScoringJob job(
         model.translator,
         {.batch_tokens = batch_tokens_, .allow = allowed_, .on_diagnostic = sink_for(console), .tag = tag_},
         input.name(0), input.name(1));
-    work_through(input, output, console, [&](const ShareDone& /*on_progress*/) {
+    work_through(input, output, console, [&](const search::ShareDone& /*on_progress*/) {
       for (const PairScore& score : job.score(input.window(0), input.window(1)))
         output.write_line(line_for(score));
     });
@@ -60,4 +60,4 @@ std::unique_ptr<Command> score_command() {
   return std::make_unique<ScoreCommand>();
 }
 
-}  // namespace verto
+}  // namespace verto::cli

@@ -11,7 +11,7 @@
 #include "common/sentence.h"
 #include "common/text.h"
 
-namespace verto {
+namespace verto::cli {
 
 ScoredFile::ScoredFile(const std::string& path, std::string name) : name_(std::move(name)) {
   static const std::set<std::string> records{".jsonl", ".ndjson", ".json"};
@@ -61,15 +61,17 @@ void ScoredFile::check_text(Findings& findings) const {
                              "--encoding latin1"));
 }
 
-void ScoredFile::check_tokenizer(BleuTokenizer used, Findings& findings) const {
+void ScoredFile::check_tokenizer(metrics::BleuTokenizer used, Findings& findings) const {
   const auto needed = script_.needed_tokenizer();
   // `none` says that the user has split the words.
-  if (!needed || used == needed || used == BleuTokenizer::characters || used == BleuTokenizer::none) return;
+  if (!needed || used == needed || used == metrics::BleuTokenizer::characters ||
+      used == metrics::BleuTokenizer::none)
+    return;
   findings.add(
       Diagnostic::warning("bleu-tokenizer", "BLEU is counting whole phrases as words")
           .at(name_, format_share(script_.share()) + " of the letters are in a script without spaces")
-          .at("--tokenize", "is " + name_of(used, bleu_tokenizer_choices()))
-          .fixed_by("use --tokenize " + name_of(*needed, bleu_tokenizer_choices())));
+          .at("--tokenize", "is " + name_of(used, metrics::bleu_tokenizer_choices()))
+          .fixed_by("use --tokenize " + name_of(*needed, metrics::bleu_tokenizer_choices())));
 }
 
 // sacreBLEU warns from 100 such lines on.
@@ -77,7 +79,7 @@ bool ScoredFile::is_tokenized() const {
   return spaced_stops_ >= 100 || (spaced_stops_ >= 3 && spaced_stops_ * 2 > lines_);
 }
 
-void ScoredFile::compare_with(const ScoredFile& reference, BleuTokenizer used, bool ignores_case,
+void ScoredFile::compare_with(const ScoredFile& reference, metrics::BleuTokenizer used, bool ignores_case,
                               Findings& findings) const {
   const auto warn = [&](std::string message, std::string_view what, std::int64_t ScoredFile::* count,
                         std::string advice) {
@@ -88,8 +90,8 @@ void ScoredFile::compare_with(const ScoredFile& reference, BleuTokenizer used, b
                                                     format_count(lines_, "line"), what));
     findings.add(warning);
   };
-  if (used == BleuTokenizer::none ? is_tokenized() != reference.is_tokenized()
-                                  : is_tokenized() || reference.is_tokenized()) {
+  if (used == metrics::BleuTokenizer::none ? is_tokenized() != reference.is_tokenized()
+                                           : is_tokenized() || reference.is_tokenized()) {
     warn("the text is tokenized, so its scores cannot be compared with those of raw text",
          "end with a space and a full stop", &ScoredFile::spaced_stops_,
          "score raw text against raw; if both are tokenized on purpose, use --tokenize none");
@@ -101,4 +103,4 @@ void ScoredFile::compare_with(const ScoredFile& reference, BleuTokenizer used, b
   }
 }
 
-}  // namespace verto
+}  // namespace verto::cli

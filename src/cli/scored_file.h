@@ -8,7 +8,7 @@
 #include "metrics/unspaced_text.h"
 #include "tokenizer/pieces.h"
 
-namespace verto {
+namespace verto::cli {
 
 // One file of translations or references, and what could make its scores meaningless.
 class ScoredFile {
@@ -19,14 +19,14 @@ class ScoredFile {
   // The text to score: the line itself, or that of a record which `translate --format jsonl` wrote.
   std::string add(const std::string& line, std::int64_t number);
 
-  [[nodiscard]] BleuTokenizer fitting_tokenizer() const {
-    return script_.needed_tokenizer().value_or(BleuTokenizer::mteval_13a);
+  [[nodiscard]] metrics::BleuTokenizer fitting_tokenizer() const {
+    return script_.needed_tokenizer().value_or(metrics::BleuTokenizer::mteval_13a);
   }
 
   void check_text(Findings& findings) const;
-  void check_tokenizer(BleuTokenizer used, Findings& findings) const;
+  void check_tokenizer(metrics::BleuTokenizer used, Findings& findings) const;
   // For a hypothesis that was tokenized or lower-cased where the reference was not, or the other way round.
-  void compare_with(const ScoredFile& reference, BleuTokenizer used, bool ignores_case,
+  void compare_with(const ScoredFile& reference, metrics::BleuTokenizer used, bool ignores_case,
                     Findings& findings) const;
 
  private:
@@ -34,12 +34,12 @@ class ScoredFile {
 
   std::string name_;
   bool holds_records_ = false;
-  PieceCensus pieces_;
-  UnspacedText script_;
+  tokenizer::PieceCensus pieces_;
+  metrics::UnspacedText script_;
   EncodingCheck encoding_;
   std::int64_t lines_ = 0;
   std::int64_t spaced_stops_ = 0;  // lines that end with " ."
   std::int64_t with_capitals_ = 0;
 };
 
-}  // namespace verto
+}  // namespace verto::cli

@@ -11,7 +11,7 @@
 
 #include "common/safe_write.h"
 
-namespace verto {
+namespace verto::cli {
 namespace {
 
 std::atomic<bool> defers_signals = false;
@@ -58,4 +58,4 @@ int requested_exit_status() {
   return received_signal == 0 ? 0 : 128 + received_signal;
 }
 
-}  // namespace verto
+}  // namespace verto::cli

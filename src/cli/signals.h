@@ -2,7 +2,7 @@
 
 #include "common/reporter.h"
 
-namespace verto {
+namespace verto::cli {
 
 // From now on SIGINT, SIGTERM and SIGHUP end the process at once. It removes its unfinished files, says so on
 // `console`, and exits with 128 plus the signal's number.
@@ -14,4 +14,4 @@ void defer_signals();
 // 128 plus the number of the signal that asked, or 0 if none has.
 int requested_exit_status();
 
-}  // namespace verto
+}  // namespace verto::cli

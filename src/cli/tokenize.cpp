@@ -1,7 +1,7 @@
 #include "cli/tokenizer_command.h"
 #include "common/text.h"
 
-namespace verto {
+namespace verto::cli {
 namespace {
 
 class TokenizeCommand : public TokenizerCommand {
@@ -11,7 +11,7 @@ class TokenizeCommand : public TokenizerCommand {
   }
 
  private:
-  [[nodiscard]] std::string convert(const Tokenizer& tokenizer, const Line& line) const override {
+  [[nodiscard]] std::string convert(const tokenizer::Tokenizer& tokenizer, const Line& line) const override {
     std::string pieces;
     for (const TokenId id : tokenizer.encode(as_text(line.text), side_)) {
       if (!pieces.empty()) pieces += ' ';
@@ -27,4 +27,4 @@ std::unique_ptr<Command> tokenize_command() {
   return std::make_unique<TokenizeCommand>();
 }
 
-}  // namespace verto
+}  // namespace verto::cli

@@ -8,15 +8,17 @@
 #include "model/model_folder.h"
 #include "tokenizer/tokenizer_files.h"
 
-namespace verto {
+namespace verto::cli {
 namespace {
 
 // A run has its tokenizers long before it has a model.
-TokenizerPair tokenizers_in(const std::filesystem::path& folder) {
+tokenizer::TokenizerPair tokenizers_in(const std::filesystem::path& folder) {
   const RunFolder run{folder};
-  if (has_tokenizers(run.tokenizer()) && !is_folder(run.model())) return read_tokenizers(run.tokenizer());
-  if (has_tokenizers(folder) && !is_file(folder / "model.json")) return read_tokenizers(folder);
-  return describe_model(find_model_folder(folder)).tokenizers;
+  if (tokenizer::has_tokenizers(run.tokenizer()) && !is_folder(run.model()))
+    return tokenizer::read_tokenizers(run.tokenizer());
+  if (tokenizer::has_tokenizers(folder) && !is_file(folder / "model.json"))
+    return tokenizer::read_tokenizers(folder);
+  return model::describe_model(model::find_model_folder(folder)).tokenizers;
 }
 
 }  // namespace
@@ -33,7 +35,7 @@ void TokenizerCommand::declare(OptionSet& options) {
 
 int TokenizerCommand::run(Reporter& console) {
   require_known_encoding(encoding_, "--encoding");
-  const Tokenizer tokenizer = load_tokenizer();
+  const tokenizer::Tokenizer tokenizer = load_tokenizer();
   const bool is_piped = input_path_.empty() || input_path_ == "-";
   LineReader input = is_piped ? LineReader::standard_input(encoding_) : LineReader(input_path_, encoding_);
   input_name_ = input.name();
@@ -61,10 +63,10 @@ std::string TokenizerCommand::origin_of(const Line& line) const {
   return fmt::format("{}:{}", input_name_, line.number);
 }
 
-Tokenizer TokenizerCommand::load_tokenizer() const {
-  if (!is_folder(model_path_)) return Tokenizer::load(model_path_);
-  const TokenizerPair pair = tokenizers_in(model_path_);
+tokenizer::Tokenizer TokenizerCommand::load_tokenizer() const {
+  if (!is_folder(model_path_)) return tokenizer::Tokenizer::load(model_path_);
+  const tokenizer::TokenizerPair pair = tokenizers_in(model_path_);
   return side_ == Side::source ? pair.source : pair.target;
 }
 
-}  // namespace verto
+}  // namespace verto::cli

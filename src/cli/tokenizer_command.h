@@ -6,7 +6,7 @@
 #include "common/io/line_reader.h"
 #include "tokenizer/tokenizer.h"
 
-namespace verto {
+namespace verto::cli {
 
 // A command that turns each line into one line with a tokenizer.
 class TokenizerCommand : public Command {
@@ -16,7 +16,8 @@ class TokenizerCommand : public Command {
 
  protected:
   // `line` is text that may hold invalid bytes. The result holds no line feed.
-  [[nodiscard]] virtual std::string convert(const Tokenizer& tokenizer, const Line& line) const = 0;
+  [[nodiscard]] virtual std::string convert(const tokenizer::Tokenizer& tokenizer,
+                                            const Line& line) const = 0;
 
   [[nodiscard]] std::string origin_of(const Line& line) const;
 
@@ -25,7 +26,7 @@ class TokenizerCommand : public Command {
   std::string model_path_;
 
  private:
-  [[nodiscard]] Tokenizer load_tokenizer() const;
+  [[nodiscard]] tokenizer::Tokenizer load_tokenizer() const;
 
   std::string input_path_;
   std::string output_path_;
@@ -33,4 +34,4 @@ class TokenizerCommand : public Command {
   std::string input_name_;
 };
 
-}  // namespace verto
+}  // namespace verto::cli

@@ -7,7 +7,7 @@
 #include "pipeline/run/distributed_run.h"
 #include "pipeline/run/training_run.h"
 
-namespace verto {
+namespace verto::cli {
 namespace {
 
 class TrainCommand : public ConfigCommand {
@@ -23,14 +23,15 @@ class TrainCommand : public ConfigCommand {
       return requested_exit_status() != 0;
     };
     int status = 0;
-    if (const std::optional<GroupLaunch> launch = find_group_launch()) {
-      status = run_worker(*launch, config_path_, overrides(), console, should_stop,
-                          [&console] { return report_failure(console); });
-    } else if (WorkerGroup alone;
-               !run_training(config_path_, overrides(), console, should_stop, alone).finished) {
-      status = stopped_on_request;
+    if (const std::optional<training::GroupLaunch> launch = training::find_group_launch()) {
+      status = pipeline::run_worker(*launch, config_path_, overrides(), console, should_stop,
+                                    [&console] { return report_failure(console); });
+    } else if (training::WorkerGroup alone;
+               !pipeline::run_training(config_path_, overrides(), console, should_stop, alone).finished) {
+      status = training::stopped_on_request;
     }
-    return status == stopped_on_request && requested_exit_status() != 0 ? requested_exit_status() : status;
+    return status == training::stopped_on_request && requested_exit_status() != 0 ? requested_exit_status()
+                                                                                  : status;
   }
 };
 
@@ -40,4 +41,4 @@ std::unique_ptr<Command> train_command() {
   return std::make_unique<TrainCommand>();
 }
 
-}  // namespace verto
+}  // namespace verto::cli

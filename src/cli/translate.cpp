@@ -8,7 +8,7 @@
 #include "translate/option_ranges.h"
 #include "translate/search_plan.h"
 
-namespace verto {
+namespace verto::cli {
 namespace {
 
 std::string translation_record(const Translation& translation, bool lists_alternatives) {
@@ -34,26 +34,28 @@ class TranslateCommand : public ModelCommand {
   void declare(OptionSet& options) override {
     options.add("input", input_path_, "The file to translate; - is standard input").also('i');
     ModelCommand::declare(options);
-    options.add("beam", options_.beam, beam_range,
+    options.add("beam", options_.beam, translate::beam_range,
                 "Hypotheses kept for each sentence; 1 is greedy search, and auto is the model's own");
-    options.add("length_penalty", options_.length_penalty, length_penalty_range,
+    options.add("length_penalty", options_.length_penalty, translate::length_penalty_range,
                 "A score is the log-probability over the length to this power; auto is the model's own");
-    options.add("split", options_.split, split_choices(),
+    options.add("split", options_.split, search::split_choices(),
                 "Whether a line is translated sentence by sentence; auto is the model's own choice");
-    options.add("n_best", options_.n_best, beam_range,
+    options.add("n_best", options_.n_best, translate::beam_range,
                 "Write this many translations of each line, best first");
-    options.add("top_k", options_.top_k, top_k_range, "Sample, among this many of the likeliest pieces");
-    options.add("top_p", options_.top_p, top_p_range,
+    options.add("top_k", options_.top_k, translate::top_k_range,
+                "Sample, among this many of the likeliest pieces");
+    options.add("top_p", options_.top_p, translate::top_p_range,
                 "Sample, among the fewest pieces that hold this share of the probability");
-    options.add("temperature", options_.temperature, temperature_range,
+    options.add("temperature", options_.temperature, translate::temperature_range,
                 "Sample, with log-probabilities divided by this");
     options.add("seed", options_.seed, {0}, "For sampling");
     options.add("prefix", prefix_path_,
                 "A file with the start of each line's translation; a blank line leaves it free");
-    options.add("block_ngrams", options_.block_ngrams, output_length_range,
+    options.add("block_ngrams", options_.block_ngrams, translate::output_length_range,
                 "Write no run of this many pieces twice");
-    options.add("min_length", options_.min_length, min_length_range, "The fewest pieces in a translation");
-    options.add("max_length", options_.max_length, output_length_range,
+    options.add("min_length", options_.min_length, translate::min_length_range,
+                "The fewest pieces in a translation");
+    options.add("max_length", options_.max_length, translate::output_length_range,
                 "The most pieces to write, counting the end marker; auto follows the source's length");
   }
 
@@ -62,19 +64,19 @@ class TranslateCommand : public ModelCommand {
     options_.allow = allowed_;
     options_.tag = tag_;
     options_.on_diagnostic = sink_for(console);
-    require_sound(options_);
+    translate::require_sound(options_);
 
     const bool has_prefixes = !prefix_path_.empty();
     std::vector paths{input_path_};
     if (has_prefixes) paths.push_back(prefix_path_);
-    LineWindows input(paths, encoding_, batch_tokens_);
+    translate::LineWindows input(paths, encoding_, batch_tokens_);
     LineOutput output(output_path_, with_model_files(paths, model_path_));
 
-    const LoadedModel model = load(console, LoadOptions::Precision::int8);
+    const translate::LoadedModel model = load(console, LoadOptions::Precision::int8);
     look_ahead(paths, model.translator.tokenizers());
 
-    TranslationJob job(model.translator, options_, input.name(0), input.name(paths.size() - 1));
-    work_through(input, output, console, [&](const ShareDone& on_progress) {
+    translate::TranslationJob job(model.translator, options_, input.name(0), input.name(paths.size() - 1));
+    work_through(input, output, console, [&](const search::ShareDone& on_progress) {
       const auto prefixes = has_prefixes ? input.window(1) : std::span<const std::string>();
       for (const Translation& translation : job.translate(input.window(0), prefixes, on_progress))
         write(translation, output);
@@ -107,4 +109,4 @@ std::unique_ptr<Command> translate_command() {
   return std::make_unique<TranslateCommand>();
 }
 
-}  // namespace verto
+}  // namespace verto::cli

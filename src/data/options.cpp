@@ -1,6 +1,6 @@
 #include "data/options.h"
 
-namespace verto {
+namespace verto::data {
 
 void CorpusOptions::declare(OptionSet& options) {
   options.add("source", source, "Source sentences, one a line");
@@ -41,4 +41,4 @@ void DataOptions::declare(OptionSet& options) {
   options.add("shard_pairs", shard_pairs, {1, 100'000'000}, "Pairs in one shard file");
 }
 
-}  // namespace verto
+}  // namespace verto::data

@@ -7,7 +7,7 @@
 
 #include "common/options.h"
 
-namespace verto {
+namespace verto::data {
 
 enum class CorpusFormat { tsv, csv, jsonl, tmx };
 enum class Separator : char { tab = '\t', comma = ',', semicolon = ';', pipe = '|' };
@@ -48,4 +48,4 @@ struct DataOptions {
   void declare(OptionSet& options);  // all but the corpora, which declare themselves
 };
 
-}  // namespace verto
+}  // namespace verto::data

@@ -8,15 +8,16 @@
 
 #include "libtorch/tensors.h"
 
-namespace verto {
+namespace verto::libtorch {
 
-AdamW::AdamW(const TensorTable& table, const FlatTensors& tensors, const AdamSettings& settings)
+AdamW::AdamW(const model::TensorTable& table, const FlatTensors& tensors,
+             const training::AdamSettings& settings)
     : settings_(settings), gradients_(tensors.gradients) {
   choose_tensors(table, tensors, {});
 }
 
-void AdamW::choose_tensors(const TensorTable& table, const FlatTensors& tensors,
-                           const std::vector<TensorSlot>& frozen) {
+void AdamW::choose_tensors(const model::TensorTable& table, const FlatTensors& tensors,
+                           const std::vector<model::TensorSlot>& frozen) {
   groups_ = {};
   frozen_gradients_.clear();
   groups_[0].weight_decay = settings_.weight_decay;
@@ -24,13 +25,13 @@ void AdamW::choose_tensors(const TensorTable& table, const FlatTensors& tensors,
   const auto gradients = tensor_views(table, tensors.gradients);
   const auto first_moments = tensor_views(table, tensors.first_moment);
   const auto second_moments = tensor_views(table, tensors.second_moment);
-  for (TensorSlot slot = 0; slot < table.tensors.size(); ++slot) {
+  for (model::TensorSlot slot = 0; slot < table.tensors.size(); ++slot) {
     if (std::ranges::binary_search(frozen, slot)) {
       frozen_gradients_.push_back(gradients[slot]);
       continue;
     }
-    const TensorRole role = table.tensors[slot].role;
-    Group& group = groups_[role == TensorRole::matrix || role == TensorRole::embedding ? 0 : 1];
+    const model::TensorRole role = table.tensors[slot].role;
+    Group& group = groups_[role == model::TensorRole::matrix || role == model::TensorRole::embedding ? 0 : 1];
     group.weights.push_back(weights[slot]);
     group.gradients.push_back(gradients[slot]);
     group.first_moments.push_back(first_moments[slot]);
@@ -61,4 +62,4 @@ void AdamW::step_unless(const std::optional<at::Tensor>& skip, const std::option
   }
 }
 
-}  // namespace verto
+}  // namespace verto::libtorch

@@ -9,7 +9,7 @@
 #include "model/tensor_table.h"
 #include "training/backend.h"
 
-namespace verto {
+namespace verto::libtorch {
 
 // Each [TensorTable::buffer_size], on one device.
 struct FlatTensors {
@@ -22,11 +22,11 @@ struct FlatTensors {
 // AdamW through LibTorch's fused kernel, which sweeps each tensor once. Biases and gains are not decayed.
 class AdamW {
  public:
-  AdamW(const TensorTable& table, const FlatTensors& tensors, const AdamSettings& settings);
+  AdamW(const model::TensorTable& table, const FlatTensors& tensors, const training::AdamSettings& settings);
 
   // Steps leave the `frozen` tensors, in rising order, alone. At first none is frozen.
-  void choose_tensors(const TensorTable& table, const FlatTensors& tensors,
-                      const std::vector<TensorSlot>& frozen);
+  void choose_tensors(const model::TensorTable& table, const FlatTensors& tensors,
+                      const std::vector<model::TensorSlot>& frozen);
   void clear_frozen_gradients() const;
 
   void step(double gradient_scale, double learning_rate, std::int64_t update_number);
@@ -44,10 +44,10 @@ class AdamW {
     std::vector<at::Tensor> second_moments;
   };
 
-  AdamSettings settings_;
+  training::AdamSettings settings_;
   at::Tensor gradients_;
   std::array<Group, 2> groups_;  // decayed, and not
   std::vector<at::Tensor> frozen_gradients_;
 };
 
-}  // namespace verto
+}  // namespace verto::libtorch

@@ -7,15 +7,15 @@
 #include "cpu/training/output_layer.h"
 #include "libtorch/tensors.h"
 
-namespace verto {
+namespace verto::libtorch {
 namespace {
 
 // Leaves that view the flat weights, and whose gradients accumulate straight into the flat gradients.
-std::vector<at::Tensor> differentiable_views(const TensorTable& table, const at::Tensor& weights,
+std::vector<at::Tensor> differentiable_views(const model::TensorTable& table, const at::Tensor& weights,
                                              const at::Tensor& gradients) {
   std::vector<at::Tensor> leaves = tensor_views(table, weights);
   const std::vector<at::Tensor> leaf_gradients = tensor_views(table, gradients);
-  for (TensorSlot slot = 0; slot < leaves.size(); ++slot) {
+  for (model::TensorSlot slot = 0; slot < leaves.size(); ++slot) {
     leaves[slot] = leaves[slot].detach().requires_grad_(true);
     leaves[slot].mutable_grad() = leaf_gradients[slot];
   }
@@ -23,16 +23,16 @@ std::vector<at::Tensor> differentiable_views(const TensorTable& table, const at:
 }
 
 // `sizes` is [tokens, columns], or for attention weights [sentences, heads, queries, keys].
-at::Tensor dropout_masks(at::IntArrayRef sizes, const Site& site, const DropoutSite& dropout,
-                         const Batch& batch) {
+at::Tensor dropout_masks(at::IntArrayRef sizes, const model::Site& site, const cpu::DropoutSite& dropout,
+                         const data::Batch& batch) {
   at::Tensor masks = at::ones(sizes);
   auto* const values = masks.data_ptr<float>();
   const auto fill = [&](std::int64_t at, std::int64_t token, std::int64_t first_column, std::int64_t count) {
-    const RowMask mask = dropout.of_token(token);
+    const cpu::RowMask mask = dropout.of_token(token);
     for (std::int64_t column = 0; column < count; ++column)
       values[at + column] = mask.at(static_cast<std::uint32_t>(first_column + column));
   };
-  if (site.kind != Site::Kind::attention_weights) {
+  if (site.kind != model::Site::Kind::attention_weights) {
     for (std::int64_t token = 0; token < sizes[0]; ++token) fill(token * sizes[1], token, 0, sizes[1]);
     return masks;
   }
@@ -48,10 +48,10 @@ at::Tensor dropout_masks(at::IntArrayRef sizes, const Site& site, const DropoutS
   return masks;
 }
 
-Dropout hashed_dropout(const Batch& batch, const Objective& objective, std::int64_t step) {
-  return [=](const at::Tensor& values, const Site& site) {
+Dropout hashed_dropout(const data::Batch& batch, const model::Objective& objective, std::int64_t step) {
+  return [=](const at::Tensor& values, const model::Site& site) {
     if (site.rate(objective) == 0) return values;
-    const std::vector<std::uint64_t> keys = token_keys(batch, site.side, objective.seed, step);
+    const std::vector<std::uint64_t> keys = model::token_keys(batch, site.side, objective.seed, step);
     return values.mul(
         dropout_masks(values.sizes(), site, {keys.data(), site.number(), site.rate(objective)}, batch));
   };
@@ -59,22 +59,22 @@ Dropout hashed_dropout(const Batch& batch, const Objective& objective, std::int6
 
 }  // namespace
 
-AutogradPass::AutogradPass(const Architecture& architecture, const Objective& objective,
+AutogradPass::AutogradPass(const model::Architecture& architecture, const model::Objective& objective,
                            const at::Tensor& weights, const at::Tensor& gradients)
     : objective_(objective),
-      model_(architecture, differentiable_views(TensorTable(architecture), weights, gradients)) {}
+      model_(architecture, differentiable_views(model::TensorTable(architecture), weights, gradients)) {}
 
-double AutogradPass::accumulate(const Batch& batch, double weight, std::int64_t step) {
+double AutogradPass::accumulate(const data::Batch& batch, double weight, std::int64_t step) {
   std::vector passes{hashed_dropout(batch, objective_, step)};
   if (objective_.consistency > 0) {
-    Batch again = batch;
-    for (std::int64_t& place : again.places) place = second_pass_place(place);
+    data::Batch again = batch;
+    for (std::int64_t& place : again.places) place = model::second_pass_place(place);
     passes.push_back(hashed_dropout(again, objective_, step));
   }
   return accumulate(batch, weight, passes);
 }
 
-double AutogradPass::accumulate(const Batch& batch, double weight, const std::vector<Dropout>& passes) {
+double AutogradPass::accumulate(const data::Batch& batch, double weight, const std::vector<Dropout>& passes) {
   const Sentences source(batch.source, model_.device());
   const Sentences target(batch.target, model_.device());
   std::vector<at::Tensor> decoded;
@@ -94,7 +94,7 @@ double AutogradPass::accumulate(const Batch& batch, double weight, const std::ve
 
 double AutogradPass::differentiate_loss(const at::Tensor& states, const at::Tensor& targets,
                                         double weight) const {
-  const Architecture& architecture = model_.architecture();
+  const model::Architecture& architecture = model_.architecture();
   const std::int64_t passes = states.size(0);
   // [passes * tokens, vocab]. A banned id adds nothing to any sum below.
   const at::Tensor predicted =
@@ -112,4 +112,4 @@ double AutogradPass::differentiate_loss(const at::Tensor& states, const at::Tens
   return loss.item<double>();
 }
 
-}  // namespace verto
+}  // namespace verto::libtorch

@@ -9,17 +9,17 @@
 #include "libtorch/runtime.h"
 #include "libtorch/tensors.h"
 
-namespace verto {
+namespace verto::libtorch {
 namespace {
 
 // [rows, count]
-std::vector<Candidate> likeliest(const at::Tensor& log_probabilities, std::int64_t count) {
+std::vector<search::Candidate> likeliest(const at::Tensor& log_probabilities, std::int64_t count) {
   const auto [best, tokens] = log_probabilities.topk(count, 1);
   const at::Tensor host_best = best.cpu().contiguous();
   const at::Tensor host_tokens = tokens.to(at::kCPU, at::kInt).contiguous();
   const auto* scores = host_best.const_data_ptr<float>();
   const auto* ids = host_tokens.const_data_ptr<TokenId>();
-  std::vector<Candidate> candidates(host_best.numel());
+  std::vector<search::Candidate> candidates(host_best.numel());
   for (std::size_t index = 0; index < candidates.size(); ++index)
     candidates[index] = {ids[index], scores[index]};
   return candidates;
@@ -35,14 +35,14 @@ CachedDecoding::CachedDecoding(const Transformer& model, const Sentences& source
       past_(model.architecture().decoder_layers) {
   std::iota(sentence_of_row_.begin(), sentence_of_row_.end(), 0);
   const at::Tensor encoded = model.encode(source);
-  for (const Sublayer& sublayer : model.table().decoder.sublayers) {
-    if (const auto* cross = std::get_if<CrossAttention>(&sublayer.body))
+  for (const model::Sublayer& sublayer : model.table().decoder.sublayers) {
+    if (const auto* cross = std::get_if<model::CrossAttention>(&sublayer.body))
       source_.push_back(model.project_source(*cross, encoded, source.grouping));
   }
 }
 
-std::vector<Candidate> CachedDecoding::step(std::span<const DecoderRow> rows, int count,
-                                            std::span<const TokenId> excluded) {
+std::vector<search::Candidate> CachedDecoding::step(std::span<const search::DecoderRow> rows, int count,
+                                                    std::span<const TokenId> excluded) {
   return in_libtorch(threads_, [&] {
     const at::Tensor log_probabilities = extend(rows);  // [rows, vocab]
     const std::int64_t vocab = log_probabilities.size(1);
@@ -62,22 +62,22 @@ std::vector<Candidate> CachedDecoding::step(std::span<const DecoderRow> rows, in
     log_probabilities.index_fill_(1, index_tensor({excluded.begin(), excluded.end()}, device), barred);
     if (!barred_places.empty()) flat.index_fill_(0, index_tensor(barred_places, device), barred);
 
-    const std::int64_t places = count == every_token ? vocab : count;
-    std::vector<Candidate> candidates = likeliest(log_probabilities, places);
+    const std::int64_t places = count == search::every_token ? vocab : count;
+    std::vector<search::Candidate> candidates = likeliest(log_probabilities, places);
     for (std::size_t index = 0; index < forced_places.size(); ++index) {
       const std::int64_t row = forced_places[index] / vocab;
-      leave_only({*rows[row].forced, forced.const_data_ptr<float>()[index]},
-                 std::span(candidates).subspan(row * places, places));
+      search::leave_only({*rows[row].forced, forced.const_data_ptr<float>()[index]},
+                         std::span(candidates).subspan(row * places, places));
     }
     return candidates;
   });
 }
 
-Grouping CachedDecoding::follow_sentences(std::span<const DecoderRow> rows) {
+Grouping CachedDecoding::follow_sentences(std::span<const search::DecoderRow> rows) {
   std::vector<std::int64_t> remaining;
   std::vector<std::int64_t> sentence_of_row;
   std::vector<std::int32_t> offsets{0};
-  for (const DecoderRow& row : rows) {
+  for (const search::DecoderRow& row : rows) {
     const std::int64_t sentence = sentence_of_row_.at(row.parent);
     if (remaining.empty() || remaining.back() != sentence) {
       remaining.push_back(sentence);
@@ -97,11 +97,11 @@ Grouping CachedDecoding::follow_sentences(std::span<const DecoderRow> rows) {
   return {offsets, model_.device()};
 }
 
-at::Tensor CachedDecoding::extend(std::span<const DecoderRow> rows) {
+at::Tensor CachedDecoding::extend(std::span<const search::DecoderRow> rows) {
   const Grouping by_sentence = follow_sentences(rows);
   std::vector<std::int64_t> parent_rows;
   std::vector<std::int64_t> last_tokens;
-  for (const DecoderRow& row : rows) {
+  for (const search::DecoderRow& row : rows) {
     parent_rows.push_back(row.parent);
     last_tokens.push_back(row.last_token);
   }
@@ -116,14 +116,15 @@ at::Tensor CachedDecoding::extend(std::span<const DecoderRow> rows) {
     const at::Tensor grid = reshaped(latest, as_rows, as_grid);
     return past.defined() ? at::cat({past.index_select(0, parents), grid}, 2) : grid.contiguous();
   };
-  const auto to_self = [&](const Sublayer& sublayer, const SelfAttention& /*body*/,
+  const auto to_self = [&](const model::Sublayer& sublayer, const model::SelfAttention& /*body*/,
                            const at::Tensor& query_key_value) {
     const auto thirds = query_key_value.chunk(3, 1);
     KeysAndValues& past = past_[sublayer.layer];
     past = {appended(past.keys, thirds[1]), appended(past.values, thirds[2])};
     return reshaped(Transformer::attend(reshaped(thirds[0], as_rows, as_grid), past, {}), as_grid, as_rows);
   };
-  const auto to_source = [&](const Sublayer& sublayer, const CrossAttention& cross, const at::Tensor& query) {
+  const auto to_source = [&](const model::Sublayer& sublayer, const model::CrossAttention& cross,
+                             const at::Tensor& query) {
     return by_sentence.to_rows(Transformer::attend(by_sentence.to_grid(query, cross.heads),
                                                    source_[sublayer.layer], source_padding_));
   };
@@ -134,4 +135,4 @@ at::Tensor CachedDecoding::extend(std::span<const DecoderRow> rows) {
   return model_.log_probabilities(model_.run_stack(model_.table().decoder, embedded, {to_self, to_source}));
 }
 
-}  // namespace verto
+}  // namespace verto::libtorch

@@ -5,21 +5,21 @@
 #include "libtorch/transformer.h"
 #include "search/backend.h"
 
-namespace verto {
+namespace verto::libtorch {
 
 // Decodes one position at a time. A sentence's hypotheses share one copy of its source keys and values.
-class CachedDecoding : public Decoding {
+class CachedDecoding : public search::Decoding {
  public:
   CachedDecoding(const Transformer& model, const Sentences& source, int threads);
 
-  std::vector<Candidate> step(std::span<const DecoderRow> rows, int count,
-                              std::span<const TokenId> excluded) override;
+  std::vector<search::Candidate> step(std::span<const search::DecoderRow> rows, int count,
+                                      std::span<const TokenId> excluded) override;
 
  private:
   // Drops the sentences that have no row left, and returns the rows grouped by sentence.
-  Grouping follow_sentences(std::span<const DecoderRow> rows);
+  Grouping follow_sentences(std::span<const search::DecoderRow> rows);
   // [rows, vocab]
-  at::Tensor extend(std::span<const DecoderRow> rows);
+  at::Tensor extend(std::span<const search::DecoderRow> rows);
 
   const Transformer& model_;
   int threads_;
@@ -30,4 +30,4 @@ class CachedDecoding : public Decoding {
   std::vector<KeysAndValues> past_;            // by layer: [rows, heads, position, head]
 };
 
-}  // namespace verto
+}  // namespace verto::libtorch

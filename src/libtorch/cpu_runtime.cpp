@@ -4,17 +4,17 @@
 #include <ATen/core/Tensor.h>
 #include <ATen/ops/from_blob.h>
 
-namespace verto {
+namespace verto::libtorch {
 namespace {
 
-at::Tensor factor_tensor(const ProductFactor& factor, std::size_t rows, std::size_t columns) {
+at::Tensor factor_tensor(const cpu::ProductFactor& factor, std::size_t rows, std::size_t columns) {
   if (factor.is_transposed) return factor_tensor({factor.first, factor.stride}, columns, rows).t();
   return at::from_blob(const_cast<float*>(factor.first),
                        {static_cast<std::int64_t>(rows), static_cast<std::int64_t>(columns)},
                        {static_cast<std::int64_t>(factor.stride), 1});
 }
 
-void multiply_in_libtorch(const MatrixProduct& product) {
+void multiply_in_libtorch(const cpu::MatrixProduct& product) {
   factor_tensor({product.out, product.out_stride}, product.rows, product.columns)
       .addmm_(factor_tensor(product.left, product.rows, product.depth),
               factor_tensor(product.right, product.depth, product.columns), /*beta=*/product.adds ? 1 : 0);
@@ -40,4 +40,4 @@ cpu::Runtime lend_runtime(bool with_products) {
   return {at::get_num_threads, on_libtorch_threads, with_products ? multiply_in_libtorch : nullptr};
 }
 
-}  // namespace verto
+}  // namespace verto::libtorch

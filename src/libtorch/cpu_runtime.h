@@ -2,7 +2,7 @@
 
 #include "cpu/training/runtime.h"
 
-namespace verto {
+namespace verto::libtorch {
 
 // Whether LibTorch's MKL multiplies faster than Verto's kernels, which is so on all but AMD's processors. It
 // goes by the processor and not by a timing, so that a resumed run computes the same bits.
@@ -11,4 +11,4 @@ bool libtorch_multiplies_faster();
 // LibTorch's threads, and its matrix products if wanted, for the hand-written pass.
 cpu::Runtime lend_runtime(bool with_products = libtorch_multiplies_faster());
 
-}  // namespace verto
+}  // namespace verto::libtorch

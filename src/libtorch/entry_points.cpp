@@ -8,33 +8,36 @@
 #include "libtorch/tensors.h"
 #include "libtorch/training.h"
 
-namespace verto {
+namespace verto::libtorch {
 namespace {
 
-Precision usual_precision([[maybe_unused]] at::Device device) {
+model::Precision usual_precision([[maybe_unused]] at::Device device) {
 #ifdef VERTO_WITH_CUDA
-  if (device.is_cuda() && gpu::cuda_has_bfloat16()) return Precision::bfloat16;
+  if (device.is_cuda() && gpu::cuda_has_bfloat16()) return model::Precision::bfloat16;
 #endif
-  return Precision::float32;
+  return model::Precision::float32;
 }
 
-std::unique_ptr<InferenceBackend> open_inference(const Architecture& architecture,
-                                                 std::span<const float> weights, const Placement& placement) {
+std::unique_ptr<search::InferenceBackend> open_inference(const model::Architecture& architecture,
+                                                         std::span<const float> weights,
+                                                         const model::Placement& placement) {
   return in_libtorch(placement.threads, [&] {
     const at::Device device = torch_device(placement);
-    const Precision precision = placement.precision.value_or(usual_precision(device));
-    const at::ScalarType type = precision == Precision::bfloat16 ? at::kBFloat16 : at::kFloat;
+    const model::Precision precision = placement.precision.value_or(usual_precision(device));
+    const at::ScalarType type = precision == model::Precision::bfloat16 ? at::kBFloat16 : at::kFloat;
     const at::Tensor buffer = at::from_blob(const_cast<float*>(weights.data()), {std::ssize(weights)})
                                   .to(device, type, /*non_blocking=*/false, /*copy=*/true);
-    return std::make_unique<TorchInference>(architecture, tensor_views(TensorTable(architecture), buffer),
-                                            placement.threads);
+    return std::make_unique<TorchInference>(
+        architecture, tensor_views(model::TensorTable(architecture), buffer), placement.threads);
   });
 }
 
-std::unique_ptr<TrainingBackend> open_training(const Architecture& architecture, const Objective& objective,
-                                               const AdamSettings& adam, const Placement& placement,
-                                               Workers& workers) {
-  return in_libtorch(placement.threads, [&]() -> std::unique_ptr<TrainingBackend> {
+std::unique_ptr<training::TrainingBackend> open_training(const model::Architecture& architecture,
+                                                         const model::Objective& objective,
+                                                         const training::AdamSettings& adam,
+                                                         const model::Placement& placement,
+                                                         training::Workers& workers) {
+  return in_libtorch(placement.threads, [&]() -> std::unique_ptr<training::TrainingBackend> {
 #ifdef VERTO_WITH_CUDA
     if (torch_device(placement).is_cuda()) {
       return std::make_unique<gpu::Training>(architecture, objective, adam, placement, workers,
@@ -47,7 +50,8 @@ std::unique_ptr<TrainingBackend> open_training(const Architecture& architecture,
 
 }  // namespace
 
-extern "C" const InferenceEntry verto_inference_entry{.choose_device = choose_device, .open = open_inference};
-extern "C" const TrainingEntry verto_training_entry{.open = open_training};
+extern "C" const model::InferenceEntry verto_inference_entry{.choose_device = choose_device,
+                                                             .open = open_inference};
+extern "C" const training::TrainingEntry verto_training_entry{.open = open_training};
 
-}  // namespace verto
+}  // namespace verto::libtorch

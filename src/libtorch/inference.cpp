@@ -7,18 +7,18 @@
 #include "libtorch/cached_decoding.h"
 #include "libtorch/runtime.h"
 
-namespace verto {
+namespace verto::libtorch {
 namespace {
 
 Sentences pack_on(at::Device device, std::span<const TokenIds> sentences) {
-  PackedSentences packed;
+  data::PackedSentences packed;
   for (const TokenIds& sentence : sentences) packed.add(sentence, std::nullopt);
   return {packed, device};
 }
 
 }  // namespace
 
-std::unique_ptr<Decoding> TorchInference::start(std::span<const TokenIds> sources) const {
+std::unique_ptr<search::Decoding> TorchInference::start(std::span<const TokenIds> sources) const {
   return in_libtorch(threads_, [&] {
     return std::make_unique<CachedDecoding>(model_, pack_on(model_.device(), sources), threads_);
   });
@@ -48,4 +48,4 @@ std::vector<std::vector<float>> TorchInference::score(std::span<const TokenIds> 
   return by_sentence;
 }
 
-}  // namespace verto
+}  // namespace verto::libtorch

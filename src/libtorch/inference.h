@@ -5,15 +5,15 @@
 #include "libtorch/transformer.h"
 #include "search/backend.h"
 
-namespace verto {
+namespace verto::libtorch {
 
-class TorchInference : public InferenceBackend {
+class TorchInference : public search::InferenceBackend {
  public:
   // `parameters` are by slot, and are shared, not copied.
-  TorchInference(const Architecture& architecture, std::vector<at::Tensor> parameters, int threads)
+  TorchInference(const model::Architecture& architecture, std::vector<at::Tensor> parameters, int threads)
       : model_(architecture, std::move(parameters)), threads_(threads) {}
 
-  [[nodiscard]] std::unique_ptr<Decoding> start(std::span<const TokenIds> sources) const override;
+  [[nodiscard]] std::unique_ptr<search::Decoding> start(std::span<const TokenIds> sources) const override;
   [[nodiscard]] std::vector<std::vector<float>> score(std::span<const TokenIds> sources,
                                                       std::span<const TokenIds> targets) const override;
 
@@ -22,4 +22,4 @@ class TorchInference : public InferenceBackend {
   int threads_;
 };
 
-}  // namespace verto
+}  // namespace verto::libtorch

@@ -8,9 +8,9 @@
 
 #include "verto/diagnostic.h"
 
-namespace verto {
+namespace verto::libtorch {
 
-DeviceChoice choose_device(std::optional<Device> wanted, const std::string& origin) {
+model::DeviceChoice choose_device(std::optional<Device> wanted, const std::string& origin) {
   if (wanted == Device::cpu) return {Device::cpu, "the CPU, as asked"};
   const at::CUDAHooksInterface& cuda = at::detail::getCUDAHooks();
   if (cuda.hasCUDA()) return {Device::cuda, wanted ? "the GPU, as asked" : "the GPU, because one was found"};
@@ -26,21 +26,21 @@ DeviceChoice choose_device(std::optional<Device> wanted, const std::string& orig
                   .fixed_by("set the device to cpu or auto, or use a CUDA build on a machine with a GPU"));
 }
 
-at::Device torch_device(const Placement& placement) {
+at::Device torch_device(const model::Placement& placement) {
   if (choose_device(placement.device, "device").device == Device::cpu) return at::kCPU;
   // cuDNN's attention plans afresh for each shape, and search has a new one at every step.
   at::globalContext().setSDPUseCuDNN(false);
   return at::kCUDA;
 }
 
-at::ScalarType training_type(std::optional<Precision> wanted, bool has_bfloat16) {
-  if (wanted == Precision::bfloat16 && !has_bfloat16) {
+at::ScalarType training_type(std::optional<model::Precision> wanted, bool has_bfloat16) {
+  if (wanted == model::Precision::bfloat16 && !has_bfloat16) {
     throw Error(Diagnostic::error("precision-unavailable", "training in bfloat16 needs a device that has it")
                     .at("train.precision", "is bfloat16")
                     .at("the device", "is a CPU without AVX-512 BF16, or a GPU older than NVIDIA's Ampere")
                     .fixed_by("set train.precision to auto or float32", {"train.precision=auto"}));
   }
-  return has_bfloat16 && wanted != Precision::float32 ? at::kBFloat16 : at::kFloat;
+  return has_bfloat16 && wanted != model::Precision::float32 ? at::kBFloat16 : at::kFloat;
 }
 
 void rethrow_in_our_terms(const c10::Error& error) {
@@ -56,4 +56,4 @@ void rethrow_in_our_terms(const c10::Error& error) {
               Cause::system);
 }
 
-}  // namespace verto
+}  // namespace verto::libtorch

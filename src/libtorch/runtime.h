@@ -10,14 +10,14 @@
 
 #include "model/backend_entry.h"
 
-namespace verto {
+namespace verto::libtorch {
 
-DeviceChoice choose_device(std::optional<Device> wanted, const std::string& origin);
+model::DeviceChoice choose_device(std::optional<Device> wanted, const std::string& origin);
 
-at::Device torch_device(const Placement& placement);
+at::Device torch_device(const model::Placement& placement);
 
 // What the pass of training computes in. Refuses bfloat16 where the device has none.
-at::ScalarType training_type(std::optional<Precision> wanted, bool has_bfloat16);
+at::ScalarType training_type(std::optional<model::Precision> wanted, bool has_bfloat16);
 
 // Throws std::bad_alloc for a lack of memory, and otherwise Error.
 [[noreturn]] void rethrow_in_our_terms(const c10::Error& error);
@@ -33,4 +33,4 @@ auto in_libtorch(int threads, const Work& work) {
   }
 }
 
-}  // namespace verto
+}  // namespace verto::libtorch

@@ -4,7 +4,7 @@
 
 #include "libtorch/tensors.h"
 
-namespace verto {
+namespace verto::libtorch {
 
 Grouping::Grouping(const std::vector<std::int32_t>& offsets, at::Device device)
     : groups_(static_cast<std::int64_t>(offsets.size()) - 1) {
@@ -46,7 +46,7 @@ at::Tensor Grouping::to_rows(const at::Tensor& grid) const {
       .index_select(0, cell_of_row_);
 }
 
-Sentences::Sentences(const PackedSentences& packed, at::Device device)
+Sentences::Sentences(const data::PackedSentences& packed, at::Device device)
     : ids(index_tensor({packed.ids.begin(), packed.ids.end()}, device)), grouping(packed.offsets, device) {}
 
-}  // namespace verto
+}  // namespace verto::libtorch

@@ -8,7 +8,7 @@
 
 #include "data/batching/batch.h"
 
-namespace verto {
+namespace verto::libtorch {
 
 // Moves between packed rows and the padded grid that attention works on: [groups, heads, longest, head].
 // A group is a sentence's tokens or, in search, a sentence's hypotheses.
@@ -43,7 +43,7 @@ struct Rows {
 
 // Packed sentences on a device.
 struct Sentences {
-  Sentences(const PackedSentences& packed, at::Device device);
+  Sentences(const data::PackedSentences& packed, at::Device device);
 
   [[nodiscard]] Rows rows() const { return {ids, grouping.positions(), grouping.longest()}; }
 
@@ -51,4 +51,4 @@ struct Sentences {
   Grouping grouping;
 };
 
-}  // namespace verto
+}  // namespace verto::libtorch

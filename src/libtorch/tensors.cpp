@@ -2,7 +2,7 @@
 
 #include <ATen/ops/tensor.h>
 
-namespace verto {
+namespace verto::libtorch {
 
 at::Tensor reshaped(const at::Tensor& tensor, const Shape& from, const Shape& to) {
   require_shape("the tensor to reshape", from.with_sizes(tensor.sizes().vec()), from);
@@ -14,16 +14,16 @@ at::Tensor index_tensor(const std::vector<std::int64_t>& values, at::Device devi
   return at::tensor(values, at::kLong).to(device);
 }
 
-std::vector<at::Tensor> tensor_views(const TensorTable& table, const at::Tensor& buffer) {
+std::vector<at::Tensor> tensor_views(const model::TensorTable& table, const at::Tensor& buffer) {
   const Shape flat{{"values", table.buffer_size}};
   require_shape("the model's buffer", flat.with_sizes(buffer.sizes().vec()), flat);
   std::vector<at::Tensor> views;
   views.reserve(table.tensors.size());
-  for (const TensorSpec& spec : table.tensors) {
+  for (const model::TensorSpec& spec : table.tensors) {
     const std::int64_t count = spec.shape.count();
     views.push_back(reshaped(buffer.narrow(0, spec.offset, count), {{"values", count}}, spec.shape));
   }
   return views;
 }
 
-}  // namespace verto
+}  // namespace verto::libtorch

@@ -8,7 +8,7 @@
 #include "model/tensor_table.h"
 #include "verto/shape.h"
 
-namespace verto {
+namespace verto::libtorch {
 
 // Every reshape in the backend. Refuses, naming the axis, unless `tensor` is `from` and that can become `to`.
 at::Tensor reshaped(const at::Tensor& tensor, const Shape& from, const Shape& to);
@@ -16,6 +16,6 @@ at::Tensor reshaped(const at::Tensor& tensor, const Shape& from, const Shape& to
 at::Tensor index_tensor(const std::vector<std::int64_t>& values, at::Device device);
 
 // A view of each of the table's tensors, by slot, into `buffer`, which is [table.buffer_size].
-std::vector<at::Tensor> tensor_views(const TensorTable& table, const at::Tensor& buffer);
+std::vector<at::Tensor> tensor_views(const model::TensorTable& table, const at::Tensor& buffer);
 
-}  // namespace verto
+}  // namespace verto::libtorch

@@ -11,10 +11,10 @@
 #include "libtorch/runtime.h"
 #include "libtorch/tensors.h"
 
-namespace verto {
+namespace verto::libtorch {
 namespace {
 
-FlatTensors zeroed_tensors(const TensorTable& table, at::Device device) {
+FlatTensors zeroed_tensors(const model::TensorTable& table, at::Device device) {
   const auto zeros = [&] {
     return at::zeros({table.buffer_size}, at::TensorOptions(at::kFloat).device(device));
   };
@@ -28,26 +28,27 @@ std::span<float> values_of(const at::Tensor& host) {
 
 }  // namespace
 
-TorchTraining::TorchTraining(const Architecture& architecture, const Objective& objective,
-                             const AdamSettings& adam, const Placement& placement, Workers& workers)
+TorchTraining::TorchTraining(const model::Architecture& architecture, const model::Objective& objective,
+                             const training::AdamSettings& adam, const model::Placement& placement,
+                             training::Workers& workers)
     : TorchTraining(architecture, adam, at::kCPU, placement.threads, workers) {
   training_type(placement.precision, processor_has_bfloat16());  // refuses it if absent
   const auto use = [this](const auto& pass) {
-    accumulate_ = [pass](const Batch& batch, double weight, std::int64_t step) {
+    accumulate_ = [pass](const data::Batch& batch, double weight, std::int64_t step) {
       return pass->accumulate(batch, weight, step);
     };
   };
   if (cpu::Pass::supports(architecture)) {
     use(std::make_shared<cpu::Pass>(
         architecture, objective, values_of(tensors_.weights), values_of(tensors_.gradients),
-        cpu::Multiplier{lend_runtime(), placement.precision.value_or(Precision::float32)}));
+        cpu::Multiplier{lend_runtime(), placement.precision.value_or(model::Precision::float32)}));
   } else {
     use(std::make_shared<AutogradPass>(architecture, objective, tensors_.weights, tensors_.gradients));
   }
 }
 
-TorchTraining::TorchTraining(const Architecture& architecture, const AdamSettings& adam, at::Device device,
-                             int threads, Workers& workers)
+TorchTraining::TorchTraining(const model::Architecture& architecture, const training::AdamSettings& adam,
+                             at::Device device, int threads, training::Workers& workers)
     : threads_(threads),
       workers_(workers),
       table_(architecture),
@@ -58,11 +59,11 @@ TorchTraining::TorchTraining(const Architecture& architecture, const AdamSetting
     average_.emplace(architecture, tensors_.weights, adam.average_decay, threads_);
 }
 
-Gradient TorchTraining::compute_gradient(const Update& update, std::int64_t step) {
+training::Gradient TorchTraining::compute_gradient(const data::Update& update, std::int64_t step) {
   return in_libtorch(threads_, [&] {
     tensors_.gradients.zero_();
     double loss = 0;
-    for (const Batch& batch : update.batches) {
+    for (const data::Batch& batch : update.batches) {
       loss += accumulate_(batch, 1 / static_cast<double>(update.target_tokens), step);
     }
     optimizer_.clear_frozen_gradients();
@@ -72,7 +73,7 @@ Gradient TorchTraining::compute_gradient(const Update& update, std::int64_t step
     if (workers_.rank().is_first())
       stats[1] = std::sqrt(tensors_.gradients.dot(tensors_.gradients).item<double>());
     workers_.sum(stats);
-    return Gradient{.loss = stats[0], .norm = stats[1]};
+    return training::Gradient{.loss = stats[0], .norm = stats[1]};
   });
 }
 
@@ -83,7 +84,7 @@ void TorchTraining::apply_gradient(double scale, double learning_rate, std::int6
   });
 }
 
-const InferenceBackend& TorchTraining::outcome() const {
+const search::InferenceBackend& TorchTraining::outcome() const {
   return average_ ? average_->inference() : inference();
 }
 
@@ -94,7 +95,7 @@ std::shared_ptr<void> TorchTraining::reserve(std::int64_t bytes) const {
 }
 
 // On the CPU, cpu() is the tensor itself and copying it back does nothing.
-void TorchTraining::write_tensors(const std::function<void(const TrainingTensors<float>&)>& write) {
+void TorchTraining::write_tensors(const std::function<void(const training::TrainingTensors<float>&)>& write) {
   in_libtorch(threads_, [&] {
     const at::Tensor weights = tensors_.weights.cpu();
     const at::Tensor first_moment = tensors_.first_moment.cpu();
@@ -108,7 +109,8 @@ void TorchTraining::write_tensors(const std::function<void(const TrainingTensors
   });
 }
 
-void TorchTraining::read_tensors(const std::function<void(const TrainingTensors<const float>&)>& read) const {
+void TorchTraining::read_tensors(
+    const std::function<void(const training::TrainingTensors<const float>&)>& read) const {
   in_libtorch(threads_, [&] {
     read({values_of(tensors_.weights.cpu()), values_of(tensors_.first_moment.cpu()),
           values_of(tensors_.second_moment.cpu()),
@@ -116,4 +118,4 @@ void TorchTraining::read_tensors(const std::function<void(const TrainingTensors<
   });
 }
 
-}  // namespace verto
+}  // namespace verto::libtorch

@@ -15,34 +15,34 @@
 
 #include "libtorch/tensors.h"
 
-namespace verto {
+namespace verto::libtorch {
 namespace {
 
 constexpr double never = -std::numeric_limits<double>::infinity();
 
-at::Tensor with_dropout(const at::Tensor& values, const Dropout& dropout, const Site& site) {
+at::Tensor with_dropout(const at::Tensor& values, const Dropout& dropout, const model::Site& site) {
   return dropout ? dropout(values, site) : values;
 }
 
 auto self_attending(const AttentionFunction& attention, Side side) {
-  return [&attention, side](const Sublayer& sublayer, const SelfAttention& /*body*/,
+  return [&attention, side](const model::Sublayer& sublayer, const model::SelfAttention& /*body*/,
                             const at::Tensor& query_key_value) {
     const auto thirds = query_key_value.chunk(3, 1);
     return attention(side == Side::source ? Reach::within_source : Reach::within_target,
                      {thirds[0], thirds[1], thirds[2]},
-                     {Site::Kind::attention_weights, side, sublayer.output.weight});
+                     {model::Site::Kind::attention_weights, side, sublayer.output.weight});
   };
 }
 
-at::Tensor activated(const at::Tensor& values, Activation activation) {
-  if (activation == Activation::relu) return values.relu();
-  return activation == Activation::gelu ? at::gelu(values) : at::silu(values);
+at::Tensor activated(const at::Tensor& values, model::Activation activation) {
+  if (activation == model::Activation::relu) return values.relu();
+  return activation == model::Activation::gelu ? at::gelu(values) : at::silu(values);
 }
 
 // Each sentence has a row of the grid to itself. The result refers to the arguments.
 AttentionFunction grid_attention(const Grouping& source, const Grouping& target, std::int64_t heads,
                                  const Dropout& dropout) {
-  return [&, heads](Reach reach, const AttentionRows& rows, const Site& site) {
+  return [&, heads](Reach reach, const AttentionRows& rows, const model::Site& site) {
     const Grouping& queries = reach == Reach::within_source ? source : target;
     const Grouping& keys = reach == Reach::within_target ? target : source;
     at::Tensor hidden = keys.padding();
@@ -57,7 +57,7 @@ AttentionFunction grid_attention(const Grouping& source, const Grouping& target,
 
 }  // namespace
 
-Transformer::Transformer(Architecture architecture, std::vector<at::Tensor> parameters)
+Transformer::Transformer(model::Architecture architecture, std::vector<at::Tensor> parameters)
     : architecture_(std::move(architecture)),
       table_(architecture_),
       parameters_(std::move(parameters)),
@@ -86,10 +86,12 @@ at::Tensor Transformer::encode(const Rows& source, const AttentionFunction& atte
 at::Tensor Transformer::decode(const Rows& source, const Rows& target, const AttentionFunction& attention,
                                const Dropout& dropout) const {
   const at::Tensor encoded = encode(source, attention, dropout);
-  const auto to_source = [&](const Sublayer& sublayer, const CrossAttention& cross, const at::Tensor& query) {
+  const auto to_source = [&](const model::Sublayer& sublayer, const model::CrossAttention& cross,
+                             const at::Tensor& query) {
     const auto halves = linear(encoded, cross.key_value).chunk(2, 1);
-    return attention(Reach::target_to_source, {query, halves[0], halves[1]},
-                     {Site::Kind::attention_weights, Side::target, sublayer.output.weight, Side::source});
+    return attention(
+        Reach::target_to_source, {query, halves[0], halves[1]},
+        {model::Site::Kind::attention_weights, Side::target, sublayer.output.weight, Side::source});
   };
   return run_stack(table_.decoder, embed_target(target.ids.roll(1), target.positions, target.longest),
                    {self_attending(attention, Side::target), to_source}, dropout);
@@ -116,36 +118,38 @@ at::Tensor Transformer::embed_target(const at::Tensor& previous, const at::Tenso
 }
 
 // stream: [rows, width]
-at::Tensor Transformer::run_stack(const Stack& stack, at::Tensor stream, const Attending& attending,
+at::Tensor Transformer::run_stack(const model::Stack& stack, at::Tensor stream, const Attending& attending,
                                   const Dropout& dropout) const {
-  stream = with_dropout(stream, dropout, {Site::Kind::embedding, stack.side, stack.embedding});
-  for (const Sublayer& sublayer : stack.sublayers) {
-    const auto dropped = [&](const at::Tensor& values, Site::Kind kind) {
+  stream = with_dropout(stream, dropout, {model::Site::Kind::embedding, stack.side, stack.embedding});
+  for (const model::Sublayer& sublayer : stack.sublayers) {
+    const auto dropped = [&](const at::Tensor& values, model::Site::Kind kind) {
       return with_dropout(values, dropout, {kind, stack.side, sublayer.output.weight});
     };
     const at::Tensor input = sublayer.is_pre_norm ? norm(stream, sublayer.norm) : stream;
     const at::Tensor inner = sublayer.visit(
-        [&](const SelfAttention& body) {
+        [&](const model::SelfAttention& body) {
           return attending.to_self(sublayer, body, linear(input, body.query_key_value));
         },
-        [&](const CrossAttention& body) {
+        [&](const model::CrossAttention& body) {
           return attending.to_source(sublayer, body, linear(input, body.query));
         },
-        [&](const FeedForward& body) { return dropped(feed_forward(input, body), Site::Kind::activation); });
-    stream = stream.add(dropped(linear(inner, sublayer.output), Site::Kind::block_output));
+        [&](const model::FeedForward& body) {
+          return dropped(feed_forward(input, body), model::Site::Kind::activation);
+        });
+    stream = stream.add(dropped(linear(inner, sublayer.output), model::Site::Kind::block_output));
     if (!sublayer.is_pre_norm) stream = norm(stream, sublayer.norm);
   }
   return stack.final_norm ? norm(stream, *stack.final_norm) : stream;
 }
 
-KeysAndValues Transformer::project_source(const CrossAttention& cross, const at::Tensor& encoded,
+KeysAndValues Transformer::project_source(const model::CrossAttention& cross, const at::Tensor& encoded,
                                           const Grouping& grouping) const {
   const auto halves = linear(encoded, cross.key_value).chunk(2, 1);
   return {grouping.to_grid(halves[0], cross.heads), grouping.to_grid(halves[1], cross.heads)};
 }
 
 at::Tensor Transformer::attend(const at::Tensor& queries, const KeysAndValues& memory,
-                               const at::Tensor& hidden, const Dropout& dropout, const Site& site) {
+                               const at::Tensor& hidden, const Dropout& dropout, const model::Site& site) {
   if (queries.is_cuda() && !dropout) return attend_fused(queries, memory, hidden);
   const double scale = 1 / std::sqrt(static_cast<double>(queries.size(3)));
   at::Tensor scores =
@@ -165,29 +169,29 @@ at::Tensor Transformer::add_positions(const at::Tensor& embedded, const at::Tens
                                       std::int64_t longest) const {
   const std::scoped_lock lock(position_mutex_);
   if (!position_table_.defined() || position_table_.size(0) < longest) {
-    std::vector<float> table = position_table(architecture_, 2 * longest);
+    std::vector<float> table = model::position_table(architecture_, 2 * longest);
     position_table_ = at::from_blob(table.data(), {2 * longest, architecture_.width})
                           .to(embedded.options(), /*non_blocking=*/false, /*copy=*/true);
   }
   return position_table_.index_select(0, positions).add(embedded, architecture_.embedding_scale);
 }
 
-at::Tensor Transformer::linear(const at::Tensor& input, const Linear& slots) const {
+at::Tensor Transformer::linear(const at::Tensor& input, const model::Linear& slots) const {
   return at::linear(input, parameters_[slots.weight], parameters_[slots.bias]);
 }
 
-at::Tensor Transformer::norm(const at::Tensor& input, const Norm& slots) const {
-  if (slots.type == NormType::rms)
+at::Tensor Transformer::norm(const at::Tensor& input, const model::Norm& slots) const {
+  if (slots.type == model::NormType::rms)
     return at::rms_norm(input, {input.size(1)}, parameters_[slots.gain], slots.epsilon);
   return at::layer_norm(input, {input.size(1)}, parameters_[slots.gain], parameters_[*slots.bias],
                         slots.epsilon);
 }
 
-at::Tensor Transformer::feed_forward(const at::Tensor& input, const FeedForward& block) const {
+at::Tensor Transformer::feed_forward(const at::Tensor& input, const model::FeedForward& block) const {
   const at::Tensor inner = linear(input, block.inner);
   if (!block.gated) return activated(inner, block.activation);
   const auto halves = inner.chunk(2, 1);
   return activated(halves[0], block.activation).mul(halves[1]);
 }
 
-}  // namespace verto
+}  // namespace verto::libtorch

@@ -10,11 +10,11 @@
 #include "model/dropout_sites.h"
 #include "model/tensor_table.h"
 
-namespace verto {
+namespace verto::libtorch {
 
 // Applies dropout to [tokens, columns], or to attention weights as [sentences, heads, queries, keys].
 // Empty outside training.
-using Dropout = std::function<at::Tensor(const at::Tensor&, const Site&)>;
+using Dropout = std::function<at::Tensor(const at::Tensor&, const model::Site&)>;
 
 // Each [tokens, width], packed.
 struct AttentionRows {
@@ -27,13 +27,16 @@ struct AttentionRows {
 enum class Reach { within_source, within_target, target_to_source };
 
 // Attention within each pair, with its own dropout. Returns [query tokens, width].
-using AttentionFunction = std::function<at::Tensor(Reach, const AttentionRows&, const Site&)>;
+using AttentionFunction = std::function<at::Tensor(Reach, const AttentionRows&, const model::Site&)>;
 
 // How a stack's rows attend: all positions at once, or one new position against a cache. Both return
 // [rows, width].
 struct Attending {
-  std::function<at::Tensor(const Sublayer&, const SelfAttention&, const at::Tensor& query_key_value)> to_self;
-  std::function<at::Tensor(const Sublayer&, const CrossAttention&, const at::Tensor& query)> to_source;
+  std::function<at::Tensor(const model::Sublayer&, const model::SelfAttention&,
+                           const at::Tensor& query_key_value)>
+      to_self;
+  std::function<at::Tensor(const model::Sublayer&, const model::CrossAttention&, const at::Tensor& query)>
+      to_source;
 };
 
 // On the grid: [groups, heads, time, head].
@@ -47,7 +50,7 @@ struct KeysAndValues {
 class Transformer {
  public:
   // `parameters` are by slot, and are shared, not copied.
-  Transformer(Architecture architecture, std::vector<at::Tensor> parameters);
+  Transformer(model::Architecture architecture, std::vector<at::Tensor> parameters);
 
   // [source tokens, width]
   [[nodiscard]] at::Tensor encode(const Sentences& source, const Dropout& dropout = {}) const;
@@ -66,19 +69,19 @@ class Transformer {
   // `previous` is each row's token before; at position 0 it is ignored, and the model's start is fed.
   [[nodiscard]] at::Tensor embed_target(const at::Tensor& previous, const at::Tensor& positions,
                                         std::int64_t longest) const;
-  [[nodiscard]] at::Tensor run_stack(const Stack& stack, at::Tensor stream, const Attending& attending,
+  [[nodiscard]] at::Tensor run_stack(const model::Stack& stack, at::Tensor stream, const Attending& attending,
                                      const Dropout& dropout = {}) const;
-  [[nodiscard]] KeysAndValues project_source(const CrossAttention& cross, const at::Tensor& encoded,
+  [[nodiscard]] KeysAndValues project_source(const model::CrossAttention& cross, const at::Tensor& encoded,
                                              const Grouping& grouping) const;
   // `hidden`, if defined, is true for the keys that a query may not see.
   static at::Tensor attend(const at::Tensor& queries, const KeysAndValues& memory, const at::Tensor& hidden,
-                           const Dropout& dropout = {}, const Site& site = {});
+                           const Dropout& dropout = {}, const model::Site& site = {});
   // The same in one kernel, where the device has one, and with the device's own dropout.
   static at::Tensor attend_fused(const at::Tensor& queries, const KeysAndValues& memory,
                                  const at::Tensor& hidden, double dropout = 0);
 
-  [[nodiscard]] const Architecture& architecture() const { return architecture_; }
-  [[nodiscard]] const TensorTable& table() const { return table_; }
+  [[nodiscard]] const model::Architecture& architecture() const { return architecture_; }
+  [[nodiscard]] const model::TensorTable& table() const { return table_; }
   [[nodiscard]] at::Device device() const { return parameters_.front().device(); }
   [[nodiscard]] const at::Tensor& banned_ids() const { return banned_ids_; }
 
@@ -87,16 +90,16 @@ class Transformer {
                                   const Dropout& dropout) const;
   [[nodiscard]] at::Tensor add_positions(const at::Tensor& embedded, const at::Tensor& positions,
                                          std::int64_t longest) const;
-  [[nodiscard]] at::Tensor linear(const at::Tensor& input, const Linear& slots) const;
-  [[nodiscard]] at::Tensor norm(const at::Tensor& input, const Norm& slots) const;
-  [[nodiscard]] at::Tensor feed_forward(const at::Tensor& input, const FeedForward& block) const;
+  [[nodiscard]] at::Tensor linear(const at::Tensor& input, const model::Linear& slots) const;
+  [[nodiscard]] at::Tensor norm(const at::Tensor& input, const model::Norm& slots) const;
+  [[nodiscard]] at::Tensor feed_forward(const at::Tensor& input, const model::FeedForward& block) const;
 
-  Architecture architecture_;
-  TensorTable table_;
+  model::Architecture architecture_;
+  model::TensorTable table_;
   std::vector<at::Tensor> parameters_;
   at::Tensor banned_ids_;
   mutable at::Tensor position_table_;  // [positions, width]; grows on demand
   mutable std::mutex position_mutex_;
 };
 
-}  // namespace verto
+}  // namespace verto::libtorch

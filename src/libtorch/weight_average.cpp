@@ -4,13 +4,14 @@
 
 #include "libtorch/tensors.h"
 
-namespace verto {
+namespace verto::libtorch {
 
-WeightAverage::WeightAverage(const Architecture& architecture, at::Tensor weights, double decay, int threads)
+WeightAverage::WeightAverage(const model::Architecture& architecture, at::Tensor weights, double decay,
+                             int threads)
     : decay_(decay),
       weights_(std::move(weights)),
       values_(weights_.new_zeros(weights_.sizes())),
-      inference_(architecture, tensor_views(TensorTable(architecture), values_), threads) {}
+      inference_(architecture, tensor_views(model::TensorTable(architecture), values_), threads) {}
 
 void WeightAverage::follow(std::int64_t update_number, const std::optional<at::Tensor>& skip) {
   // The ramp keeps the average to about the last tenth of the updates, so that early ones do not linger.
@@ -22,4 +23,4 @@ void WeightAverage::follow(std::int64_t update_number, const std::optional<at::T
   }
 }
 
-}  // namespace verto
+}  // namespace verto::libtorch

@@ -9,7 +9,7 @@
 #include "metrics/ngrams.h"
 #include "verto/version.h"
 
-namespace verto {
+namespace verto::metrics {
 namespace {
 
 // Gives each distinct word a number, so that a line becomes a string with one symbol for each word.
@@ -107,4 +107,4 @@ double corpus_bleu(std::span<const std::string> hypotheses, std::span<const std:
   return bleu.score();
 }
 
-}  // namespace verto
+}  // namespace verto::metrics

@@ -8,7 +8,7 @@
 
 #include "metrics/words.h"
 
-namespace verto {
+namespace verto::metrics {
 
 inline constexpr std::size_t bleu_orders = 4;
 
@@ -49,4 +49,4 @@ class Bleu {
 double corpus_bleu(std::span<const std::string> hypotheses, std::span<const std::string> references,
                    BleuOptions options = {});
 
-}  // namespace verto
+}  // namespace verto::metrics

@@ -7,7 +7,7 @@
 #include "metrics/words.h"
 #include "verto/version.h"
 
-namespace verto {
+namespace verto::metrics {
 namespace {
 
 std::u32string without_spaces(std::string_view line, bool lowercase) {
@@ -74,4 +74,4 @@ double corpus_chrf(std::span<const std::string> hypotheses, std::span<const std:
   return chrf.score();
 }
 
-}  // namespace verto
+}  // namespace verto::metrics

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace verto {
+namespace verto::metrics {
 
 // Corpus chrF2 on character n-grams up to 6, without white space, as sacreBLEU 2 computes it.
 class Chrf {
@@ -38,4 +38,4 @@ class Chrf {
 // With one reference for each hypothesis.
 double corpus_chrf(std::span<const std::string> hypotheses, std::span<const std::string> references);
 
-}  // namespace verto
+}  // namespace verto::metrics

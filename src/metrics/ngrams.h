@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace verto {
+namespace verto::metrics {
 
 // A sorted multiset of views into a sequence of symbols: characters, or numbered words.
 using Ngrams = std::vector<std::u32string_view>;
@@ -27,4 +27,4 @@ inline std::int64_t count_matches(const Ngrams& a, const Ngrams& b) {
   return std::ssize(shared);
 }
 
-}  // namespace verto
+}  // namespace verto::metrics

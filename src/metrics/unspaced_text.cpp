@@ -5,7 +5,7 @@
 
 #include "common/text.h"
 
-namespace verto {
+namespace verto::metrics {
 
 void UnspacedText::add(std::string_view line) {
   for (std::size_t position = 0; position < line.size();) {
@@ -38,4 +38,4 @@ BleuTokenizer fitting_bleu_tokenizer(std::span<const std::string> references) {
   return text.needed_tokenizer().value_or(BleuTokenizer::mteval_13a);
 }
 
-}  // namespace verto
+}  // namespace verto::metrics

@@ -8,7 +8,7 @@
 
 #include "metrics/words.h"
 
-namespace verto {
+namespace verto::metrics {
 
 // Notices text in a script that puts no spaces between words, on which word BLEU means little.
 class UnspacedText {
@@ -28,4 +28,4 @@ class UnspacedText {
 // The tokenizer that suits these references: `13a` unless their script needs another.
 BleuTokenizer fitting_bleu_tokenizer(std::span<const std::string> references);
 
-}  // namespace verto
+}  // namespace verto::metrics

@@ -10,7 +10,7 @@
 
 #include "common/text.h"
 
-namespace verto {
+namespace verto::metrics {
 namespace {
 
 using Text = std::u32string;
@@ -172,4 +172,4 @@ std::vector<std::u32string> split_words(std::string_view line, BleuTokenizer tok
   return words;
 }
 
-}  // namespace verto
+}  // namespace verto::metrics

@@ -6,7 +6,7 @@
 
 #include "common/options.h"
 
-namespace verto {
+namespace verto::metrics {
 
 // sacreBLEU's tokenizers. Scores are comparable with published ones only if every quirk is kept.
 enum class BleuTokenizer { mteval_13a, international, chinese, characters, none };
@@ -20,4 +20,4 @@ bool separates_words(char32_t character);
 
 std::vector<std::u32string> split_words(std::string_view line, BleuTokenizer tokenizer);
 
-}  // namespace verto
+}  // namespace verto::metrics

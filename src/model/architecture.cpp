@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-namespace verto {
+namespace verto::model {
 
 Choices<Tying> tying_choices() {
   return {{"all", Tying::all}, {"target", Tying::target}, {"none", Tying::none}};
@@ -47,4 +47,4 @@ std::vector<float> position_table(const Architecture& architecture, std::int64_t
   return table;
 }
 
-}  // namespace verto
+}  // namespace verto::model

@@ -10,7 +10,7 @@
 #include "common/tokens.h"
 #include "model/limits.h"
 
-namespace verto {
+namespace verto::model {
 
 enum class NormPlacement { pre, post };  // pre also ends each stack with a norm
 enum class NormType { layer, rms };
@@ -111,4 +111,4 @@ void declare_keys(Architecture& architecture, OptionSet& options);
 // [positions, width]: sines and cosines at frequencies 10000^(-i / (width / 2)), from position 0.
 std::vector<float> position_table(const Architecture& architecture, std::int64_t positions);
 
-}  // namespace verto
+}  // namespace verto::model

@@ -4,7 +4,7 @@
 
 #include "common/overloaded.h"
 
-namespace verto {
+namespace verto::model {
 
 Json architecture_to_json(const Architecture& architecture) {
   const Overloaded stored{
@@ -40,4 +40,4 @@ std::string field_text(const Architecture& architecture, const std::string& key)
   return value.is_string() ? value.get<std::string>() : dump_json(value);
 }
 
-}  // namespace verto
+}  // namespace verto::model

@@ -7,7 +7,7 @@
 #include "model/architecture.h"
 #include "model/json_fields.h"
 
-namespace verto {
+namespace verto::model {
 
 // As model.json holds it.
 Json architecture_to_json(const Architecture& architecture);
@@ -18,4 +18,4 @@ Architecture read_architecture(JsonFields fields);
 // A field's value as people write it: "512", "pre", "null".
 std::string field_text(const Architecture& architecture, const std::string& key);
 
-}  // namespace verto
+}  // namespace verto::model

@@ -10,7 +10,7 @@
 #include "model/disagreement.h"
 #include "model/tensor_table.h"
 
-namespace verto {
+namespace verto::model {
 namespace {
 
 void compare_for_averaging(const ModelDescription& first, const ModelDescription& other, Findings& findings) {
@@ -27,9 +27,9 @@ void compare_for_averaging(const ModelDescription& first, const ModelDescription
                                            : Diagnostic::error("architecture-mismatch", message),
            in_first[index].fact, in_other[index].fact);
   }
-  for (const auto side : {&TokenizerPair::source, &TokenizerPair::target}) {
-    const Tokenizer& one = first.tokenizers.*side;
-    const Tokenizer& another = other.tokenizers.*side;
+  for (const auto side : {&tokenizer::TokenizerPair::source, &tokenizer::TokenizerPair::target}) {
+    const tokenizer::Tokenizer& one = first.tokenizers.*side;
+    const tokenizer::Tokenizer& another = other.tokenizers.*side;
     if (one.size() != another.size() || one.identity() == another.identity()) continue;
     refuse(Diagnostic::error("tokenizer-mismatch", "the models have different tokenizers of the same size"),
            "has one of identity " + one.identity(), "has one of identity " + another.identity());
@@ -105,4 +105,4 @@ Model average_models(std::span<const std::filesystem::path> paths, Findings& fin
   return mean;
 }
 
-}  // namespace verto
+}  // namespace verto::model

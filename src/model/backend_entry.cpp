@@ -2,10 +2,10 @@
 
 #include "common/backend_library.h"
 
-namespace verto {
+namespace verto::model {
 
 const InferenceEntry& libtorch_inference() {
   return *static_cast<const InferenceEntry*>(libtorch_entry_point("verto_inference_entry"));
 }
 
-}  // namespace verto
+}  // namespace verto::model

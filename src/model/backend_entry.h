@@ -9,7 +9,7 @@
 #include "model/architecture.h"
 #include "search/backend.h"
 
-namespace verto {
+namespace verto::model {
 
 enum class Precision { float32, bfloat16 };
 
@@ -29,11 +29,11 @@ struct InferenceEntry {
   // Refuses a GPU that cannot be used. `origin` says where it was asked for.
   DeviceChoice (*choose_device)(std::optional<Device> wanted, const std::string& origin);
   // Copies the weights, which are laid out as the architecture's TensorTable says.
-  std::unique_ptr<InferenceBackend> (*open)(const Architecture&, std::span<const float> weights,
-                                            const Placement&);
+  std::unique_ptr<search::InferenceBackend> (*open)(const Architecture&, std::span<const float> weights,
+                                                    const Placement&);
 };
 
 // Loads the backend on first use.
 const InferenceEntry& libtorch_inference();
 
-}  // namespace verto
+}  // namespace verto::model

@@ -1,6 +1,6 @@
 #include "model/cost.h"
 
-namespace verto {
+namespace verto::model {
 namespace {
 
 std::int64_t output_size(const TensorTable& table, const Linear& linear) {
@@ -35,4 +35,4 @@ std::int64_t cached_activations(const TensorTable& table) {
   return floats;
 }
 
-}  // namespace verto
+}  // namespace verto::model

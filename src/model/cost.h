@@ -2,7 +2,7 @@
 
 #include "model/tensor_table.h"
 
-namespace verto {
+namespace verto::model {
 
 // The floats that the hand-written training pass keeps of each token, over both stacks, for the backward
 // pass.
@@ -11,4 +11,4 @@ double kept_activations(const TensorTable& table);
 // The floats that search caches for each token: its keys and values in each decoder layer.
 std::int64_t cached_activations(const TensorTable& table);
 
-}  // namespace verto
+}  // namespace verto::model

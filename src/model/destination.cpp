@@ -3,7 +3,7 @@
 #include "common/files.h"
 #include "verto/diagnostic.h"
 
-namespace verto {
+namespace verto::model {
 
 namespace {
 
@@ -32,4 +32,4 @@ void require_unused_folder(const std::filesystem::path& folder, std::string_view
                   .fixed_by("name a new or empty folder, or remove this one"));
 }
 
-}  // namespace verto
+}  // namespace verto::model

@@ -8,7 +8,7 @@
 #include "model/architecture_json.h"
 #include "model/tensor_table.h"
 
-namespace verto {
+namespace verto::model {
 namespace {
 
 std::string name_and_shape(const TensorSpec& tensor) {
@@ -70,4 +70,4 @@ std::vector<Disagreement> compare_architectures(const Architecture& found, const
   return disagreements;
 }
 
-}  // namespace verto
+}  // namespace verto::model

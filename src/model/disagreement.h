@@ -6,7 +6,7 @@
 
 #include "model/architecture.h"
 
-namespace verto {
+namespace verto::model {
 
 // Tensors that share a fault. The first stands for all.
 struct TensorGroup {
@@ -32,4 +32,4 @@ struct Disagreement {
 // Every field that differs, in the order of Architecture's fields.
 std::vector<Disagreement> compare_architectures(const Architecture& found, const Architecture& expected);
 
-}  // namespace verto
+}  // namespace verto::model

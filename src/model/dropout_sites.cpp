@@ -2,7 +2,7 @@
 
 #include "common/random.h"
 
-namespace verto {
+namespace verto::model {
 
 std::uint64_t Site::number() const {
   return (owner * 4) + static_cast<std::uint64_t>(kind);
@@ -13,8 +13,9 @@ double Site::rate(const Objective& objective) const {
   return kind == Kind::activation ? objective.activation_dropout : objective.dropout;
 }
 
-std::vector<std::uint64_t> token_keys(const Batch& batch, Side side, std::uint64_t seed, std::int64_t step) {
-  const PackedSentences& sentences = side == Side::source ? batch.source : batch.target;
+std::vector<std::uint64_t> token_keys(const data::Batch& batch, Side side, std::uint64_t seed,
+                                      std::int64_t step) {
+  const data::PackedSentences& sentences = side == Side::source ? batch.source : batch.target;
   std::vector<std::uint64_t> keys(sentences.tokens());
   for (std::int64_t pair = 0; pair < sentences.sentences(); ++pair) {
     Random random(
@@ -27,4 +28,4 @@ std::vector<std::uint64_t> token_keys(const Batch& batch, Side side, std::uint64
   return keys;
 }
 
-}  // namespace verto
+}  // namespace verto::model

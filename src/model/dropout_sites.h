@@ -7,7 +7,7 @@
 #include "model/objective.h"
 #include "model/tensor_table.h"
 
-namespace verto {
+namespace verto::model {
 
 // A place where dropout is applied: after a tensor of the model has done its work.
 struct Site {
@@ -23,11 +23,12 @@ struct Site {
 };
 
 // [tokens]: a key for each token of one side, from the seed, the step, its pair's place and its position.
-std::vector<std::uint64_t> token_keys(const Batch& batch, Side side, std::uint64_t seed, std::int64_t step);
+std::vector<std::uint64_t> token_keys(const data::Batch& batch, Side side, std::uint64_t seed,
+                                      std::int64_t step);
 
 // The place under which a pair passes a second time. No pair has such a place, so it gets other dropout.
 constexpr std::int64_t second_pass_place(std::int64_t place) {
   return -1 - place;
 }
 
-}  // namespace verto
+}  // namespace verto::model

@@ -8,7 +8,7 @@
 #include "common/run_folder.h"
 #include "model/model_json.h"
 
-namespace verto {
+namespace verto::model {
 namespace {
 
 namespace fs = std::filesystem;
@@ -82,4 +82,4 @@ bool is_run_folder(const fs::path& path) {
          is_file(run.log()) || is_file(run.metrics());
 }
 
-}  // namespace verto
+}  // namespace verto::model

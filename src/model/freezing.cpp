@@ -10,7 +10,7 @@
 #include "common/findings.h"
 #include "common/text.h"
 
-namespace verto {
+namespace verto::model {
 namespace {
 
 using ModelPartList = std::map<std::string, std::vector<TensorSlot>>;
@@ -107,4 +107,4 @@ std::vector<TensorSlot> frozen_tensors(const TensorTable& table, const std::vect
   return {frozen.begin(), frozen.end()};
 }
 
-}  // namespace verto
+}  // namespace verto::model

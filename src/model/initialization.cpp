@@ -7,12 +7,12 @@
 #include "common/hash.h"
 #include "common/random.h"
 
-namespace verto {
+namespace verto::model {
 namespace {
 
 // Copies the row of each piece that both tokenizers have, and returns their number.
-std::int64_t copy_rows_by_piece(const Tokenizer& old_tokenizer, const float* old_rows,
-                                const Tokenizer& tokenizer, float* rows, std::int64_t row_size) {
+std::int64_t copy_rows_by_piece(const tokenizer::Tokenizer& old_tokenizer, const float* old_rows,
+                                const tokenizer::Tokenizer& tokenizer, float* rows, std::int64_t row_size) {
   const bool is_same = tokenizer.identity() == old_tokenizer.identity();
   std::int64_t copied = 0;
   for (TokenId id = 0; id < tokenizer.size(); ++id) {
@@ -27,7 +27,7 @@ std::int64_t copy_rows_by_piece(const Tokenizer& old_tokenizer, const float* old
 
 // A new tokenizer may spell the decoder's start otherwise: <s> for Marian's <pad>. The end keeps its own row.
 void carry_start_over(const Model& old, const TensorTable& old_table, const TensorTable& table,
-                      const Tokenizer& tokenizer, std::span<float> weights) {
+                      const tokenizer::Tokenizer& tokenizer, std::span<float> weights) {
   const Architecture& architecture = old.description.info.architecture;
   const bool is_same = tokenizer.identity() == old.description.tokenizers.target.identity();
   if (is_same || !architecture.decoder_start || tokenizer.start_id() == tokenizer.end_id()) return;
@@ -54,8 +54,8 @@ void initialize_weights(const TensorTable& table, std::uint64_t seed, std::span<
   }
 }
 
-CarriedPieces carry_weights_over(const Model& old, const TensorTable& table, const TokenizerPair& tokenizers,
-                                 std::span<float> weights) {
+CarriedPieces carry_weights_over(const Model& old, const TensorTable& table,
+                                 const tokenizer::TokenizerPair& tokenizers, std::span<float> weights) {
   const TensorTable old_table(old.description.info.architecture);
   std::map<std::string, const TensorSpec*> old_specs;
   for (const TensorSpec& spec : old_table.tensors) old_specs[spec.name] = &spec;
@@ -66,7 +66,8 @@ CarriedPieces carry_weights_over(const Model& old, const TensorTable& table, con
     std::copy_n(old.weights.data() + old_spec.offset, spec.shape.count(), weights.data() + spec.offset);
   }
 
-  const auto carry = [&](Tokenizer TokenizerPair::* side, TensorSlot old_slot, TensorSlot slot) {
+  const auto carry = [&](tokenizer::Tokenizer tokenizer::TokenizerPair::* side, TensorSlot old_slot,
+                         TensorSlot slot) {
     const TensorSpec& spec = table.tensors[slot];
     return copy_rows_by_piece(old.description.tokenizers.*side,
                               old.weights.data() + old_table.tensors[old_slot].offset, tokenizers.*side,
@@ -74,13 +75,14 @@ CarriedPieces carry_weights_over(const Model& old, const TensorTable& table, con
   };
   // Where slots are tied, the last copy stands, so the output layer comes last.
   CarriedPieces carried;
-  carried.source = carry(&TokenizerPair::source, old_table.encoder.embedding, table.encoder.embedding);
-  carry(&TokenizerPair::target, old_table.decoder.embedding, table.decoder.embedding);
-  carried.target = carry(&TokenizerPair::target, old_table.output, table.output);
+  carried.source =
+      carry(&tokenizer::TokenizerPair::source, old_table.encoder.embedding, table.encoder.embedding);
+  carry(&tokenizer::TokenizerPair::target, old_table.decoder.embedding, table.decoder.embedding);
+  carried.target = carry(&tokenizer::TokenizerPair::target, old_table.output, table.output);
   if (table.output_bias && old_table.output_bias)
-    carry(&TokenizerPair::target, *old_table.output_bias, *table.output_bias);
+    carry(&tokenizer::TokenizerPair::target, *old_table.output_bias, *table.output_bias);
   carry_start_over(old, old_table, table, tokenizers.target, weights);
   return carried;
 }
 
-}  // namespace verto
+}  // namespace verto::model

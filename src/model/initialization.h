@@ -6,7 +6,7 @@
 #include "model/model_folder.h"
 #include "model/tensor_table.h"
 
-namespace verto {
+namespace verto::model {
 
 // Glorot's uniform distribution for matrices and embeddings, ones for gains and zeros for biases. A tensor's
 // values depend only on the seed and its name.
@@ -20,7 +20,7 @@ struct CarriedPieces {
 
 // Overwrites `weights` with those of `old`, whose architecture is the same but for its vocabularies and
 // tying. Rows of embeddings go by piece; a piece that `old` lacks keeps the value it has.
-CarriedPieces carry_weights_over(const Model& old, const TensorTable& table, const TokenizerPair& tokenizers,
-                                 std::span<float> weights);
+CarriedPieces carry_weights_over(const Model& old, const TensorTable& table,
+                                 const tokenizer::TokenizerPair& tokenizers, std::span<float> weights);
 
-}  // namespace verto
+}  // namespace verto::model

@@ -8,7 +8,7 @@
 #include "common/text.h"
 #include "model/limits.h"
 
-namespace verto {
+namespace verto::model {
 namespace {
 
 bool is_whole_in(const Json& value, Range<std::int64_t> range) {
@@ -133,4 +133,4 @@ void JsonFields::option(Option& option) {
   });
 }
 
-}  // namespace verto
+}  // namespace verto::model

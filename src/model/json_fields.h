@@ -10,7 +10,7 @@
 #include "common/options.h"
 #include "common/tokens.h"
 
-namespace verto {
+namespace verto::model {
 
 // Reads one object of a file that people may edit. A bad field is noted by its full key, and a harmless
 // value stands in for it, so that one pass finds them all.
@@ -50,4 +50,4 @@ class JsonFields {
   std::vector<Evidence>* problems_;
 };
 
-}  // namespace verto
+}  // namespace verto::model

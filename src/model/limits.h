@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-namespace verto {
+namespace verto::model {
 
 // Far above any real model, and low enough that a TensorTable counts its values in 64 bits.
 inline constexpr std::int64_t max_layers = 1000;
@@ -10,4 +10,4 @@ inline constexpr std::int64_t max_width = 1 << 24;
 inline constexpr std::int64_t max_feed_forward = 1 << 26;
 inline constexpr std::int64_t max_vocab = 1 << 24;
 
-}  // namespace verto
+}  // namespace verto::model

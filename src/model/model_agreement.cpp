@@ -9,7 +9,7 @@
 #include "model/stored_weights.h"
 #include "tokenizer/tokenizer_files.h"
 
-namespace verto {
+namespace verto::model {
 namespace {
 
 constexpr std::string_view one_model_advice = "take all the files of the folder from one model";
@@ -17,7 +17,7 @@ constexpr std::string_view one_model_advice = "take all the files of the folder 
 // The source's or the target's share of a model.
 struct ModelSide {
   std::string name;
-  const std::optional<Tokenizer>& tokenizer;
+  const std::optional<tokenizer::Tokenizer>& tokenizer;
   const ListedTokenizer& listed;
   std::filesystem::path file;
   std::int64_t stated_vocab = 0;
@@ -128,7 +128,7 @@ void check_agreement(const ModelParts& parts, Findings& findings) {
   const auto embedding = [&](TensorSlot slot) {
     return fmt::format("{} is {}", table.tensors[slot].name, to_string(table.tensors[slot].shape));
   };
-  const TokenizerFileNames files = tokenizer_file_names(parts.json.is_joint);
+  const tokenizer::TokenizerFileNames files = tokenizer::tokenizer_file_names(parts.json.is_joint);
   const ModelSide source{"source",
                          parts.source,
                          parts.json.source,
@@ -154,4 +154,4 @@ void check_agreement(const ModelParts& parts, Findings& findings) {
   check_tokenizer(parts, target, findings);
 }
 
-}  // namespace verto
+}  // namespace verto::model

@@ -8,18 +8,18 @@
 #include "model/model_json.h"
 #include "model/safetensors.h"
 
-namespace verto {
+namespace verto::model {
 
 // The files of a model folder, as far as they could be opened.
 struct ModelParts {
   std::filesystem::path folder;
   ModelJson json;
   std::optional<SafetensorsFile> weights;
-  std::optional<Tokenizer> source;
-  std::optional<Tokenizer> target;
+  std::optional<tokenizer::Tokenizer> source;
+  std::optional<tokenizer::Tokenizer> target;
 };
 
 // Adds one diagnostic for each cause of disagreement between model.json, the weights and the tokenizers.
 void check_agreement(const ModelParts& parts, Findings& findings);
 
-}  // namespace verto
+}  // namespace verto::model

@@ -9,23 +9,23 @@
 #include "tokenizer/tokenizer_files.h"
 #include "verto/version.h"
 
-namespace verto {
+namespace verto::model {
 namespace {
 
 ModelParts open_parts(const std::filesystem::path& folder) {
   ModelParts parts{folder, read_model_json(folder / model_json_name)};
-  const TokenizerFileNames files = tokenizer_file_names(parts.json.is_joint);
+  const tokenizer::TokenizerFileNames files = tokenizer::tokenizer_file_names(parts.json.is_joint);
   Findings findings;
   findings.attempt([&] { parts.weights.emplace(folder / weights_name, model_remedy); });
   const auto load = [&](const std::string& file, const ListedTokenizer& listed) {
-    const Tokenizer tokenizer = Tokenizer::load(folder / file, listed.id_table);
+    const tokenizer::Tokenizer tokenizer = tokenizer::Tokenizer::load(folder / file, listed.id_table);
     return tokenizer.with_normalization(listed.normalization.value_or(tokenizer.normalization()));
   };
   findings.attempt([&] { parts.source = load(files.source, parts.json.source); });
   findings.attempt(
       [&] { parts.target = parts.json.is_joint ? parts.source : load(files.target, parts.json.target); });
   if (parts.source && parts.target) {
-    const TokenizerPair tagged = with_tag_ids({*parts.source, *parts.target}, parts.json.info);
+    const tokenizer::TokenizerPair tagged = with_tag_ids({*parts.source, *parts.target}, parts.json.info);
     parts.source = tagged.source;
     parts.target = tagged.target;
   }
@@ -63,7 +63,7 @@ ModelParts open_steadily(const std::filesystem::path& folder) {
   }
 }
 
-ListedTokenizer listing_of(const Tokenizer& tokenizer) {
+ListedTokenizer listing_of(const tokenizer::Tokenizer& tokenizer) {
   return {tokenizer.identity(), hash_bytes(tokenizer.model_bytes()), tokenizer.id_table(),
           tokenizer.normalization()};
 }
@@ -97,13 +97,13 @@ Model load_model(const std::filesystem::path& folder) {
   return {stored.description(), stored.read_weights()};
 }
 
-void write_model(const std::filesystem::path& folder, const ModelInfo& info, const TokenizerPair& tokenizers,
-                 std::span<const float> weights) {
-  write_tokenizers(folder, tokenizers);
+void write_model(const std::filesystem::path& folder, const ModelInfo& info,
+                 const tokenizer::TokenizerPair& tokenizers, std::span<const float> weights) {
+  tokenizer::write_tokenizers(folder, tokenizers);
   const std::string checksum =
       write_safetensors(folder / weights_name, TensorTable(info.architecture), weights);
   write_model_json(folder / model_json_name, {info, std::string(version()), checksum, tokenizers.is_joint(),
                                               listing_of(tokenizers.source), listing_of(tokenizers.target)});
 }
 
-}  // namespace verto
+}  // namespace verto::model

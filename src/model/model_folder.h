@@ -12,7 +12,7 @@
 #include "search/options.h"
 #include "tokenizer/tokenizer.h"
 
-namespace verto {
+namespace verto::model {
 
 struct ModelParts;
 
@@ -41,7 +41,7 @@ struct ModelInfo {
   std::string source_language;
   std::string target_language;
   std::map<std::string, TokenId> tags;  // reserved source ids, by name
-  SearchOptions search;
+  search::SearchOptions search;
   TextProfile text;
   std::int64_t trained_steps = 0;
   std::string data_identity;     // of the shards that it was trained on
@@ -53,7 +53,7 @@ struct ModelInfo {
 struct ModelDescription {
   std::filesystem::path folder;
   ModelInfo info;
-  TokenizerPair tokenizers;
+  tokenizer::TokenizerPair tokenizers;
 };
 
 // The model folder that `--model` means: the path itself, or the `model/` of a run folder.
@@ -90,7 +90,7 @@ struct Model {
 Model load_model(const std::filesystem::path& folder);
 
 // Writes into an existing folder, which is normally a StagedFolder's.
-void write_model(const std::filesystem::path& folder, const ModelInfo& info, const TokenizerPair& tokenizers,
-                 std::span<const float> weights);
+void write_model(const std::filesystem::path& folder, const ModelInfo& info,
+                 const tokenizer::TokenizerPair& tokenizers, std::span<const float> weights);
 
-}  // namespace verto
+}  // namespace verto::model

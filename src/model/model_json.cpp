@@ -10,12 +10,12 @@
 #include "model/limits.h"
 #include "tokenizer/tokenizer_files.h"
 
-namespace verto {
+namespace verto::model {
 namespace {
 
 constexpr DocumentFormat model_format{"verto-model", 3, /*checksummed=*/false, model_remedy};
 
-Json search_to_json(SearchOptions search) {
+Json search_to_json(search::SearchOptions search) {
   OptionSet options;
   search.declare(options);
   Json stored = Json::object();
@@ -27,8 +27,8 @@ Json search_to_json(SearchOptions search) {
   return stored;
 }
 
-SearchOptions read_search(JsonFields fields) {
-  SearchOptions search;
+search::SearchOptions read_search(JsonFields fields) {
+  search::SearchOptions search;
   OptionSet options;
   search.declare(options);
   for (const Option& option : options.all()) fields.option(*options.find(option.key));
@@ -70,7 +70,7 @@ Json tokenizer_to_json(const ListedTokenizer& tokenizer, const std::string& file
   return {{"file", file},
           {"identity", tokenizer.identity},
           {"checksum", tokenizer.checksum},
-          {"normalization", name_of(tokenizer.normalization.value(), normalization_choices())},
+          {"normalization", name_of(tokenizer.normalization.value(), tokenizer::normalization_choices())},
           {"id_table", tokenizer.id_table.empty() ? Json(nullptr) : Json(tokenizer.id_table)}};
 }
 
@@ -79,8 +79,9 @@ ListedTokenizer read_tokenizer(JsonFields fields, const std::string& file) {
   fields.one_of("file", {file});
   return {fields.text("identity"), fields.text("checksum"),
           fields.has("id_table") ? fields.texts("id_table") : std::vector<std::string>(),
-          fields.has("normalization") ? std::optional(fields.choice("normalization", normalization_choices()))
-                                      : std::nullopt};
+          fields.has("normalization")
+              ? std::optional(fields.choice("normalization", tokenizer::normalization_choices()))
+              : std::nullopt};
 }
 
 ModelJson read_whole_model(JsonFields top) {
@@ -90,7 +91,7 @@ ModelJson read_whole_model(JsonFields top) {
   model.weights_checksum = weights.text("checksum");
   JsonFields tokenizers = top.section("tokenizers");
   model.is_joint = tokenizers.has("joint");
-  const TokenizerFileNames files = tokenizer_file_names(model.is_joint);
+  const tokenizer::TokenizerFileNames files = tokenizer::tokenizer_file_names(model.is_joint);
   model.source = read_tokenizer(tokenizers.section(model.is_joint ? "joint" : "source"), files.source);
   model.target = model.is_joint ? model.source : read_tokenizer(tokenizers.section("target"), files.target);
   return model;
@@ -128,7 +129,7 @@ void write_model_json(const std::filesystem::path& path, const ModelJson& model)
   Json body = {{"verto_version", model.verto_version}};
   body.update(model_info_to_json(model.info));
   body["weights"] = {{"file", weights_name}, {"checksum", model.weights_checksum}};
-  const TokenizerFileNames files = tokenizer_file_names(model.is_joint);
+  const tokenizer::TokenizerFileNames files = tokenizer::tokenizer_file_names(model.is_joint);
   body["tokenizers"][model.is_joint ? "joint" : "source"] = tokenizer_to_json(model.source, files.source);
   if (!model.is_joint) body["tokenizers"]["target"] = tokenizer_to_json(model.target, files.target);
   write_document(path, model_format, body);
@@ -154,4 +155,4 @@ Diagnostic invalid_model_json(const std::filesystem::path& path, std::vector<Evi
   return problem;
 }
 
-}  // namespace verto
+}  // namespace verto::model

@@ -8,7 +8,7 @@
 #include "common/document.h"
 #include "model/model_folder.h"
 
-namespace verto {
+namespace verto::model {
 
 class JsonFields;
 
@@ -21,7 +21,7 @@ struct ListedTokenizer {
   std::string identity;
   std::string checksum;
   std::vector<std::string> id_table;
-  std::optional<Normalization> normalization;  // stated from version 3 on
+  std::optional<tokenizer::Normalization> normalization;  // stated from version 3 on
 };
 
 // All of model.json.
@@ -46,4 +46,4 @@ Diagnostic invalid_model_json(const std::filesystem::path& path, std::vector<Evi
 Json model_info_to_json(const ModelInfo& info);
 ModelInfo read_model_info(JsonFields& fields);
 
-}  // namespace verto
+}  // namespace verto::model

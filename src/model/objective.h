@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-namespace verto {
+namespace verto::model {
 
 // What is minimized: the label-smoothed cross-entropy of the model under dropout.
 struct Objective {
@@ -17,4 +17,4 @@ struct Objective {
   double consistency = 0;
 };
 
-}  // namespace verto
+}  // namespace verto::model

@@ -1,6 +1,6 @@
 #include "model/options.h"
 
-namespace verto {
+namespace verto::model {
 
 Choices<Preset> preset_choices() {
   return {{"tiny", Preset::tiny}, {"small", Preset::small}, {"base", Preset::base}, {"big", Preset::big}};
@@ -26,4 +26,4 @@ Architecture ModelOptions::applied_to(Architecture base) const {
   return base;
 }
 
-}  // namespace verto
+}  // namespace verto::model

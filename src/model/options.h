@@ -6,7 +6,7 @@
 #include "common/options.h"
 #include "model/architecture.h"
 
-namespace verto {
+namespace verto::model {
 
 enum class Preset { tiny, small, base, big };
 Choices<Preset> preset_choices();
@@ -26,4 +26,4 @@ struct ModelOptions {
   [[nodiscard]] Architecture applied_to(Architecture base) const;
 };
 
-}  // namespace verto
+}  // namespace verto::model

@@ -16,7 +16,7 @@
 #include "model/safetensors_header.h"
 #include "model/stored_weights.h"
 
-namespace verto {
+namespace verto::model {
 namespace {
 
 static_assert(std::endian::native == std::endian::little, "values are copied to and from files as they are");
@@ -119,4 +119,4 @@ void SafetensorsFile::refuse(std::string fact) const {
   throw Error(damaged_file(path_, std::move(fact), remedy_));
 }
 
-}  // namespace verto
+}  // namespace verto::model

@@ -11,7 +11,7 @@
 #include "common/files.h"
 #include "model/tensor_table.h"
 
-namespace verto {
+namespace verto::model {
 
 // The header of a model with 1,000 layers in each stack takes about 4 MB.
 inline constexpr std::int64_t max_safetensors_header_bytes = 16 << 20;
@@ -64,4 +64,4 @@ class SafetensorsFile {
   std::vector<StoredTensor> tensors_;
 };
 
-}  // namespace verto
+}  // namespace verto::model

@@ -7,7 +7,7 @@
 
 #include "common/text.h"
 
-namespace verto {
+namespace verto::model {
 namespace {
 
 constexpr std::size_t most_axes = 8;
@@ -96,4 +96,4 @@ std::vector<StoredTensor> parse_safetensors_header(std::string_view header, std:
   return tensors;
 }
 
-}  // namespace verto
+}  // namespace verto::model

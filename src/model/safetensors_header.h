@@ -8,7 +8,7 @@
 
 #include "model/safetensors.h"
 
-namespace verto {
+namespace verto::model {
 
 // The JSON that lists float32 tensors end to end, padded so that the values start on a multiple of 8.
 // `metadata`, if any, is a JSON object.
@@ -24,4 +24,4 @@ struct UnsoundHeader : std::runtime_error {
 std::vector<StoredTensor> parse_safetensors_header(std::string_view header, std::int64_t value_bytes,
                                                    bool takes_halves = false);
 
-}  // namespace verto
+}  // namespace verto::model

@@ -10,7 +10,7 @@
 #include "model/disagreement.h"
 #include "model/limits.h"
 
-namespace verto {
+namespace verto::model {
 namespace {
 
 using TensorsByName = std::unordered_map<std::string_view, const StoredTensor*>;
@@ -113,4 +113,4 @@ std::vector<std::string> describe_odd_tensors(const std::vector<StoredTensor>& s
   return facts;
 }
 
-}  // namespace verto
+}  // namespace verto::model

@@ -5,7 +5,7 @@
 
 #include "model/safetensors.h"
 
-namespace verto {
+namespace verto::model {
 
 // The architecture that the tensors' names and sizes show. What they cannot show is taken from `stated`.
 Architecture infer_architecture(const std::vector<StoredTensor>& stored, const Architecture& stated);
@@ -20,4 +20,4 @@ inline std::vector<std::string> describe_odd_tensors(const std::vector<StoredTen
   return describe_odd_tensors(stored, table.tensors);
 }
 
-}  // namespace verto
+}  // namespace verto::model

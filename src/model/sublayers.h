@@ -9,7 +9,7 @@
 #include "common/overloaded.h"
 #include "model/architecture.h"
 
-namespace verto {
+namespace verto::model {
 
 // The model as its executors see it. Each of them, the cost model and the converters walk these lists and
 // visit each body, so a new kind of body does not compile until all of them handle it.
@@ -81,4 +81,4 @@ struct Stack {
   std::optional<Norm> final_norm;
 };
 
-}  // namespace verto
+}  // namespace verto::model

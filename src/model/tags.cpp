@@ -9,15 +9,15 @@
 #include "tokenizer/vocabulary.h"
 #include "verto/diagnostic.h"
 
-namespace verto {
+namespace verto::model {
 
 std::string tag_name(std::string_view given) {
-  if (is_tag_piece(given)) return std::string(given.substr(2, given.size() - 4));
+  if (tokenizer::is_tag_piece(given)) return std::string(given.substr(2, given.size() - 4));
   return std::string(!given.empty() && leading_tag(given) == given ? given.substr(2, given.size() - 3)
                                                                    : given);
 }
 
-TokenizerPair with_tag_ids(const TokenizerPair& tokenizers, const ModelInfo& info) {
+tokenizer::TokenizerPair with_tag_ids(const tokenizer::TokenizerPair& tokenizers, const ModelInfo& info) {
   std::map<std::int64_t, std::string> names;
   for (const auto& [name, id] : info.tags) names[id] = name;
   std::vector<std::string> pieces = tokenizers.source.reserved();
@@ -25,7 +25,7 @@ TokenizerPair with_tag_ids(const TokenizerPair& tokenizers, const ModelInfo& inf
        ++id) {
     pieces.push_back(fmt::format(">>{}<<", names[id]));
   }
-  const Tokenizer source = tokenizers.source.with_reserved(pieces);
+  const tokenizer::Tokenizer source = tokenizers.source.with_reserved(pieces);
   if (tokenizers.is_joint()) return {source, source};
   return {source, tokenizers.shares_ids() ? tokenizers.target.with_reserved(pieces) : tokenizers.target};
 }
@@ -55,4 +55,4 @@ std::optional<TokenId> choose_tag(const ModelInfo& info, std::string_view given,
                   .fixed_by(near ? fmt::format("did you mean {}?", *near) : advice));
 }
 
-}  // namespace verto
+}  // namespace verto::model

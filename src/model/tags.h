@@ -6,17 +6,17 @@
 
 #include "model/model_folder.h"
 
-namespace verto {
+namespace verto::model {
 
 // "de", for that or for ">>de<<" or "<2de>", as other toolkits write it.
 std::string tag_name(std::string_view given);
 
 // Reserves an id for each of the model's tags that lies past the source tokenizer's own pieces. The target
 // gets them too if it shares the source's ids.
-TokenizerPair with_tag_ids(const TokenizerPair& tokenizers, const ModelInfo& info);
+tokenizer::TokenizerPair with_tag_ids(const tokenizer::TokenizerPair& tokenizers, const ModelInfo& info);
 
 // The id to put before each source, if any, for the tag asked for at `origin`, which is empty for none.
 // Refuses a tag that the model lacks, and none where it needs one of several.
 std::optional<TokenId> choose_tag(const ModelInfo& info, std::string_view given, const std::string& origin);
 
-}  // namespace verto
+}  // namespace verto::model

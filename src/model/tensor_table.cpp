@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-namespace verto {
+namespace verto::model {
 namespace {
 
 // The ranges of the options keep every sum here far below 2^63.
@@ -95,4 +95,4 @@ TensorTable::TensorTable(const Architecture& architecture) {
   builder.add_layers(decoder, "decoder", architecture.decoder_layers);
 }
 
-}  // namespace verto
+}  // namespace verto::model

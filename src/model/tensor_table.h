@@ -8,7 +8,7 @@
 #include "model/sublayers.h"
 #include "verto/shape.h"
 
-namespace verto {
+namespace verto::model {
 
 enum class TensorRole { embedding, matrix, bias, gain };
 
@@ -34,4 +34,4 @@ struct TensorTable {
   std::int64_t buffer_size = 0;  // a little more: each tensor starts on a multiple of 16 values, after zeros
 };
 
-}  // namespace verto
+}  // namespace verto::model

@@ -10,7 +10,7 @@
 
 #include "common/tokens.h"
 
-namespace verto {
+namespace verto::search {
 
 // What search needs from a model. It sees no tensors.
 
@@ -76,4 +76,4 @@ class InferenceBackend {
                                                               std::span<const TokenIds> targets) const = 0;
 };
 
-}  // namespace verto
+}  // namespace verto::search

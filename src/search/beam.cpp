@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-namespace verto {
+namespace verto::search {
 
 Beam::Beam(std::int32_t row, const SearchInput& input, const OutputRules& rules, const SearchPlan& plan,
            bool starts_visibly)
@@ -120,4 +120,4 @@ Ranking Beam::take_ranking() {
   return std::move(ranking_);
 }
 
-}  // namespace verto
+}  // namespace verto::search

@@ -7,7 +7,7 @@
 #include "common/random.h"
 #include "search/beam_search.h"
 
-namespace verto {
+namespace verto::search {
 
 // The search for one sentence: its open hypotheses, and the best that have ended. The arguments must outlive
 // it.
@@ -63,4 +63,4 @@ class Beam {
   Ranking ranking_;
 };
 
-}  // namespace verto
+}  // namespace verto::search

@@ -10,7 +10,7 @@
 #include "search/beam.h"
 #include "search/sentence_queue.h"
 
-namespace verto {
+namespace verto::search {
 namespace {
 
 class SearchProgress {
@@ -150,4 +150,4 @@ std::vector<Ranking> beam_search(const InferenceBackend& backend, std::span<cons
   return results;
 }
 
-}  // namespace verto
+}  // namespace verto::search

@@ -10,7 +10,7 @@
 #include "search/backend.h"
 #include "search/sampling.h"
 
-namespace verto {
+namespace verto::search {
 
 // What search may write.
 struct OutputRules {
@@ -63,4 +63,4 @@ double normalized_score(double log_probability, std::int64_t length, double leng
 std::vector<Ranking> beam_search(const InferenceBackend& backend, std::span<const SearchInput> inputs,
                                  const OutputRules& rules, const SearchPlan& plan);
 
-}  // namespace verto
+}  // namespace verto::search

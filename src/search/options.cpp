@@ -1,6 +1,6 @@
 #include "search/options.h"
 
-namespace verto {
+namespace verto::search {
 
 Choices<Split> split_choices() {
   return {{"auto", Split::automatic}, {"never", Split::never}, {"always", Split::always}};
@@ -15,4 +15,4 @@ void SearchOptions::declare(OptionSet& options) {
               "held several");
 }
 
-}  // namespace verto
+}  // namespace verto::search

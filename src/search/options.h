@@ -5,7 +5,7 @@
 #include "common/options.h"
 #include "verto/translator.h"
 
-namespace verto {
+namespace verto::search {
 
 Choices<Split> split_choices();
 
@@ -18,4 +18,4 @@ struct SearchOptions {
   void declare(OptionSet& options);
 };
 
-}  // namespace verto
+}  // namespace verto::search

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <vector>
 
-namespace verto {
+namespace verto::search {
 namespace {
 
 struct Weighted {
@@ -56,4 +56,4 @@ Candidate sample(std::span<const Candidate> candidates, const Sampling& sampling
   return candidates[entries.back().index];
 }
 
-}  // namespace verto
+}  // namespace verto::search

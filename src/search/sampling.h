@@ -6,7 +6,7 @@
 
 #include "search/backend.h"
 
-namespace verto {
+namespace verto::search {
 
 // Applied in this order.
 struct Sampling {
@@ -19,4 +19,4 @@ struct Sampling {
 // The result keeps the model's own log-probability, which is minus infinity if none is finite.
 Candidate sample(std::span<const Candidate> candidates, const Sampling& sampling, double chance);
 
-}  // namespace verto
+}  // namespace verto::search

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace verto {
+namespace verto::search {
 
 SentenceQueue::SentenceQueue(std::span<const SearchInput> inputs, std::vector<std::size_t> waiting)
     : inputs_(inputs), order_(std::move(waiting)) {
@@ -20,4 +20,4 @@ std::span<const std::size_t> SentenceQueue::take(std::int64_t sentences, std::in
   return std::span(order_).subspan(taken_ - count, count);
 }
 
-}  // namespace verto
+}  // namespace verto::search

@@ -7,7 +7,7 @@
 
 #include "search/beam_search.h"
 
-namespace verto {
+namespace verto::search {
 
 // Hands sentences to workers, longest first: a lack of memory then shows at once, and workers finish
 // together.
@@ -27,4 +27,4 @@ class SentenceQueue {
   std::int64_t taken_ = 0;
 };
 
-}  // namespace verto
+}  // namespace verto::search

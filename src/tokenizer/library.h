@@ -4,7 +4,7 @@
 
 #include <mutex>
 
-namespace verto {
+namespace verto::tokenizer {
 
 // Call before any use of SentencePiece, which otherwise logs to standard error.
 inline void silence_sentencepiece() {
@@ -13,4 +13,4 @@ inline void silence_sentencepiece() {
   std::call_once(once, sentencepiece::SetMinLogLevel, fatal_only);
 }
 
-}  // namespace verto
+}  // namespace verto::tokenizer

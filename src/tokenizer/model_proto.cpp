@@ -5,7 +5,7 @@
 #include "common/text.h"
 #include "tokenizer/model_proto.h"
 
-namespace verto {
+namespace verto::tokenizer {
 namespace {
 
 sentencepiece::ModelProto parse_model(std::string_view bytes) {
@@ -47,4 +47,4 @@ std::string with_added_piece(std::string_view bytes, std::string_view text) {
   return std::string(bytes) + addition.SerializeAsString();  // messages that are joined are merged
 }
 
-}  // namespace verto
+}  // namespace verto::tokenizer

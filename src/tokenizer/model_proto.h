@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace verto {
+namespace verto::tokenizer {
 
 // What Verto does with a SentencePiece file besides encoding: `bytes` is the file, and so is each result.
 
@@ -18,4 +18,4 @@ std::string without_least_likely_pieces(std::string_view bytes, std::int64_t siz
 // which SentencePiece itself gives to none.
 std::string with_added_piece(std::string_view bytes, std::string_view text);
 
-}  // namespace verto
+}  // namespace verto::tokenizer

@@ -11,7 +11,7 @@
 #include "common/sentence.h"
 #include "common/text.h"
 
-namespace verto {
+namespace verto::tokenizer {
 namespace {
 
 constexpr std::int32_t first_combining_mark = 0x300;
@@ -106,4 +106,4 @@ std::string composed(std::string_view text) {
   return with_accents_in(Normalization::nfc, text);
 }
 
-}  // namespace verto
+}  // namespace verto::tokenizer

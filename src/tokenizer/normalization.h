@@ -6,7 +6,7 @@
 #include "common/options.h"
 #include "common/tokens.h"
 
-namespace verto {
+namespace verto::tokenizer {
 
 // How a model's text spells accents: composed, unless its tokenizer learnt decomposed ones.
 enum class Normalization { nfc, nfd };
@@ -25,4 +25,4 @@ std::string_view normalize(std::string_view text, Side side, Normalization form,
 bool is_normalized(std::string_view text, Normalization form);
 std::string composed(std::string_view text);
 
-}  // namespace verto
+}  // namespace verto::tokenizer

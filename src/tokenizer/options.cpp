@@ -1,6 +1,6 @@
 #include "tokenizer/options.h"
 
-namespace verto {
+namespace verto::tokenizer {
 
 void TokenizerOptions::declare(OptionSet& options) {
   options.add("type", type, {{"unigram", TokenizerType::unigram}, {"bpe", TokenizerType::bpe}},
@@ -13,4 +13,4 @@ void TokenizerOptions::declare(OptionSet& options) {
   options.add("target_model", target_model, "Your own SentencePiece model for the target");
 }
 
-}  // namespace verto
+}  // namespace verto::tokenizer

@@ -6,7 +6,7 @@
 
 #include "common/options.h"
 
-namespace verto {
+namespace verto::tokenizer {
 
 enum class TokenizerType { unigram, bpe };
 
@@ -21,4 +21,4 @@ struct TokenizerOptions {
   void declare(OptionSet& options);
 };
 
-}  // namespace verto
+}  // namespace verto::tokenizer

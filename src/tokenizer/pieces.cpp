@@ -10,7 +10,7 @@
 #include "common/sentence.h"
 #include "common/text.h"
 
-namespace verto {
+namespace verto::tokenizer {
 namespace {
 
 constexpr std::string_view word_start_mark = "▁";
@@ -97,4 +97,4 @@ std::optional<Diagnostic> PieceCensus::refusal(const std::string& file, const st
                             other_way));
 }
 
-}  // namespace verto
+}  // namespace verto::tokenizer

@@ -7,7 +7,7 @@
 
 #include "verto/diagnostic.h"
 
-namespace verto {
+namespace verto::tokenizer {
 
 // The signs that text has already been split into pieces.
 enum class PieceMarks {
@@ -44,4 +44,4 @@ class PieceCensus {
   Marked bpe_;
 };
 
-}  // namespace verto
+}  // namespace verto::tokenizer

@@ -10,7 +10,7 @@
 #include "tokenizer/vocabulary.h"
 #include "verto/diagnostic.h"
 
-namespace verto {
+namespace verto::tokenizer {
 namespace {
 
 constexpr int splits_per_word = 16;
@@ -123,4 +123,4 @@ std::span<const TokenId> SubwordSampler::draw(std::span<const TokenId> word, Ran
   return std::span(ids).subspan(first, chosen->offset - first);
 }
 
-}  // namespace verto
+}  // namespace verto::tokenizer

@@ -14,7 +14,7 @@ namespace sentencepiece {
 class SentencePieceProcessor;
 }
 
-namespace verto {
+namespace verto::tokenizer {
 
 // The most that one sampler's lists take.
 inline constexpr std::int64_t subword_cache_bytes = 48 << 20;
@@ -65,4 +65,4 @@ class SubwordSampler {
   Splits uncached_;
 };
 
-}  // namespace verto
+}  // namespace verto::tokenizer

@@ -15,7 +15,7 @@
 #include "tokenizer/vocabulary.h"
 #include "tokenizer/wrong_file.h"
 
-namespace verto {
+namespace verto::tokenizer {
 namespace {
 
 using sentencepiece::ModelProto;
@@ -262,4 +262,4 @@ const std::vector<std::string>& Tokenizer::id_table() const {
   return state_->id_table;
 }
 
-}  // namespace verto
+}  // namespace verto::tokenizer

@@ -16,7 +16,7 @@ namespace sentencepiece {
 class ModelProto;
 }  // namespace sentencepiece
 
-namespace verto {
+namespace verto::tokenizer {
 
 // A model with 250,000 pieces takes about 5 MB.
 inline constexpr std::int64_t max_tokenizer_bytes = 128 << 20;
@@ -97,4 +97,4 @@ struct TokenizerPair {
   }
 };
 
-}  // namespace verto
+}  // namespace verto::tokenizer

@@ -6,7 +6,7 @@
 #include "common/files.h"
 #include "common/safe_write.h"
 
-namespace verto {
+namespace verto::tokenizer {
 namespace {
 
 constexpr std::string_view id_tables_name = "id_tables.json";
@@ -60,4 +60,4 @@ TokenizerPair read_tokenizers(const std::filesystem::path& folder) {
   return {source, joint ? source : Tokenizer::load(folder / names.target, target_table)};
 }
 
-}  // namespace verto
+}  // namespace verto::tokenizer

@@ -5,7 +5,7 @@
 
 #include "tokenizer/tokenizer.h"
 
-namespace verto {
+namespace verto::tokenizer {
 
 // A folder keeps its tokenizers as joint.model, or as source.model and target.model. Id tables are not in
 // these files: model.json holds them, or id_tables.json in a folder that holds only tokenizers.
@@ -26,4 +26,4 @@ void write_id_tables(const std::filesystem::path& folder, const TokenizerPair& t
 bool has_tokenizers(const std::filesystem::path& folder);
 TokenizerPair read_tokenizers(const std::filesystem::path& folder);
 
-}  // namespace verto
+}  // namespace verto::tokenizer

@@ -11,7 +11,7 @@
 #include "tokenizer/model_proto.h"
 #include "tokenizer/training_sample.h"
 
-namespace verto {
+namespace verto::tokenizer {
 namespace {
 
 constexpr std::int64_t largest_fitted_size = 32'000;
@@ -175,4 +175,4 @@ std::int64_t estimate_vocab_size(const TokenizerText& text, const TokenizerOptio
                   training_sample.least_size() + (pieces_per_word * count_distinct_words(training_sample)));
 }
 
-}  // namespace verto
+}  // namespace verto::tokenizer

@@ -11,7 +11,7 @@
 #include "tokenizer/tokenizer.h"
 #include "verto/diagnostic.h"
 
-namespace verto {
+namespace verto::tokenizer {
 
 // What one tokenizer learns from.
 struct TokenizerText {
@@ -35,4 +35,4 @@ std::optional<Diagnostic> check_vocab_size(std::span<const TokenizerText> texts,
 // The size that training will give, without training. A small text may turn out to yield fewer pieces.
 std::int64_t estimate_vocab_size(const TokenizerText& text, const TokenizerOptions& options);
 
-}  // namespace verto
+}  // namespace verto::tokenizer

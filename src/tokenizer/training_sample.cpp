@@ -7,7 +7,7 @@
 
 #include "common/text.h"
 
-namespace verto {
+namespace verto::tokenizer {
 namespace {
 
 // SentencePiece learns no piece that holds or crosses a tab, and gives the tab itself none.
@@ -138,4 +138,4 @@ std::int64_t count_distinct_words(const TrainingSample& training_sample) {
   return std::ssize(words);
 }
 
-}  // namespace verto
+}  // namespace verto::tokenizer

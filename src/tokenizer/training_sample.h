@@ -6,7 +6,7 @@
 
 #include "tokenizer/training.h"
 
-namespace verto {
+namespace verto::tokenizer {
 
 // <unk>, <s>, </s> and the 256 bytes.
 inline constexpr std::int64_t reserved_pieces = 259;
@@ -26,4 +26,4 @@ TrainingSample make_training_sample(const TokenizerText& text, const TokenizerOp
 // Distinct runs of letters: what the number of pieces that can be learnt grows with.
 std::int64_t count_distinct_words(const TrainingSample& training_sample);
 
-}  // namespace verto
+}  // namespace verto::tokenizer

@@ -10,7 +10,7 @@
 #include "common/text.h"
 #include "verto/diagnostic.h"
 
-namespace verto {
+namespace verto::tokenizer {
 namespace {
 
 Error unusable_id_table(const std::string& origin, std::string fact) {
@@ -122,4 +122,4 @@ TokenIds Vocabulary::blank_ids() const {
   return ids;
 }
 
-}  // namespace verto
+}  // namespace verto::tokenizer

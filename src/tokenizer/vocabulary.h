@@ -12,7 +12,7 @@ namespace sentencepiece {
 class ModelProto;
 }  // namespace sentencepiece
 
-namespace verto {
+namespace verto::tokenizer {
 
 // With SentencePiece's numbers.
 enum class PieceKind { normal = 1, unknown = 2, control = 3, user_defined = 4, unused = 5, byte = 6 };
@@ -58,4 +58,4 @@ class Vocabulary {
   std::unordered_map<std::string_view, TokenId> ids_;
 };
 
-}  // namespace verto
+}  // namespace verto::tokenizer

@@ -5,7 +5,7 @@
 #include "common/files.h"
 #include "common/text.h"
 
-namespace verto {
+namespace verto::tokenizer {
 namespace {
 
 // Such as "<unk>\t0" or "▁the\t-3.2".
@@ -50,4 +50,4 @@ Diagnostic not_a_tokenizer(std::string_view bytes, const std::string& origin) {
                        : "give the binary .model (or .spm) file that SentencePiece wrote");
 }
 
-}  // namespace verto
+}  // namespace verto::tokenizer

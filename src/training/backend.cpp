@@ -5,13 +5,13 @@
 #include "common/backend_library.h"
 #include "training/early_stopping.h"
 
-namespace verto {
+namespace verto::training {
 
 bool Gradient::is_sound(std::int64_t target_tokens) const {
   return loss < implausible_loss * static_cast<double>(target_tokens) && std::isfinite(norm);
 }
 
-Gradient TrainingBackend::take_step(const Update& update, std::int64_t step, const UpdateRule& rule,
+Gradient TrainingBackend::take_step(const data::Update& update, std::int64_t step, const UpdateRule& rule,
                                     const std::function<void()>& /*meanwhile*/) {
   const Gradient gradient = compute_gradient(update, step);
   if (gradient.is_sound(update.target_tokens)) {
@@ -25,4 +25,4 @@ const TrainingEntry& libtorch_training() {
   return *static_cast<const TrainingEntry*>(libtorch_entry_point("verto_training_entry"));
 }
 
-}  // namespace verto
+}  // namespace verto::training

@@ -13,7 +13,7 @@
 #include "training/checkpoint.h"
 #include "training/distributed/workers.h"
 
-namespace verto {
+namespace verto::training {
 
 struct AdamSettings {
   double beta1 = 0.9;
@@ -52,22 +52,22 @@ class TrainingBackend {
 
   // Computes, and holds, the gradient of the mean loss over all target tokens of the update. Every
   // worker calls this with its own batches, which may be none, and all get the same sums over all batches.
-  virtual Gradient compute_gradient(const Update& update, std::int64_t step) = 0;
+  virtual Gradient compute_gradient(const data::Update& update, std::int64_t step) = 0;
   // One AdamW step along `scale` times the held gradient. `update_number` counts applied updates from 1.
   virtual void apply_gradient(double scale, double learning_rate, std::int64_t update_number) = 0;
   // Both of those, or only the first if the gradient is not sound. A device that works by itself calls
   // `meanwhile` while it does.
-  virtual Gradient take_step(const Update& update, std::int64_t step, const UpdateRule& rule,
+  virtual Gradient take_step(const data::Update& update, std::int64_t step, const UpdateRule& rule,
                              const std::function<void()>& meanwhile);
   // From now on these tensors keep their values and moments, and add nothing to the gradient's norm.
-  virtual void freeze(const std::vector<TensorSlot>& slots) = 0;
+  virtual void freeze(const std::vector<model::TensorSlot>& slots) = 0;
   // Lets a device fix its shapes. Other batches still work, more slowly.
   virtual void expect_batches(const BatchBounds& /*bounds*/) {}
 
   // The current weights, without dropout.
-  [[nodiscard]] virtual const InferenceBackend& inference() const = 0;
+  [[nodiscard]] virtual const search::InferenceBackend& inference() const = 0;
   // What a model folder gets: the same, or their average if one is kept.
-  [[nodiscard]] virtual const InferenceBackend& outcome() const = 0;
+  [[nodiscard]] virtual const search::InferenceBackend& outcome() const = 0;
 
   // Holds this much of the device's memory until the result is dropped.
   [[nodiscard]] virtual std::shared_ptr<void> reserve(std::int64_t bytes) const = 0;
@@ -80,11 +80,11 @@ class TrainingBackend {
 // What the LibTorch backend offers for training. Its calls throw std::bad_alloc when memory runs out.
 struct TrainingEntry {
   // The workers must outlive the backend.
-  std::unique_ptr<TrainingBackend> (*open)(const Architecture&, const Objective&, const AdamSettings&,
-                                           const Placement&, Workers&);
+  std::unique_ptr<TrainingBackend> (*open)(const model::Architecture&, const model::Objective&,
+                                           const AdamSettings&, const model::Placement&, Workers&);
 };
 
 // Loads the backend on first use.
 const TrainingEntry& libtorch_training();
 
-}  // namespace verto
+}  // namespace verto::training

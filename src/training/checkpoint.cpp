@@ -13,12 +13,15 @@
 #include "model/safetensors.h"
 #include "model/tensor_table.h"
 
-namespace verto {
+namespace verto::data {
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DataPosition, epoch, place)
+}  // namespace verto::data
+
+namespace verto::training {
 
 // These field names are the stored format.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ValidationResult, step, loss, bleu, chrf, training_loss)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LossSum, loss, tokens)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DataPosition, epoch, place)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainingState, step, applied_updates, skipped_in_a_row, position,
                                    pairs_seen, target_tokens_seen, seconds, since_log, since_validation,
                                    validations, last_validated_step, validation_identity, settings)
@@ -117,7 +120,7 @@ CheckpointDescription describe_checkpoint(const fs::path& folder) {
   constexpr std::int64_t small_file_bytes = 8 << 20;
   StoredState stored = read_state(folder);
   check_files(folder, stored, small_file_bytes);
-  return {describe_model(folder), std::move(stored.state)};
+  return {model::describe_model(folder), std::move(stored.state)};
 }
 
 void verify_checkpoint(const fs::path& folder) {
@@ -126,28 +129,29 @@ void verify_checkpoint(const fs::path& folder) {
 
 void read_checkpoint_tensors(const CheckpointDescription& checkpoint, const TrainingTensors<float>& into) {
   const fs::path& folder = checkpoint.model.folder;
-  const TensorTable table(checkpoint.model.info.architecture);
+  const model::TensorTable table(checkpoint.model.info.architecture);
   StoredState stored = read_state(folder);
   const auto read = [&](std::string_view name, std::span<float> values) {
-    SafetensorsFile(folder / name, state_format.remedy)
+    model::SafetensorsFile(folder / name, state_format.remedy)
         .read(table, values, stored.files[std::string(name)].checksum);
   };
   const bool holds_average = stored.files.contains(std::string(training_weights_file));
-  read(holds_average ? training_weights_file : weights_name, into.weights);
-  if (!into.average.empty()) read(weights_name, into.average);
+  read(holds_average ? training_weights_file : model::weights_name, into.weights);
+  if (!into.average.empty()) read(model::weights_name, into.average);
   read(first_moment_file, into.first_moment);
   read(second_moment_file, into.second_moment);
 }
 
-void write_checkpoint(const RunFolder& run, const ModelInfo& info, const TokenizerPair& tokenizers,
-                      const TrainingState& state, const TrainingTensors<const float>& tensors) {
+void write_checkpoint(const RunFolder& run, const model::ModelInfo& info,
+                      const tokenizer::TokenizerPair& tokenizers, const TrainingState& state,
+                      const TrainingTensors<const float>& tensors) {
   StagedFolder staged(checkpoint_folder(run, state.step));
-  const TensorTable table(info.architecture);
-  write_model(staged.path(), info, tokenizers, tensors.outcome());
+  const model::TensorTable table(info.architecture);
+  model::write_model(staged.path(), info, tokenizers, tensors.outcome());
   const bool holds_average = !tensors.average.empty();
-  if (holds_average) write_safetensors(staged.path() / training_weights_file, table, tensors.weights);
-  write_safetensors(staged.path() / first_moment_file, table, tensors.first_moment);
-  write_safetensors(staged.path() / second_moment_file, table, tensors.second_moment);
+  if (holds_average) model::write_safetensors(staged.path() / training_weights_file, table, tensors.weights);
+  model::write_safetensors(staged.path() / first_moment_file, table, tensors.first_moment);
+  model::write_safetensors(staged.path() / second_moment_file, table, tensors.second_moment);
 
   std::map<std::string, ListedFile> files;
   for (const fs::directory_entry& entry : fs::directory_iterator(staged.path())) {
@@ -179,4 +183,4 @@ void prune_checkpoints(const RunFolder& run, std::int64_t keep, std::optional<st
   }
 }
 
-}  // namespace verto
+}  // namespace verto::training

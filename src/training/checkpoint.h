@@ -12,7 +12,7 @@
 #include "data/batching/batch.h"
 #include "model/model_folder.h"
 
-namespace verto {
+namespace verto::training {
 
 struct ValidationResult {
   std::int64_t step = 0;
@@ -35,7 +35,7 @@ struct TrainingState {
   std::int64_t step = 0;
   std::int64_t applied_updates = 0;  // steps, less those skipped for not being finite
   std::int64_t skipped_in_a_row = 0;
-  DataPosition position;
+  data::DataPosition position;
   std::int64_t pairs_seen = 0;
   std::int64_t target_tokens_seen = 0;
   double seconds = 0;
@@ -57,7 +57,7 @@ std::string workers_in(const std::map<std::string, std::string>& settings);
 
 // A checkpoint without its tensors: quick to open.
 struct CheckpointDescription {
-  ModelDescription model;
+  model::ModelDescription model;
   TrainingState state;
 };
 
@@ -86,8 +86,9 @@ void verify_checkpoint(const std::filesystem::path& folder);
 // An average that the checkpoint lacks starts from its weights.
 void read_checkpoint_tensors(const CheckpointDescription& checkpoint, const TrainingTensors<float>& into);
 
-void write_checkpoint(const RunFolder& run, const ModelInfo& info, const TokenizerPair& tokenizers,
-                      const TrainingState& state, const TrainingTensors<const float>& tensors);
+void write_checkpoint(const RunFolder& run, const model::ModelInfo& info,
+                      const tokenizer::TokenizerPair& tokenizers, const TrainingState& state,
+                      const TrainingTensors<const float>& tensors);
 
 // Renames a damaged checkpoint, so that it no longer counts as one.
 void set_aside_checkpoint(const std::filesystem::path& folder);
@@ -95,4 +96,4 @@ void set_aside_checkpoint(const std::filesystem::path& folder);
 // Removes all but the newest `keep` and the one of `best_step`.
 void prune_checkpoints(const RunFolder& run, std::int64_t keep, std::optional<std::int64_t> best_step);
 
-}  // namespace verto
+}  // namespace verto::training

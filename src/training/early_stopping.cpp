@@ -7,7 +7,7 @@
 
 #include "common/text.h"
 
-namespace verto {
+namespace verto::training {
 
 bool is_plausible_loss(double loss) {
   return loss < implausible_loss;  // NaN fails the comparison
@@ -69,4 +69,4 @@ std::optional<Diagnostic> notice_overfitting(std::span<const ValidationResult> h
           "smaller model.preset");
 }
 
-}  // namespace verto
+}  // namespace verto::training

@@ -8,7 +8,7 @@
 #include "training/options.h"
 #include "verto/diagnostic.h"
 
-namespace verto {
+namespace verto::training {
 
 // What the losses and scores of a run say about it.
 
@@ -28,4 +28,4 @@ std::optional<Diagnostic> notice_explosion(const ValidationResult& result, std::
 // A warning if validation loss has been rising while training loss falls.
 std::optional<Diagnostic> notice_overfitting(std::span<const ValidationResult> history);
 
-}  // namespace verto
+}  // namespace verto::training

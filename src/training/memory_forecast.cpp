@@ -7,15 +7,16 @@
 #include "model/tensor_table.h"
 #include "tokenizer/subword_sampler.h"
 
-namespace verto {
+namespace verto::training {
 
-double search_cache_bytes(const Architecture& architecture, double positions) {
+double search_cache_bytes(const model::Architecture& architecture, double positions) {
   return positions *
-         static_cast<double>(cached_activations(TensorTable(architecture)) + (2 * architecture.width)) *
+         static_cast<double>(model::cached_activations(model::TensorTable(architecture)) +
+                             (2 * architecture.width)) *
          sizeof(float);
 }
 
-MemoryForecast forecast_memory(const TrainOptions& train, const Architecture& architecture,
+MemoryForecast forecast_memory(const TrainOptions& train, const model::Architecture& architecture,
                                std::int64_t batch_tokens, std::int64_t longest_sentence) {
   const auto real = [](std::int64_t count) { return static_cast<double>(count); };
   const double width = real(architecture.width);
@@ -24,14 +25,14 @@ MemoryForecast forecast_memory(const TrainOptions& train, const Architecture& ar
   const double tokens = real(std::max(batch_tokens, longest_sentence) * train.passes());
   const double longest = real(longest_sentence);
 
-  const TensorTable table(architecture);
+  const model::TensorTable table(architecture);
   // Automatic differentiation also keeps masks, and the values before and after them.
-  const double kept = kept_activations(table) * (cpu::Pass::supports(architecture) ? 1 : 3);
+  const double kept = model::kept_activations(table) * (cpu::Pass::supports(architecture) ? 1 : 3);
   const double working = (11 * width) + std::max(inner, width);
   const double logits = std::min(tokens, real(cpu::output_tile_tokens)) * vocab;
   const double attention_weights = 2 * longest * longest * real(architecture.heads);
 
-  const double splits = train.subword_sampling > 0 ? 2 * real(subword_cache_bytes) : 0;
+  const double splits = train.subword_sampling > 0 ? 2 * real(tokenizer::subword_cache_bytes) : 0;
   const double model_copies = train.average_decay > 0 ? 5 : 4;
 
   constexpr double bytes_a_float = 4;
@@ -43,7 +44,7 @@ MemoryForecast forecast_memory(const TrainOptions& train, const Architecture& ar
       .batch = ((tokens * (kept + working)) + logits + attention_weights) * bytes_a_float};
 }
 
-MemoryForecast forecast_gpu_memory(const TrainOptions& train, const Architecture& architecture,
+MemoryForecast forecast_gpu_memory(const TrainOptions& train, const model::Architecture& architecture,
                                    std::int64_t batch_tokens, std::int64_t longest_sentence) {
   MemoryForecast forecast = forecast_memory(train, architecture, batch_tokens, longest_sentence);
   const double logits = std::min(
@@ -56,4 +57,4 @@ MemoryForecast forecast_gpu_memory(const TrainOptions& train, const Architecture
   return forecast;
 }
 
-}  // namespace verto
+}  // namespace verto::training

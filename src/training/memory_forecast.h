@@ -5,7 +5,7 @@
 #include "model/architecture.h"
 #include "training/options.h"
 
-namespace verto {
+namespace verto::training {
 
 // The logits that exist at once in training on a GPU: 8,192 tokens of 32,000 pieces are one tile.
 inline constexpr std::int64_t gpu_tile_logits = std::int64_t{1} << 28;
@@ -14,7 +14,7 @@ inline constexpr std::int64_t gpu_tile_logits = std::int64_t{1} << 28;
 inline constexpr std::int64_t validation_search_tokens = 2048;
 
 // The keys and values that search keeps for this many target positions, and one layer's copy of them.
-double search_cache_bytes(const Architecture& architecture, double positions);
+double search_cache_bytes(const model::Architecture& architecture, double positions);
 
 // The peak memory of training on the CPU, in bytes. Doubles, since a mistaken config can pass 2^63.
 struct MemoryForecast {
@@ -26,11 +26,11 @@ struct MemoryForecast {
 };
 
 // `longest_sentence` is in tokens, end marker included.
-MemoryForecast forecast_memory(const TrainOptions& train, const Architecture& architecture,
+MemoryForecast forecast_memory(const TrainOptions& train, const model::Architecture& architecture,
                                std::int64_t batch_tokens, std::int64_t longest_sentence);
 
 // An upper estimate of the same on a GPU, in either precision.
-MemoryForecast forecast_gpu_memory(const TrainOptions& train, const Architecture& architecture,
+MemoryForecast forecast_gpu_memory(const TrainOptions& train, const model::Architecture& architecture,
                                    std::int64_t batch_tokens, std::int64_t longest_sentence);
 
-}  // namespace verto
+}  // namespace verto::training

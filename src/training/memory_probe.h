@@ -4,7 +4,7 @@
 
 #include "training/backend.h"
 
-namespace verto {
+namespace verto::training {
 
 // The most that a run can ask of its backend at once. Lengths are in tokens, with end markers.
 struct WorstCase {
@@ -22,6 +22,6 @@ struct WorstCase {
 
 // Runs the worst batch and the worst validation on made-up sentences, so that memory runs out now
 // (std::bad_alloc) and not days later. Changes no weight.
-void probe_memory(TrainingBackend& backend, const Architecture& architecture, const WorstCase& worst);
+void probe_memory(TrainingBackend& backend, const model::Architecture& architecture, const WorstCase& worst);
 
-}  // namespace verto
+}  // namespace verto::training

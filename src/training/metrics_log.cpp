@@ -4,7 +4,7 @@
 
 #include "common/document.h"
 
-namespace verto {
+namespace verto::training {
 namespace {
 
 std::filesystem::path cut_after(const std::filesystem::path& path, std::int64_t last_step,
@@ -57,4 +57,4 @@ void MetricsLog::record_validation(const TrainingState& state, const StepStats& 
   file_.append(dump_json(record) + '\n');
 }
 
-}  // namespace verto
+}  // namespace verto::training

@@ -6,7 +6,7 @@
 #include "common/safe_write.h"
 #include "training/checkpoint.h"
 
-namespace verto {
+namespace verto::training {
 
 struct StepStats {
   double epoch = 0;
@@ -31,4 +31,4 @@ class MetricsLog {
   AppendFile file_;
 };
 
-}  // namespace verto
+}  // namespace verto::training

@@ -1,6 +1,6 @@
 #include "training/options.h"
 
-namespace verto {
+namespace verto::training {
 
 Choices<ValidMetric> valid_metric_choices() {
   return {{"bleu", ValidMetric::bleu}, {"chrf", ValidMetric::chrf}, {"loss", ValidMetric::loss}};
@@ -36,7 +36,8 @@ void TrainOptions::declare(OptionSet& options) {
   options.add("adam_beta2", adam_beta2, {0, 0.999999}, "Decay of AdamW's mean squared gradient");
   options.add("weight_decay", weight_decay, {0, 1}, "AdamW's decay of matrices and embeddings");
   options.add("clip_norm", clip_norm, {0, 1e30}, "Scale down a gradient whose norm is above this; 0 is off");
-  options.add("precision", precision, {{"float32", Precision::float32}, {"bfloat16", Precision::bfloat16}},
+  options.add("precision", precision,
+              {{"float32", model::Precision::float32}, {"bfloat16", model::Precision::bfloat16}},
               "The arithmetic of training; auto is bfloat16 where it is known to be faster");
 
   options.add("average_decay", average_decay, {0, 0.99999},
@@ -69,4 +70,4 @@ void TrainOptions::declare(OptionSet& options) {
               "output, or a layer such as encoder.0");
 }
 
-}  // namespace verto
+}  // namespace verto::training

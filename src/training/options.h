@@ -9,7 +9,7 @@
 #include "common/options.h"
 #include "model/backend_entry.h"
 
-namespace verto {
+namespace verto::training {
 
 enum class Schedule { inverse_sqrt, cosine };
 enum class ValidMetric { bleu, chrf, loss };
@@ -33,7 +33,7 @@ struct TrainOptions {
   double adam_beta2 = 0.98;
   double weight_decay = 0;
   double clip_norm = 1;
-  std::optional<Precision> precision;
+  std::optional<model::Precision> precision;
 
   double average_decay = 0;
   double consistency = 0;
@@ -57,4 +57,4 @@ struct TrainOptions {
   [[nodiscard]] int passes() const { return consistency > 0 ? 2 : 1; }
 };
 
-}  // namespace verto
+}  // namespace verto::training

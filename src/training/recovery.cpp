@@ -7,27 +7,27 @@
 #include "common/findings.h"
 #include "common/safe_write.h"
 
-namespace verto {
+namespace verto::training {
 
-void publish_model(const RunFolder& run, const ModelInfo& info, const TokenizerPair& tokenizers,
-                   std::span<const float> weights) {
+void publish_model(const RunFolder& run, const model::ModelInfo& info,
+                   const tokenizer::TokenizerPair& tokenizers, std::span<const float> weights) {
   StagedFolder staged(run.model());
-  write_model(staged.path(), info, tokenizers, weights);
+  model::write_model(staged.path(), info, tokenizers, weights);
   staged.commit();
 }
 
-std::optional<Model> restore_best_model(const RunFolder& run, const CheckpointDescription& resumed,
-                                        Reporter& reporter) {
+std::optional<model::Model> restore_best_model(const RunFolder& run, const CheckpointDescription& resumed,
+                                               Reporter& reporter) {
   const auto load_if_sound = [](const std::filesystem::path& folder) {
-    std::optional<Model> model;
-    Findings().attempt([&] { model = load_model(folder); });
+    std::optional<model::Model> model;
+    Findings().attempt([&] { model = model::load_model(folder); });
     return model;
   };
   const std::optional<ValidationResult>& best = resumed.state.best;
-  std::optional<Model> published = load_if_sound(run.model());
+  std::optional<model::Model> published = load_if_sound(run.model());
   if (!best || (published && published->description.info.trained_steps >= best->step)) return published;
 
-  std::optional<Model> model = load_if_sound(checkpoint_folder(run, best->step));
+  std::optional<model::Model> model = load_if_sound(checkpoint_folder(run, best->step));
   if (!model) {
     reporter.report(
         Diagnostic::warning("best-model-lost", fmt::format("the best model, of step {}, is lost", best->step))
@@ -35,7 +35,7 @@ std::optional<Model> restore_best_model(const RunFolder& run, const CheckpointDe
             .at(checkpoint_folder(run, best->step).string(), "is missing or damaged")
             .fixed_by("restore either from a copy; until then, weights that survive stand in for it"));
     if (published) return published;
-    model = load_model(resumed.model.folder);
+    model = model::load_model(resumed.model.folder);
   }
   publish_model(run, model->description.info, model->description.tokenizers, model->weights);
   reporter.say(fmt::format("restored {} from {}", run.model().string(), model->description.folder.string()));
@@ -71,4 +71,4 @@ std::optional<Diagnostic> describe_changes(const TrainingState& resumed,
   return note.evidence.empty() ? std::nullopt : std::optional(note);
 }
 
-}  // namespace verto
+}  // namespace verto::training

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <numbers>
 
-namespace verto {
+namespace verto::training {
 
 std::optional<RunProgress> run_progress(const TrainOptions& options, const TrainingState& state,
                                         std::int64_t epoch_pairs) {
@@ -17,7 +17,7 @@ std::optional<RunProgress> run_progress(const TrainOptions& options, const Train
     if (!nearest || fraction > nearest->fraction)
       nearest = {fraction, fmt::format("train.{} = {}", key, *limit)};
   };
-  consider("epochs", epochs_done(state.position, epoch_pairs), options.epochs);
+  consider("epochs", data::epochs_done(state.position, epoch_pairs), options.epochs);
   consider("max_steps", static_cast<double>(state.step), options.max_steps);
   consider("max_minutes", state.seconds / 60, options.max_minutes);
   return nearest;
@@ -37,4 +37,4 @@ double learning_rate_at(const TrainOptions& options, std::int64_t step, double f
   return peak * (1 + std::cos(std::numbers::pi * decayed)) / 2;
 }
 
-}  // namespace verto
+}  // namespace verto::training

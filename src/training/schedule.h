@@ -7,7 +7,7 @@
 #include "training/checkpoint.h"
 #include "training/options.h"
 
-namespace verto {
+namespace verto::training {
 
 // How far a run is toward the nearest of its limits on epochs, steps and minutes.
 struct RunProgress {
@@ -23,4 +23,4 @@ std::optional<RunProgress> run_progress(const TrainOptions& options, const Train
 // `options` is resolved.
 double learning_rate_at(const TrainOptions& options, std::int64_t step, double fraction_done);
 
-}  // namespace verto
+}  // namespace verto::training

@@ -11,18 +11,18 @@
 #include "training/early_stopping.h"
 #include "training/recovery.h"
 
-namespace verto {
+namespace verto::training {
 namespace {
 
 constexpr std::int64_t most_skips_in_a_row = 5;
 
-TokenIds first_sentence(const PackedSentences& sentences) {
+TokenIds first_sentence(const data::PackedSentences& sentences) {
   return {sentences.ids.begin(), sentences.ids.begin() + sentences.offsets[1]};
 }
 
 }  // namespace
 
-Trainer::Trainer(TrainingJob job, TrainingBackend& backend, BatchStream& stream, TrainingState state,
+Trainer::Trainer(TrainingJob job, TrainingBackend& backend, data::BatchStream& stream, TrainingState state,
                  Reporter& reporter)
     : job_(std::move(job)),
       backend_(backend),
@@ -85,12 +85,12 @@ std::optional<std::string> Trainer::reason_to_end() const {
 }
 
 bool Trainer::trains_both_directions() const {
-  return BothDirections{job_.options.both_directions, stream_.epoch_pairs()}.holds_at(state_.position);
+  return data::BothDirections{job_.options.both_directions, stream_.epoch_pairs()}.holds_at(state_.position);
 }
 
 StepStats Trainer::stats(const LossSum& loss) const {
   StepStats now = latest_;
-  now.epoch = epochs_done(state_.position, stream_.epoch_pairs());
+  now.epoch = data::epochs_done(state_.position, stream_.epoch_pairs());
   now.loss = loss.mean();
   if (step_tokens_ > 0) now.target_tokens_per_second = static_cast<double>(step_tokens_) / step_seconds_;
   return now;
@@ -105,8 +105,8 @@ void Trainer::take_step() {
 
   const UpdateRule rule{latest_.learning_rate, state_.applied_updates + 1, options.clip_norm};
   another_was_asked_to_stop_ = send_command(*job_.workers, {StepCommand::Kind::step, step, rule});
-  const Update update = next_update();
-  const DataPosition position = stream_.position();
+  const data::Update update = next_update();
+  const data::DataPosition position = stream_.position();
   const Gradient gradient = backend_.take_step(update, step, rule, [this] { read_ahead(); });
   const double mean_loss = gradient.loss / static_cast<double>(update.target_tokens);
   state_.step = step;
@@ -143,7 +143,7 @@ void Trainer::take_step() {
   if (step % options.log_every == 0 || reason_to_end()) log();
 }
 
-Update Trainer::next_update() {
+data::Update Trainer::next_update() {
   try {
     return next_update_ ? *std::exchange(next_update_, std::nullopt) : stream_.next();
   } catch (const Error&) {
@@ -277,4 +277,4 @@ void Trainer::add_elapsed_time() {
   state_.seconds += std::chrono::duration<double>(now - std::exchange(counted_until_, now)).count();
 }
 
-}  // namespace verto
+}  // namespace verto::training

@@ -13,16 +13,16 @@
 #include "training/options.h"
 #include "training/schedule.h"
 
-namespace verto {
+namespace verto::training {
 
 struct TrainingJob {
   RunFolder run;
   TrainOptions options;  // resolved
   Origins origins;
-  ModelInfo info;
-  TokenizerPair tokenizers;
+  model::ModelInfo info;
+  tokenizer::TokenizerPair tokenizers;
   // Gives loss, BLEU and chrF, or nothing if it was interrupted.
-  std::function<std::optional<ValidationResult>(const InferenceBackend&)> validate;
+  std::function<std::optional<ValidationResult>(const search::InferenceBackend&)> validate;
   std::function<bool()> should_stop;
   Workers* workers = &lone_worker();  // this is the first of them, and the others follow its commands
 };
@@ -32,7 +32,7 @@ struct TrainingJob {
 class Trainer {
  public:
   // The backend's tensors and the stream's position are those of `state`.
-  Trainer(TrainingJob job, TrainingBackend& backend, BatchStream& stream, TrainingState state,
+  Trainer(TrainingJob job, TrainingBackend& backend, data::BatchStream& stream, TrainingState state,
           Reporter& reporter);
 
   // Returns false if it stopped on request before the end. Throws Error if training diverges.
@@ -50,7 +50,7 @@ class Trainer {
   [[nodiscard]] bool trains_both_directions() const;
   [[nodiscard]] StepStats stats(const LossSum& loss) const;
   void take_step();
-  Update next_update();
+  data::Update next_update();
   void read_ahead();
   void skip_step(const Gradient& gradient, double mean_loss);
   void log();
@@ -63,13 +63,13 @@ class Trainer {
 
   TrainingJob job_;
   TrainingBackend& backend_;
-  BatchStream& stream_;
+  data::BatchStream& stream_;
   TrainingState state_;
   Reporter& reporter_;
   MetricsLog metrics_;
   HeldFolder folder_;
 
-  std::optional<Update> next_update_;  // if read ahead, which leaves the stream past state_.position
+  std::optional<data::Update> next_update_;  // if read ahead, which leaves the stream past state_.position
   bool another_was_asked_to_stop_ = false;
   bool has_unsaved_changes_ = false;
   bool has_unpublished_best_ = false;
@@ -85,4 +85,4 @@ class Trainer {
   StepStats latest_;
 };
 
-}  // namespace verto
+}  // namespace verto::training

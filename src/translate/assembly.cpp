@@ -7,11 +7,12 @@
 #include "translate/casing.h"
 #include "translate/line_text.h"
 
-namespace verto {
+namespace verto::translate {
 namespace {
 
 // The prefix stays as it was given, even where the tokenizer would normalize it or has no piece for it.
-std::string text_of(const Hypothesis& hypothesis, const Prefix& prefix, const Tokenizer& target) {
+std::string text_of(const search::Hypothesis& hypothesis, const Prefix& prefix,
+                    const tokenizer::Tokenizer& target) {
   std::string text = target.decode(hypothesis.tokens);
   if (!prefix.ids.empty()) {
     const std::string spelled = target.decode(prefix.ids);
@@ -31,18 +32,19 @@ void append_segment(std::string& line, const Segment& segment, std::string text)
   line += text;
 }
 
-const Hypothesis& at_rank(const Ranking& ranking, std::size_t rank) {
+const search::Hypothesis& at_rank(const search::Ranking& ranking, std::size_t rank) {
   return ranking[std::min(rank, ranking.size() - 1)];
 }
 
 }  // namespace
 
-Translation assemble(const SourceLine& line, std::span<const Ranking> parts, const Prefix& prefix,
-                     const Tokenizer& target, const std::string& target_language, double length_penalty) {
+Translation assemble(const SourceLine& line, std::span<const search::Ranking> parts, const Prefix& prefix,
+                     const tokenizer::Tokenizer& target, const std::string& target_language,
+                     double length_penalty) {
   Translation translation{.parts = std::ssize(parts)};
   std::size_t ranks = 1;
-  for (const Ranking& part : parts) {
-    const Hypothesis& best = part.front();
+  for (const search::Ranking& part : parts) {
+    const search::Hypothesis& best = part.front();
     if (best.tokens.empty()) return {.score = best.log_probability, .parts = translation.parts};
     translation.piece_count += std::ssize(best.tokens);
     translation.reached_limit = translation.reached_limit || best.reached_limit;
@@ -59,7 +61,7 @@ Translation assemble(const SourceLine& line, std::span<const Ranking> parts, con
         append_segment(text, segment, segment.copied);
         continue;
       }
-      const Hypothesis& hypothesis = at_rank(*part++, rank);
+      const search::Hypothesis& hypothesis = at_rank(*part++, rank);
       const std::string written = text_of(hypothesis, prefix, target);
       append_segment(
           text, segment,
@@ -67,7 +69,8 @@ Translation assemble(const SourceLine& line, std::span<const Ranking> parts, con
       log_probability += hypothesis.log_probability;
       length += hypothesis.length;
     }
-    const double score = parts.empty() ? 0 : normalized_score(log_probability, length, length_penalty);
+    const double score =
+        parts.empty() ? 0 : search::normalized_score(log_probability, length, length_penalty);
     if (rank == 0) {
       translation.text = std::move(text);
       translation.score = score;
@@ -78,4 +81,4 @@ Translation assemble(const SourceLine& line, std::span<const Ranking> parts, con
   return translation;
 }
 
-}  // namespace verto
+}  // namespace verto::translate

@@ -8,7 +8,7 @@
 #include "translate/front_end.h"
 #include "verto/translator.h"
 
-namespace verto {
+namespace verto::translate {
 
 // The start that a translation is made to have.
 struct Prefix {
@@ -18,7 +18,8 @@ struct Prefix {
 
 // One line's translation, from a ranking for each of its segments that the model took. Its n-th alternative
 // joins the n-th of each. A line with a prefix has one such segment.
-Translation assemble(const SourceLine& line, std::span<const Ranking> parts, const Prefix& prefix,
-                     const Tokenizer& target, const std::string& target_language, double length_penalty);
+Translation assemble(const SourceLine& line, std::span<const search::Ranking> parts, const Prefix& prefix,
+                     const tokenizer::Tokenizer& target, const std::string& target_language,
+                     double length_penalty);
 
-}  // namespace verto
+}  // namespace verto::translate

@@ -10,7 +10,7 @@
 #include "common/text.h"
 #include "translate/line_text.h"
 
-namespace verto {
+namespace verto::translate {
 namespace {
 
 // The small letters of `lower`, with a capital at its start and, for `every_part`, after each hyphen.
@@ -29,7 +29,8 @@ std::string capitalized(std::string_view lower, bool every_part, const std::stri
 }
 
 // Lower is more familiar: fewer pieces, and then commoner ones, which have lower ids.
-std::pair<std::int64_t, std::int64_t> strangeness(std::string_view word, const Tokenizer& tokenizer) {
+std::pair<std::int64_t, std::int64_t> strangeness(std::string_view word,
+                                                  const tokenizer::Tokenizer& tokenizer) {
   const TokenIds ids = tokenizer.encode(word);
   return {std::ssize(ids) + (std::ssize(word) * std::ranges::count(ids, tokenizer.unknown_id())),
           std::reduce(ids.begin(), ids.end(), std::int64_t{0})};
@@ -61,7 +62,7 @@ Casing casing_of(std::string_view sentence) {
   return capitalized_words * 2 > later_words ? Casing::title : Casing::ordinary;
 }
 
-std::string in_familiar_case(std::string_view sentence, Casing casing, const Tokenizer& tokenizer,
+std::string in_familiar_case(std::string_view sentence, Casing casing, const tokenizer::Tokenizer& tokenizer,
                              const std::string& language) {
   std::string familiar;
   bool has_strange_word = false;
@@ -99,4 +100,4 @@ std::string in_capitals(std::string_view sentence, const std::string& language) 
   return raised;
 }
 
-}  // namespace verto
+}  // namespace verto::translate

@@ -9,7 +9,7 @@
 #include "common/text.h"
 #include "translate/piece_kinds.h"
 
-namespace verto {
+namespace verto::translate {
 namespace {
 
 double quotient(std::int64_t part, std::int64_t whole) {
@@ -28,7 +28,8 @@ bool may_start_word(std::string_view piece) {
 }
 
 // [vocabulary]
-std::vector<std::int64_t> count_ids(const Tokenizer& tokenizer, std::span<const std::string> lines) {
+std::vector<std::int64_t> count_ids(const tokenizer::Tokenizer& tokenizer,
+                                    std::span<const std::string> lines) {
   std::vector<std::int64_t> counts(tokenizer.size());
   for (const std::string& line : lines) {
     for (const TokenId id : tokenizer.encode(line)) ++counts[id];
@@ -36,7 +37,7 @@ std::vector<std::int64_t> count_ids(const Tokenizer& tokenizer, std::span<const 
   return counts;
 }
 
-TokenIds typical_ids(const Tokenizer& tokenizer, const std::vector<std::int64_t>& here,
+TokenIds typical_ids(const tokenizer::Tokenizer& tokenizer, const std::vector<std::int64_t>& here,
                      const std::vector<std::int64_t>& there) {
   constexpr std::size_t most_ids = 64;
   TokenIds ids;
@@ -54,7 +55,7 @@ constexpr std::int64_t least_pieces_to_judge = 50;
 
 }  // namespace
 
-void record_typical_pieces(TextProfile& profile, const TokenizerPair& tokenizers,
+void record_typical_pieces(model::TextProfile& profile, const tokenizer::TokenizerPair& tokenizers,
                            std::span<const std::string> sources, std::span<const std::string> targets) {
   const std::vector<std::int64_t> in_sources = count_ids(tokenizers.source, sources);
   const std::vector<std::int64_t> in_targets = count_ids(tokenizers.source, targets);
@@ -91,7 +92,7 @@ bool Familiarity::is_in_unseen_script() const {
 // language in the same script gave 1.64 to 2.5 times the pieces and, with 4,000 pieces or more, kept at most
 // 0.22.
 bool Familiarity::splits_too_finely() const {
-  const TextProfile& trained = info_.text;
+  const model::TextProfile& trained = info_.text;
   if (trained.source_pieces_per_byte <= 0 || counts_.pieces < least_pieces_to_judge) return false;
   const double growth = quotient(counts_.pieces, counts_.bytes) / trained.source_pieces_per_byte;
   if (trained.typical_source_ids.empty()) return growth > 2;
@@ -143,4 +144,4 @@ std::optional<Diagnostic> Familiarity::judge(const std::string& origin) const {
       named(info_.source_language)));
 }
 
-}  // namespace verto
+}  // namespace verto::translate

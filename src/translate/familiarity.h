@@ -10,17 +10,18 @@
 #include "translate/front_end.h"
 #include "verto/diagnostic.h"
 
-namespace verto {
+namespace verto::translate {
 
 // Records in `profile` which pieces tell the two languages apart, from sample pairs such as the validation
 // text. The other fields are left as they are.
-void record_typical_pieces(TextProfile& profile, const TokenizerPair& tokenizers,
+void record_typical_pieces(model::TextProfile& profile, const tokenizer::TokenizerPair& tokenizers,
                            std::span<const std::string> sources, std::span<const std::string> targets);
 
 // Compares a stretch of input with the text that a model was trained on.
 class Familiarity {
  public:
-  Familiarity(const Tokenizer& source, const ModelInfo& info) : tokenizer_(source), info_(info) {}
+  Familiarity(const tokenizer::Tokenizer& source, const model::ModelInfo& info)
+      : tokenizer_(source), info_(info) {}
 
   void add(const SourceLine& line);
   void clear() { counts_ = {}; }
@@ -43,9 +44,9 @@ class Familiarity {
   [[nodiscard]] bool splits_too_finely() const;
   [[nodiscard]] bool is_in_target_language() const;
 
-  const Tokenizer& tokenizer_;
-  const ModelInfo& info_;
+  const tokenizer::Tokenizer& tokenizer_;
+  const model::ModelInfo& info_;
   Counts counts_;
 };
 
-}  // namespace verto
+}  // namespace verto::translate

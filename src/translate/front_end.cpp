@@ -11,7 +11,7 @@
 #include "translate/line_text.h"
 #include "translate/piece_kinds.h"
 
-namespace verto {
+namespace verto::translate {
 namespace {
 
 // A model that saw several sentences in this share of its sources takes them together, with their context.
@@ -36,7 +36,7 @@ std::string_view without_outer_spaces(std::string_view text) {
 
 }  // namespace
 
-FrontEnd::FrontEnd(Tokenizer tokenizer, const ModelInfo& info)
+FrontEnd::FrontEnd(tokenizer::Tokenizer tokenizer, const model::ModelInfo& info)
     : tokenizer_(std::move(tokenizer)),
       info_(info),
       limits_(info.text),
@@ -48,8 +48,8 @@ std::string FrontEnd::take_tag(std::string_view& text, SourceLine& line) const {
   if (tag.empty()) return {};
   const std::string_view written = text.substr(0, text.find_first_not_of(' ', tag.size()));
   text.remove_prefix(written.size());
-  if (!info_.tags.contains(tag_name(tag))) return std::string(written);
-  line.tag = tag_name(tag);
+  if (!info_.tags.contains(model::tag_name(tag))) return std::string(written);
+  line.tag = model::tag_name(tag);
   return {};
 }
 
@@ -85,7 +85,7 @@ SourceLine FrontEnd::read(std::string_view line, Split split) const {
 void FrontEnd::add_cell(std::string_view cell, Split split, const std::string& opening,
                         SourceLine& line) const {
   std::string storage;
-  const std::string_view text = normalize(cell, Side::source, tokenizer_.normalization(), storage);
+  const std::string_view text = tokenizer::normalize(cell, Side::source, tokenizer_.normalization(), storage);
   if (!has_words(text)) {
     add_copy(cell, line);
     return;
@@ -157,4 +157,4 @@ int FrontEnd::cut_quality(TokenId before, TokenId after) const {
   return u_hasBinaryProperty(last, UCHAR_TERMINAL_PUNCTUATION) != 0 ? 2 : 1;
 }
 
-}  // namespace verto
+}  // namespace verto::translate

@@ -10,7 +10,7 @@
 #include "translate/sentence_splitter.h"
 #include "verto/translator.h"
 
-namespace verto {
+namespace verto::translate {
 
 // A stretch of a line: a sentence for the model, or text that is copied.
 struct Segment {
@@ -31,7 +31,7 @@ struct SourceLine {
 // time, and without what has nothing to translate. Immutable.
 class FrontEnd {
  public:
-  FrontEnd(Tokenizer tokenizer, const ModelInfo& info);
+  FrontEnd(tokenizer::Tokenizer tokenizer, const model::ModelInfo& info);
 
   // `line` is valid UTF-8. No visible text is left out.
   [[nodiscard]] SourceLine read(std::string_view line, Split split) const;
@@ -47,10 +47,10 @@ class FrontEnd {
   [[nodiscard]] std::int64_t best_cut(std::span<const TokenId> ids) const;
   [[nodiscard]] int cut_quality(TokenId before, TokenId after) const;
 
-  Tokenizer tokenizer_;
-  ModelInfo info_;
+  tokenizer::Tokenizer tokenizer_;
+  model::ModelInfo info_;
   LengthLimits limits_;
   SentenceSplitter splitter_;
 };
 
-}  // namespace verto
+}  // namespace verto::translate

@@ -8,7 +8,7 @@
 #include "common/sentence.h"
 #include "common/text.h"
 
-namespace verto {
+namespace verto::translate {
 
 std::string InputScreen::origin(std::size_t index) const {
   return fmt::format("{}:{}", name_, lines_before_window_ + index + 1);
@@ -47,7 +47,7 @@ void InputScreen::judge(const std::string& encoding, Findings& findings) const {
 
 // Line by line, so that a translation never depends on its neighbours. No raw sentence is a row of pieces.
 void InputScreen::join_own_pieces(std::string& line, std::size_t index) {
-  if (piece_marks(line) != PieceMarks::sentencepiece) return;
+  if (tokenizer::piece_marks(line) != tokenizer::PieceMarks::sentencepiece) return;
   std::optional<std::string> text = tokenizer_.text_of_pieces(trim_sentence(line));
   if (!text || is_blank(*text)) return;
   if (!std::exchange(has_noted_pieces_, true)) {
@@ -59,4 +59,4 @@ void InputScreen::join_own_pieces(std::string& line, std::size_t index) {
   line = as_text(*text);
 }
 
-}  // namespace verto
+}  // namespace verto::translate

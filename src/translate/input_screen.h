@@ -11,13 +11,13 @@
 #include "tokenizer/tokenizer.h"
 #include "translate/line_reports.h"
 
-namespace verto {
+namespace verto::translate {
 
 // Turns the lines of one input, a window at a time, into raw and valid text. What becomes of a line depends
 // on that line alone. The input as a whole is judged apart from that.
 class InputScreen {
  public:
-  InputScreen(std::string name, const Tokenizer& tokenizer, LineReports& reports)
+  InputScreen(std::string name, const tokenizer::Tokenizer& tokenizer, LineReports& reports)
       : name_(std::move(name)), tokenizer_(tokenizer), reports_(reports) {}
 
   std::vector<std::string> admit(std::span<const std::string> window);
@@ -32,13 +32,13 @@ class InputScreen {
   void join_own_pieces(std::string& line, std::size_t index);
 
   std::string name_;
-  const Tokenizer& tokenizer_;
+  const tokenizer::Tokenizer& tokenizer_;
   LineReports& reports_;
   EncodingCheck encoding_;
-  PieceCensus foreign_pieces_;
+  tokenizer::PieceCensus foreign_pieces_;
   std::int64_t lines_before_window_ = 0;
   std::int64_t lines_ = 0;
   bool has_noted_pieces_ = false;
 };
 
-}  // namespace verto
+}  // namespace verto::translate

@@ -12,7 +12,7 @@
 #include "translate/option_ranges.h"
 #include "translate/search_plan.h"
 
-namespace verto {
+namespace verto::translate {
 
 namespace {
 
@@ -38,7 +38,7 @@ bool has_needed_tag(const TextTranslator& translator, const std::string& line, c
   const std::string_view written = leading_tag(trim_sentence(line));
   if (written.empty() && !has_met_tag) translator.tag_id(chosen);
   Findings faults;
-  faults.attempt([&] { choose_tag(translator.info(), written.empty() ? chosen : written, origin); });
+  faults.attempt([&] { model::choose_tag(translator.info(), written.empty() ? chosen : written, origin); });
   for (const Diagnostic& fault : faults.all()) reports.add(fault);
   return !faults.has_errors();
 }
@@ -69,7 +69,7 @@ TranslationJob::TranslationJob(const TextTranslator& translator, TranslateOption
 
 std::vector<Translation> TranslationJob::translate(std::span<const std::string> window,
                                                    std::span<const std::string> prefix_window,
-                                                   const ShareDone& on_progress) {
+                                                   const search::ShareDone& on_progress) {
   const std::vector<std::string> lines = screen_.admit(window);
   std::vector<std::string> prefixes = prefix_screen_.admit(prefix_window);
   prefixes.resize(lines.size());
@@ -200,4 +200,4 @@ bool ScoringJob::finish(const std::string& encoding) {
   return finish_job(sources_, targets_, encoding, reports_);
 }
 
-}  // namespace verto
+}  // namespace verto::translate

@@ -9,7 +9,7 @@
 #include "translate/line_reports.h"
 #include "translate/text_translator.h"
 
-namespace verto {
+namespace verto::translate {
 
 // A job takes one input a window at a time, and tells the options' sink whatever the user should know about
 // its lines. Names are what diagnostics call the inputs. Both jobs throw Error for options out of range.
@@ -26,7 +26,7 @@ class TranslationJob {
   // There are no prefixes, or one for each line. Those of the options are not read.
   std::vector<Translation> translate(std::span<const std::string> window,
                                      std::span<const std::string> prefix_window = {},
-                                     const ShareDone& on_progress = {});
+                                     const search::ShareDone& on_progress = {});
   bool finish(const std::string& encoding = "utf-8");
 
  private:
@@ -68,4 +68,4 @@ class ScoringJob {
   bool has_met_tag_ = false;
 };
 
-}  // namespace verto
+}  // namespace verto::translate

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <vector>
 
-namespace verto {
+namespace verto::translate {
 
 // Indices of `lengths`, grouped so that each group's count times its longest is at most `budget`. One that
 // exceeds the budget by itself is a group of its own. The longest come first, so that a lack of memory shows
@@ -26,4 +26,4 @@ inline std::vector<std::vector<std::size_t>> batches_by_length(const std::vector
   return batches;
 }
 
-}  // namespace verto
+}  // namespace verto::translate

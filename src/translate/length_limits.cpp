@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace verto {
+namespace verto::translate {
 namespace {
 
 // For a model that does not say.
@@ -12,8 +12,8 @@ constexpr double assumed_length_ratio = 1.5;
 
 }  // namespace
 
-LengthLimits::LengthLimits(const TextProfile& profile)
-    : trained_(profile.longest_source > 0 ? profile.longest_source : assumed_longest_source),
+LengthLimits::LengthLimits(const model::TextProfile& profile)
+    : trained_(profile.longest_source > 0 ? profile.longest_source : model::assumed_longest_source),
       max_length_(profile.max_length),
       // At least 1, since names and numbers are copied piece for piece.
       length_ratio_(profile.length_ratio > 0 ? std::clamp(profile.length_ratio, 1.0, 50.0)
@@ -31,4 +31,4 @@ std::int64_t LengthLimits::output(std::int64_t source) const {
   return std::llround(2 * length_ratio_ * static_cast<double>(source)) + 16;
 }
 
-}  // namespace verto
+}  // namespace verto::translate

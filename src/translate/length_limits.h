@@ -4,12 +4,12 @@
 
 #include "model/model_folder.h"
 
-namespace verto {
+namespace verto::translate {
 
 // What a model can be asked to read and write at once, in pieces.
 class LengthLimits {
  public:
-  explicit LengthLimits(const TextProfile& profile);
+  explicit LengthLimits(const model::TextProfile& profile);
 
   // The longest source that the model was trained on.
   [[nodiscard]] std::int64_t trained() const { return trained_; }
@@ -26,4 +26,4 @@ class LengthLimits {
   double length_ratio_;
 };
 
-}  // namespace verto
+}  // namespace verto::translate

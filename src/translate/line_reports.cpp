@@ -4,7 +4,7 @@
 
 #include "common/text.h"
 
-namespace verto {
+namespace verto::translate {
 namespace {
 
 constexpr std::int64_t lines_listed = 5;
@@ -36,4 +36,4 @@ void LineReports::summarize() const {
   }
 }
 
-}  // namespace verto
+}  // namespace verto::translate

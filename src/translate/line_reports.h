@@ -8,7 +8,7 @@
 #include "common/findings.h"
 #include "verto/diagnostic.h"
 
-namespace verto {
+namespace verto::translate {
 
 // Passes on diagnostics about lines: the first few of each code, and then only a count of the rest.
 class LineReports {
@@ -34,4 +34,4 @@ class LineReports {
   bool has_errors_ = false;
 };
 
-}  // namespace verto
+}  // namespace verto::translate

@@ -8,7 +8,7 @@
 
 #include "common/text.h"
 
-namespace verto {
+namespace verto::translate {
 namespace {
 
 constexpr std::size_t absent = std::string_view::npos;
@@ -102,4 +102,4 @@ std::string_view take_word(std::string_view& rest) {
   return word;
 }
 
-}  // namespace verto
+}  // namespace verto::translate

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace verto {
+namespace verto::translate {
 
 // Negative for empty text.
 std::int32_t first_code_point(std::string_view text);
@@ -24,4 +24,4 @@ bool has_words(std::string_view text);
 // Takes the text up to the next plain space off `rest`, with the spaces after it.
 std::string_view take_word(std::string_view& rest);
 
-}  // namespace verto
+}  // namespace verto::translate

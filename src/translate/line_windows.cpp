@@ -6,7 +6,7 @@
 #include "common/findings.h"
 #include "common/text.h"
 
-namespace verto {
+namespace verto::translate {
 namespace {
 
 // A line past max_line_bytes is still read, to be copied. One past this is no text at all.
@@ -80,4 +80,4 @@ Diagnostic different_line_counts(const std::vector<std::pair<std::string, std::i
   return error.fixed_by("give texts of the same sentences, one on each line; blank lines count");
 }
 
-}  // namespace verto
+}  // namespace verto::translate

@@ -9,7 +9,7 @@
 #include "common/io/line_reader.h"
 #include "verto/diagnostic.h"
 
-namespace verto {
+namespace verto::translate {
 
 // Reads one input, or several in step, in windows of bounded size. A window ends early rather than wait for a
 // terminal or a pipe, whose writer may be waiting for the answer.
@@ -47,4 +47,4 @@ class LineWindows {
 // The error for inputs that should have one line for each of the others'.
 Diagnostic different_line_counts(const std::vector<std::pair<std::string, std::int64_t>>& counts);
 
-}  // namespace verto
+}  // namespace verto::translate

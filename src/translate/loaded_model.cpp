@@ -6,13 +6,13 @@
 #include "model/backend_entry.h"
 #include "translate/option_ranges.h"
 
-namespace verto {
+namespace verto::translate {
 namespace {
 
 using Wanted = LoadOptions;
 
 // LibTorch takes long to load, so it is asked only where a GPU could be the answer.
-DeviceChoice choose_device(const LoadOptions& options) {
+model::DeviceChoice choose_device(const LoadOptions& options) {
   const bool wants_int8 = options.precision == Wanted::Precision::int8;
   // Sandboxes, and Linux under Windows, show a GPU only as a device.
   const bool may_have_gpu =
@@ -20,7 +20,7 @@ DeviceChoice choose_device(const LoadOptions& options) {
   if (!may_have_gpu && options.device != Wanted::Device::cuda) return {Device::cpu, ""};
   if (options.device == Wanted::Device::cpu) return {Device::cpu, "the CPU, as asked"};
   if (options.device == Wanted::Device::cuda) {
-    if (!wants_int8) return libtorch_inference().choose_device(Device::cuda, "--device");
+    if (!wants_int8) return model::libtorch_inference().choose_device(Device::cuda, "--device");
     throw Error(Diagnostic::error("precision-unavailable", "int8 is offered on the CPU only")
                     .at("--precision", "is int8")
                     .at("--device", "is cuda")
@@ -28,23 +28,25 @@ DeviceChoice choose_device(const LoadOptions& options) {
   }
   if (wants_int8) return {Device::cpu, "the CPU, because int8 was asked for"};
   try {
-    return libtorch_inference().choose_device(std::nullopt, "--device");
+    return model::libtorch_inference().choose_device(std::nullopt, "--device");
   } catch (const Error&) {
     return {Device::cpu, "the CPU, because the LibTorch backend, which a GPU needs, cannot be loaded"};
   }
 }
 
-std::unique_ptr<InferenceBackend> open_backend(StoredModel& model, Device device, Wanted::Precision precision,
-                                               int threads) {
+std::unique_ptr<search::InferenceBackend> open_backend(model::StoredModel& model, Device device,
+                                                       Wanted::Precision precision, int threads) {
   if (device == Device::cpu && precision != Wanted::Precision::bfloat16 &&
-      engine_supports(model.description().info.architecture)) {
+      cpu::engine_supports(model.description().info.architecture)) {
     const bool is_float = precision == Wanted::Precision::float32;
-    return open_engine(model, is_float ? EnginePrecision::float32 : EnginePrecision::int8, threads);
+    return cpu::open_engine(model, is_float ? cpu::EnginePrecision::float32 : cpu::EnginePrecision::int8,
+                            threads);
   }
-  Placement placement{.device = device, .threads = threads};
-  if (precision == Wanted::Precision::float32) placement.precision = Precision::float32;
-  if (precision == Wanted::Precision::bfloat16) placement.precision = Precision::bfloat16;
-  return libtorch_inference().open(model.description().info.architecture, model.read_weights(), placement);
+  model::Placement placement{.device = device, .threads = threads};
+  if (precision == Wanted::Precision::float32) placement.precision = model::Precision::float32;
+  if (precision == Wanted::Precision::bfloat16) placement.precision = model::Precision::bfloat16;
+  return model::libtorch_inference().open(model.description().info.architecture, model.read_weights(),
+                                          placement);
 }
 
 }  // namespace
@@ -52,8 +54,8 @@ std::unique_ptr<InferenceBackend> open_backend(StoredModel& model, Device device
 LoadedModel load_for_translation(const std::filesystem::path& path, const LoadOptions& options,
                                  LoadOptions::Precision usual_on_cpu) {
   require_in_range("threads", options.threads, inference_threads_range);
-  StoredModel model(find_model_folder(path));
-  DeviceChoice choice = choose_device(options);
+  model::StoredModel model(model::find_model_folder(path));
+  model::DeviceChoice choice = choose_device(options);
   const bool is_usual = choice.device == Device::cpu && options.precision == Wanted::Precision::automatic;
   auto backend = open_backend(model, choice.device, is_usual ? usual_on_cpu : options.precision,
                               static_cast<int>(options.threads.value_or(available_cores())));
@@ -61,4 +63,4 @@ LoadedModel load_for_translation(const std::filesystem::path& path, const LoadOp
   return {std::move(choice.explanation), std::move(backend), std::move(translator)};
 }
 
-}  // namespace verto
+}  // namespace verto::translate

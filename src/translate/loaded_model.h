@@ -6,12 +6,12 @@
 
 #include "translate/text_translator.h"
 
-namespace verto {
+namespace verto::translate {
 
 // A model folder's weights on a device, with all that turns them into text.
 struct LoadedModel {
   std::string device;  // "the CPU, because ..."; empty on a machine that has nothing else
-  std::unique_ptr<const InferenceBackend> backend;
+  std::unique_ptr<const search::InferenceBackend> backend;
   TextTranslator translator;  // refers to *backend
 };
 
@@ -19,4 +19,4 @@ struct LoadedModel {
 LoadedModel load_for_translation(const std::filesystem::path& path, const LoadOptions& options,
                                  LoadOptions::Precision usual_on_cpu = LoadOptions::Precision::int8);
 
-}  // namespace verto
+}  // namespace verto::translate

@@ -9,7 +9,7 @@
 #include "common/options.h"
 #include "verto/diagnostic.h"
 
-namespace verto {
+namespace verto::translate {
 
 inline constexpr Range<std::int64_t> beam_range{1, 256};
 inline constexpr Range<double> length_penalty_range{0, 10};
@@ -30,4 +30,4 @@ void require_in_range(std::string_view name, std::optional<Number> value, Range<
           .fixed_by(fmt::format("give a number from {} to {}, or leave it unset", range.least, range.most)));
 }
 
-}  // namespace verto
+}  // namespace verto::translate

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-namespace verto {
+namespace verto::translate {
 
 inline constexpr std::string_view word_start_mark = "▁";
 
@@ -16,4 +16,4 @@ inline bool is_continuation_piece(std::string_view piece) {
   return is_byte_piece(piece) && piece[3] >= '8' && piece[3] <= 'B';
 }
 
-}  // namespace verto
+}  // namespace verto::translate

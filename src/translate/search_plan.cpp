@@ -4,7 +4,7 @@
 
 #include "translate/option_ranges.h"
 
-namespace verto {
+namespace verto::translate {
 namespace {
 
 bool asks_for_sampling(const TranslateOptions& options) {
@@ -46,9 +46,9 @@ void require_sound(const TranslateOptions& options) {
   }
 }
 
-SearchPlan plan_search(const TranslateOptions& options, const SearchOptions& defaults) {
-  SearchPlan plan{.length_penalty = options.length_penalty.value_or(defaults.length_penalty),
-                  .block_ngrams = options.block_ngrams.value_or(0)};
+search::SearchPlan plan_search(const TranslateOptions& options, const search::SearchOptions& defaults) {
+  search::SearchPlan plan{.length_penalty = options.length_penalty.value_or(defaults.length_penalty),
+                          .block_ngrams = options.block_ngrams.value_or(0)};
   if (asks_for_sampling(options)) {
     plan.sampling = {options.top_k, options.temperature.value_or(1), options.top_p.value_or(1)};
   } else {
@@ -61,4 +61,4 @@ SearchPlan plan_search(const TranslateOptions& options, const SearchOptions& def
   return plan;
 }
 
-}  // namespace verto
+}  // namespace verto::translate

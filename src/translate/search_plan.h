@@ -4,7 +4,7 @@
 #include "search/options.h"
 #include "verto/translator.h"
 
-namespace verto {
+namespace verto::translate {
 
 // The source pieces in a batch, unless the caller says otherwise. Fewer for a wide beam.
 inline constexpr std::int64_t default_batch_tokens = 2048;
@@ -14,6 +14,6 @@ void require_sound(const TranslateOptions& options);
 
 // What sound options mean for a model with these defaults. With sampling, each of the n best is a search of
 // its own.
-SearchPlan plan_search(const TranslateOptions& options, const SearchOptions& defaults);
+search::SearchPlan plan_search(const TranslateOptions& options, const search::SearchOptions& defaults);
 
-}  // namespace verto
+}  // namespace verto::translate

@@ -10,7 +10,7 @@
 #include "common/text.h"
 #include "translate/line_text.h"
 
-namespace verto {
+namespace verto::translate {
 namespace {
 
 std::set<std::string_view> words_of(std::string_view list) {
@@ -197,7 +197,7 @@ std::vector<std::string_view> SentenceSplitter::split(std::string_view text) con
   return sentences;
 }
 
-void record_sentence_stats(TextProfile& profile, std::span<const std::string> sources,
+void record_sentence_stats(model::TextProfile& profile, std::span<const std::string> sources,
                            const std::string& language) {
   struct Uses {
     std::int64_t all = 0;
@@ -230,4 +230,4 @@ void record_sentence_stats(TextProfile& profile, std::span<const std::string> so
       static_cast<double>(several) / static_cast<double>(std::max<std::size_t>(sources.size(), 1));
 }
 
-}  // namespace verto
+}  // namespace verto::translate

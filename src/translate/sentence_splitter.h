@@ -7,7 +7,7 @@
 
 #include "model/model_folder.h"
 
-namespace verto {
+namespace verto::translate {
 
 // Finds where sentences end. After an abbreviation, an initial or an ordinal, a full stop ends one only if a
 // word such as "The" or "Er" follows. Immutable.
@@ -31,7 +31,7 @@ class SentenceSplitter {
 
 // Records in `profile` the abbreviations of a sample of training sources, and how many hold several
 // sentences.
-void record_sentence_stats(TextProfile& profile, std::span<const std::string> sources,
+void record_sentence_stats(model::TextProfile& profile, std::span<const std::string> sources,
                            const std::string& language);
 
-}  // namespace verto
+}  // namespace verto::translate

@@ -13,14 +13,14 @@
 #include "translate/line_text.h"
 #include "translate/search_plan.h"
 
-namespace verto {
+namespace verto::translate {
 namespace {
 
-OutputRules output_rules(const TokenizerPair& tokenizers, const ModelInfo& info) {
-  OutputRules rules{.vocabulary = info.architecture.target_vocab,
-                    .end = info.architecture.target_end,
-                    .excluded = tokenizers.target.forbidden_ids(),
-                    .maybe_blank = tokenizers.target.blank_ids()};
+search::OutputRules output_rules(const tokenizer::TokenizerPair& tokenizers, const model::ModelInfo& info) {
+  search::OutputRules rules{.vocabulary = info.architecture.target_vocab,
+                            .end = info.architecture.target_end,
+                            .excluded = tokenizers.target.forbidden_ids(),
+                            .maybe_blank = tokenizers.target.blank_ids()};
   if (tokenizers.shares_ids()) {
     for (const auto& [name, id] : info.tags) rules.excluded.push_back(id);
   }
@@ -36,7 +36,8 @@ OutputRules output_rules(const TokenizerPair& tokenizers, const ModelInfo& info)
 
 }  // namespace
 
-TextTranslator::TextTranslator(const InferenceBackend& backend, TokenizerPair tokenizers, ModelInfo info)
+TextTranslator::TextTranslator(const search::InferenceBackend& backend, tokenizer::TokenizerPair tokenizers,
+                               model::ModelInfo info)
     : backend_(backend),
       tokenizers_(std::move(tokenizers)),
       info_(std::move(info)),
@@ -70,8 +71,8 @@ std::vector<Translation> TextTranslator::translate(std::span<const std::string> 
 
 std::vector<Translation> TextTranslator::translate(std::span<const PreparedLine> lines,
                                                    const TranslateOptions& options,
-                                                   const ShareDone& on_progress) const {
-  std::vector<SearchInput> parts;
+                                                   const search::ShareDone& on_progress) const {
+  std::vector<search::SearchInput> parts;
   std::vector<std::size_t> starts{0};  // [lines + 1], into parts
   for (const PreparedLine& line : lines) {
     for (const Segment& segment : line.source.segments) {
@@ -82,8 +83,9 @@ std::vector<Translation> TextTranslator::translate(std::span<const PreparedLine>
     starts.push_back(parts.size());
   }
 
-  const SearchPlan plan = plan_search(options, info_.search);
-  const std::vector<Ranking> found = search(std::move(parts), plan, options.n_best.value_or(1), on_progress);
+  const search::SearchPlan plan = plan_search(options, info_.search);
+  const std::vector<search::Ranking> found =
+      search(std::move(parts), plan, options.n_best.value_or(1), on_progress);
   std::vector<Translation> translations;
   translations.reserve(lines.size());
   for (std::size_t line = 0; line < lines.size(); ++line) {
@@ -94,8 +96,8 @@ std::vector<Translation> TextTranslator::translate(std::span<const PreparedLine>
   return translations;
 }
 
-SearchInput TextTranslator::search_input(const TokenIds& source, const PreparedLine& line,
-                                         const TranslateOptions& options) const {
+search::SearchInput TextTranslator::search_input(const TokenIds& source, const PreparedLine& line,
+                                                 const TranslateOptions& options) const {
   const std::int64_t forced = std::ssize(line.prefix.ids);
   const std::int64_t least = options.min_length.value_or(0);
   const std::int64_t most =
@@ -105,7 +107,7 @@ SearchInput TextTranslator::search_input(const TokenIds& source, const PreparedL
 }
 
 std::optional<TokenId> TextTranslator::tag_id(const std::string& tag) const {
-  return choose_tag(info_, tag, "--tag");
+  return model::choose_tag(info_, tag, "--tag");
 }
 
 TokenIds TextTranslator::with_markers(TokenIds source, const std::string& tag) const {
@@ -117,26 +119,28 @@ TokenIds TextTranslator::with_markers(TokenIds source, const std::string& tag) c
   return source;
 }
 
-std::vector<Ranking> TextTranslator::search(std::vector<SearchInput> parts, SearchPlan plan,
-                                            std::int64_t n_best, const ShareDone& on_progress) const {
+std::vector<search::Ranking> TextTranslator::search(std::vector<search::SearchInput> parts,
+                                                    search::SearchPlan plan, std::int64_t n_best,
+                                                    const search::ShareDone& on_progress) const {
   const auto draws = static_cast<double>(plan.sampling ? n_best : 1);
   std::int64_t draw = 0;
   if (on_progress)
     plan.on_progress = [&](double share) { on_progress((static_cast<double>(draw) + share) / draws); };
-  std::vector<Ranking> found = beam_search(backend_, parts, rules_, plan);
+  std::vector<search::Ranking> found = search::beam_search(backend_, parts, rules_, plan);
   if (!plan.sampling) return found;
 
   for (draw = 1; draw < n_best; ++draw) {
-    for (SearchInput& part : parts) part.seed = derive_key({part.seed});
-    std::vector<Ranking> drawn = beam_search(backend_, parts, rules_, plan);
+    for (search::SearchInput& part : parts) part.seed = derive_key({part.seed});
+    std::vector<search::Ranking> drawn = search::beam_search(backend_, parts, rules_, plan);
     for (std::size_t part = 0; part < parts.size(); ++part) {
       if (!drawn[part].front().tokens.empty()) found[part].push_back(std::move(drawn[part].front()));
     }
   }
-  for (Ranking& ranking : found) {
-    std::ranges::stable_sort(ranking, std::ranges::greater(), [&](const Hypothesis& hypothesis) {
-      return std::pair(!hypothesis.reached_limit && !hypothesis.tokens.empty(),
-                       normalized_score(hypothesis.log_probability, hypothesis.length, plan.length_penalty));
+  for (search::Ranking& ranking : found) {
+    std::ranges::stable_sort(ranking, std::ranges::greater(), [&](const search::Hypothesis& hypothesis) {
+      return std::pair(
+          !hypothesis.reached_limit && !hypothesis.tokens.empty(),
+          search::normalized_score(hypothesis.log_probability, hypothesis.length, plan.length_penalty));
     });
   }
   return found;
@@ -158,7 +162,7 @@ std::vector<PairScore> TextTranslator::score(std::span<const std::string> source
   }
 
   std::vector<PairScore> scores(sources.size());
-  const BatchHints hints = backend_.hints();
+  const search::BatchHints hints = backend_.hints();
   const auto batches = batches_by_length(
       lengths, std::min(options.batch_tokens.value_or(default_batch_tokens), 4 * hints.rows));
   parallel_for(batches.size(), hints.workers, [&](std::size_t index) {
@@ -178,4 +182,4 @@ std::vector<PairScore> TextTranslator::score(std::span<const std::string> source
   return scores;
 }
 
-}  // namespace verto
+}  // namespace verto::translate

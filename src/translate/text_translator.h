@@ -11,7 +11,7 @@
 #include "translate/length_limits.h"
 #include "verto/translator.h"
 
-namespace verto {
+namespace verto::translate {
 
 // A line as the model will take it.
 struct PreparedLine {
@@ -24,7 +24,8 @@ struct PreparedLine {
 // happened. Immutable, and safe to share between threads. The backend must outlive it.
 class TextTranslator {
  public:
-  TextTranslator(const InferenceBackend& backend, TokenizerPair tokenizers, ModelInfo info);
+  TextTranslator(const search::InferenceBackend& backend, tokenizer::TokenizerPair tokenizers,
+                 model::ModelInfo info);
 
   // `number` is the line's place in its input, from 0. A blank prefix leaves the line free.
   [[nodiscard]] PreparedLine prepare(std::string_view line, const TranslateOptions& options,
@@ -33,7 +34,7 @@ class TextTranslator {
   // One for each line. If the model's arithmetic overflows, the text is empty and the score is not finite.
   [[nodiscard]] std::vector<Translation> translate(std::span<const PreparedLine> lines,
                                                    const TranslateOptions& options,
-                                                   const ShareDone& on_progress = {}) const;
+                                                   const search::ShareDone& on_progress = {}) const;
   [[nodiscard]] std::vector<Translation> translate(std::span<const std::string> lines,
                                                    const TranslateOptions& options = {}) const;
 
@@ -45,24 +46,25 @@ class TextTranslator {
   // Throws Error, as translate and score do, unless the model takes this tag, or can do without one.
   std::optional<TokenId> tag_id(const std::string& tag) const;  // NOLINT(modernize-use-nodiscard)
 
-  [[nodiscard]] const TokenizerPair& tokenizers() const { return tokenizers_; }
-  [[nodiscard]] const ModelInfo& info() const { return info_; }
+  [[nodiscard]] const tokenizer::TokenizerPair& tokenizers() const { return tokenizers_; }
+  [[nodiscard]] const model::ModelInfo& info() const { return info_; }
   [[nodiscard]] const LengthLimits& limits() const { return limits_; }
   [[nodiscard]] const FrontEnd& front_end() const { return front_end_; }
 
  private:
   [[nodiscard]] TokenIds with_markers(TokenIds source, const std::string& tag) const;
-  [[nodiscard]] SearchInput search_input(const TokenIds& source, const PreparedLine& line,
-                                         const TranslateOptions& options) const;
-  [[nodiscard]] std::vector<Ranking> search(std::vector<SearchInput> parts, SearchPlan plan,
-                                            std::int64_t n_best, const ShareDone& on_progress) const;
+  [[nodiscard]] search::SearchInput search_input(const TokenIds& source, const PreparedLine& line,
+                                                 const TranslateOptions& options) const;
+  [[nodiscard]] std::vector<search::Ranking> search(std::vector<search::SearchInput> parts,
+                                                    search::SearchPlan plan, std::int64_t n_best,
+                                                    const search::ShareDone& on_progress) const;
 
-  const InferenceBackend& backend_;
-  TokenizerPair tokenizers_;
-  ModelInfo info_;
+  const search::InferenceBackend& backend_;
+  tokenizer::TokenizerPair tokenizers_;
+  model::ModelInfo info_;
   LengthLimits limits_;
   FrontEnd front_end_;
-  OutputRules rules_;
+  search::OutputRules rules_;
 };
 
-}  // namespace verto
+}  // namespace verto::translate

@@ -7,19 +7,19 @@
 namespace verto {
 
 struct Translator::State {
-  LoadedModel model;
+  translate::LoadedModel model;
 };
 
 Translator::Translator(const std::filesystem::path& model, const LoadOptions& options)
-    : state_(std::make_shared<const State>(State{load_for_translation(model, options)})) {}
+    : state_(std::make_shared<const State>(State{translate::load_for_translation(model, options)})) {}
 
 std::vector<Translation> Translator::translate(std::span<const std::string> lines,
                                                const TranslateOptions& options) const {
   if (!options.prefixes.empty() && options.prefixes.size() != lines.size()) {
-    throw Error(
-        different_line_counts({{"lines", std::ssize(lines)}, {"prefixes", std::ssize(options.prefixes)}}));
+    throw Error(translate::different_line_counts(
+        {{"lines", std::ssize(lines)}, {"prefixes", std::ssize(options.prefixes)}}));
   }
-  TranslationJob job(state_->model.translator, options, "lines");
+  translate::TranslationJob job(state_->model.translator, options, "lines");
   std::vector<Translation> translations = job.translate(lines, options.prefixes);
   job.finish();
   return translations;
@@ -33,9 +33,10 @@ std::vector<PairScore> Translator::score(std::span<const std::string> sources,
                                          std::span<const std::string> targets,
                                          const ScoreOptions& options) const {
   if (sources.size() != targets.size()) {
-    throw Error(different_line_counts({{"sources", std::ssize(sources)}, {"targets", std::ssize(targets)}}));
+    throw Error(translate::different_line_counts(
+        {{"sources", std::ssize(sources)}, {"targets", std::ssize(targets)}}));
   }
-  ScoringJob job(state_->model.translator, options, "sources", "targets");
+  translate::ScoringJob job(state_->model.translator, options, "sources", "targets");
   std::vector<PairScore> scores = job.score(sources, targets);
   job.finish();
   return scores;

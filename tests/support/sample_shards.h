@@ -69,10 +69,10 @@ inline std::vector<EncodedPair> read_all_pairs(const std::filesystem::path& fold
 
 }  // namespace verto::testing
 
-namespace verto {
+namespace verto::data {
 
 inline bool operator==(const EncodedPair& a, const EncodedPair& b) {
   return a.source == b.source && a.target == b.target;
 }
 
-}  // namespace verto
+}  // namespace verto::data

@@ -13,23 +13,23 @@
 #include "model/model_json.h"
 #include "tokenizer/tokenizer_files.h"
 
-namespace verto {
+namespace verto::convert {
 namespace {
 
 constexpr std::string_view ct2_options_name = "translate_options.json";
 
-void require_ct2_can_express(const ModelDescription& model, const Ct2Vocabularies& vocabularies) {
+void require_ct2_can_express(const model::ModelDescription& model, const Ct2Vocabularies& vocabularies) {
   std::vector<Evidence> obstacles = ct2_size_obstacles(model.info);
   obstacles.insert(obstacles.end(), vocabularies.obstacles.begin(), vocabularies.obstacles.end());
   if (obstacles.empty()) return;
   Diagnostic problem = Diagnostic::error("cannot-export", "CTranslate2's format cannot express this model");
   for (const auto& [key, fact] : obstacles) {
-    problem = problem.at(fmt::format("{} {}", (model.folder / model_json_name).string(), key), fact);
+    problem = problem.at(fmt::format("{} {}", (model.folder / model::model_json_name).string(), key), fact);
   }
   throw Error(problem.fixed_by("use `verto translate` for this model, or train one without what is named"));
 }
 
-Json ct2_config(const Architecture& architecture, const Ct2Vocabularies& vocabularies) {
+Json ct2_config(const model::Architecture& architecture, const Ct2Vocabularies& vocabularies) {
   return {{"add_source_bos", false},         {"add_source_eos", architecture.source_end.has_value()},
           {"bos_token", vocabularies.start}, {"decoder_start_token", vocabularies.start},
           {"eos_token", vocabularies.end},   {"layer_norm_epsilon", architecture.norm_epsilon},
@@ -38,7 +38,7 @@ Json ct2_config(const Architecture& architecture, const Ct2Vocabularies& vocabul
 
 // Arguments of translate_batch. What only search rules out keeps its probability, so that scores stay
 // Verto's.
-Json ct2_translate_options(const ModelDescription& model, const Ct2Vocabularies& vocabularies) {
+Json ct2_translate_options(const model::ModelDescription& model, const Ct2Vocabularies& vocabularies) {
   const TokenIds forbidden = model.tokenizers.target.forbidden_ids();
   std::set<TokenId> excluded(forbidden.begin(), forbidden.end());
   if (model.tokenizers.is_joint()) {
@@ -63,8 +63,8 @@ std::string ct2_python_string(std::string_view text) {
 
 }  // namespace
 
-void export_ctranslate2(const std::filesystem::path& folder, const Model& model) {
-  const ModelDescription& description = model.description;
+void export_ctranslate2(const std::filesystem::path& folder, const model::Model& model) {
+  const model::ModelDescription& description = model.description;
   const Ct2Vocabularies vocabularies(description);
   require_ct2_can_express(description, vocabularies);
 
@@ -80,11 +80,11 @@ void export_ctranslate2(const std::filesystem::path& folder, const Model& model)
     write_json("target_vocabulary.json", vocabularies.target);
   }
   write_json(ct2_options_name, ct2_translate_options(description, vocabularies));
-  write_tokenizers(folder, description.tokenizers);
+  tokenizer::write_tokenizers(folder, description.tokenizers);
 }
 
-std::string ctranslate2_usage(const std::filesystem::path& folder, const ModelDescription& model) {
-  const TokenizerFileNames files = tokenizer_file_names(model.tokenizers.is_joint());
+std::string ctranslate2_usage(const std::filesystem::path& folder, const model::ModelDescription& model) {
+  const tokenizer::TokenizerFileNames files = tokenizer::tokenizer_file_names(model.tokenizers.is_joint());
   std::vector<std::string> tags;
   tags.reserve(model.info.tags.size());
   for (const auto& [name, id] : model.info.tags) {
@@ -110,4 +110,4 @@ std::string ctranslate2_usage(const std::filesystem::path& folder, const ModelDe
   return usage;
 }
 
-}  // namespace verto
+}  // namespace verto::convert

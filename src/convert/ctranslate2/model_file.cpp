@@ -4,7 +4,7 @@
 
 #include "common/safe_write.h"
 
-namespace verto {
+namespace verto::convert {
 namespace {
 
 static_assert(std::endian::native == std::endian::little);
@@ -85,4 +85,4 @@ void write_ct2_model_file(const std::filesystem::path& path, const Ct2Variables&
   writer.commit();
 }
 
-}  // namespace verto
+}  // namespace verto::convert

@@ -8,7 +8,7 @@
 #include <variant>
 #include <vector>
 
-namespace verto {
+namespace verto::convert {
 
 // Float32 values that someone else owns.
 struct Ct2Tensor {
@@ -26,4 +26,4 @@ inline constexpr std::int64_t max_ct2_tensor_values = UINT32_MAX / sizeof(float)
 // Writes model.bin. Tensors that view the same values are stored once, under the first of their names.
 void write_ct2_model_file(const std::filesystem::path& path, const Ct2Variables& variables);
 
-}  // namespace verto
+}  // namespace verto::convert

@@ -4,20 +4,20 @@
 
 #include <algorithm>
 
-namespace verto {
+namespace verto::convert {
 namespace {
 
 std::int8_t ct2_flag(bool value) {
   return value ? 1 : 0;
 }
 
-std::int8_t ct2_activation(Activation activation) {
+std::int8_t ct2_activation(model::Activation activation) {
   switch (activation) {
-    case Activation::relu:
+    case model::Activation::relu:
       return 0;
-    case Activation::swish:
+    case model::Activation::swish:
       return 2;
-    case Activation::gelu:
+    case model::Activation::gelu:
       return 3;  // the exact one; 1 is the approximation by tanh
   }
   return 0;
@@ -25,17 +25,17 @@ std::int8_t ct2_activation(Activation activation) {
 
 }  // namespace
 
-std::int64_t ct2_positions(const ModelInfo& info) {
+std::int64_t ct2_positions(const model::ModelInfo& info) {
   constexpr std::int64_t fewest_positions = 1024;
   const double longest_target =
       static_cast<double>(info.text.longest_source) * std::clamp(info.text.length_ratio, 1.0, 50.0);
   return std::max(fewest_positions, 2 * static_cast<std::int64_t>(longest_target));
 }
 
-std::vector<Evidence> ct2_size_obstacles(const ModelInfo& info) {
-  const Architecture& architecture = info.architecture;
+std::vector<Evidence> ct2_size_obstacles(const model::ModelInfo& info) {
+  const model::Architecture& architecture = info.architecture;
   std::vector<Evidence> obstacles;
-  for (const std::string& key : unsupported_features(architecture))
+  for (const std::string& key : model::unsupported_features(architecture))
     obstacles.push_back({"architecture." + key, "is not exported to this format"});
 
   if (architecture.heads > INT16_MAX) {
@@ -45,9 +45,9 @@ std::vector<Evidence> ct2_size_obstacles(const ModelInfo& info) {
   if (ct2_positions(info) * architecture.width > max_ct2_tensor_values) {
     obstacles.push_back({"training.longest_source", "makes a table of positions of 4 GiB or more"});
   }
-  const TensorTable table(architecture);
-  const TensorSpec& largest =
-      *std::ranges::max_element(table.tensors, {}, [](const TensorSpec& spec) { return spec.shape.count(); });
+  const model::TensorTable table(architecture);
+  const model::TensorSpec& largest = *std::ranges::max_element(
+      table.tensors, {}, [](const model::TensorSpec& spec) { return spec.shape.count(); });
   if (largest.shape.count() > max_ct2_tensor_values) {
     obstacles.push_back({"architecture", fmt::format("makes {} {}, and a tensor must be under 4 GiB",
                                                      largest.name, to_string(largest.shape))});
@@ -55,11 +55,11 @@ std::vector<Evidence> ct2_size_obstacles(const ModelInfo& info) {
   return obstacles;
 }
 
-Ct2Transformer::Ct2Transformer(const ModelInfo& info, std::span<const float> weights)
+Ct2Transformer::Ct2Transformer(const model::ModelInfo& info, std::span<const float> weights)
     : architecture_(info.architecture),
       table_(architecture_),
       weights_(weights),
-      positions_(position_table(architecture_, ct2_positions(info))) {
+      positions_(model::position_table(architecture_, ct2_positions(info))) {
   add_stack("encoder", table_.encoder);
   variables_["encoder/embeddings_0/weight"] = tensor(table_.encoder.embedding);
   variables_["encoder/embeddings_merge"] = std::int8_t{0};
@@ -77,30 +77,30 @@ Ct2Transformer::Ct2Transformer(const ModelInfo& info, std::span<const float> wei
   add_projection();
 }
 
-Ct2Tensor Ct2Transformer::tensor(TensorSlot slot) const {
-  const TensorSpec& spec = table_.tensors[slot];
+Ct2Tensor Ct2Transformer::tensor(model::TensorSlot slot) const {
+  const model::TensorSpec& spec = table_.tensors[slot];
   return {spec.shape.sizes(), weights_.subspan(spec.offset, spec.shape.count())};
 }
 
-void Ct2Transformer::add_stack(const std::string& scope, const Stack& stack) {
+void Ct2Transformer::add_stack(const std::string& scope, const model::Stack& stack) {
   variables_[scope + "/num_heads"] = static_cast<std::int16_t>(architecture_.heads);
-  variables_[scope + "/pre_norm"] = ct2_flag(architecture_.norm == NormPlacement::pre);
+  variables_[scope + "/pre_norm"] = ct2_flag(architecture_.norm == model::NormPlacement::pre);
   variables_[scope + "/activation"] = ct2_activation(architecture_.activation);
   variables_[scope + "/scale_embeddings"] = static_cast<float>(architecture_.embedding_scale);
   // Without a table CTranslate2 computes its own, at other frequencies and from position 1.
   variables_[scope + "/position_encodings/encodings"] =
       Ct2Tensor{{std::ssize(positions_) / architecture_.width, architecture_.width}, positions_};
-  for (const Sublayer& sublayer : stack.sublayers) add_sublayer(scope, sublayer);
+  for (const model::Sublayer& sublayer : stack.sublayers) add_sublayer(scope, sublayer);
   if (stack.final_norm) add_norm(scope, *stack.final_norm);
 }
 
-void Ct2Transformer::add_sublayer(const std::string& stack, const Sublayer& sublayer) {
-  const char* kind = sublayer.visit([](const SelfAttention&) { return "self_attention"; },
-                                    [](const CrossAttention&) { return "attention"; },
-                                    [](const FeedForward&) { return "ffn"; });
+void Ct2Transformer::add_sublayer(const std::string& stack, const model::Sublayer& sublayer) {
+  const char* kind = sublayer.visit([](const model::SelfAttention&) { return "self_attention"; },
+                                    [](const model::CrossAttention&) { return "attention"; },
+                                    [](const model::FeedForward&) { return "ffn"; });
   const std::string scope = fmt::format("{}/layer_{}/{}", stack, sublayer.layer, kind);
   add_norm(scope, sublayer.norm);
-  std::vector<Linear> linears = sublayer.projections();
+  std::vector<model::Linear> linears = sublayer.projections();
   linears.push_back(sublayer.output);
   for (std::size_t index = 0; index < linears.size(); ++index) {
     const std::string linear = fmt::format("{}/linear_{}", scope, index);
@@ -109,7 +109,7 @@ void Ct2Transformer::add_sublayer(const std::string& stack, const Sublayer& subl
   }
 }
 
-void Ct2Transformer::add_norm(const std::string& scope, const Norm& norm) {
+void Ct2Transformer::add_norm(const std::string& scope, const model::Norm& norm) {
   variables_[scope + "/layer_norm/gamma"] = tensor(norm.gain);
   variables_[scope + "/layer_norm/beta"] = tensor(*norm.bias);
 }
@@ -123,4 +123,4 @@ void Ct2Transformer::add_projection() {
   variables_["decoder/projection/bias"] = Ct2Tensor{{architecture_.target_vocab}, output_bias_};
 }
 
-}  // namespace verto
+}  // namespace verto::convert

@@ -6,10 +6,10 @@
 
 #include "common/text.h"
 
-namespace verto {
+namespace verto::convert {
 namespace {
 
-std::vector<std::string> ct2_names_of(const Tokenizer& tokenizer) {
+std::vector<std::string> ct2_names_of(const tokenizer::Tokenizer& tokenizer) {
   std::vector<std::string> names;
   names.reserve(tokenizer.size());
   for (TokenId id = 0; id < tokenizer.size(); ++id) names.emplace_back(tokenizer.piece(id));
@@ -32,7 +32,7 @@ void check_ct2_names(const std::vector<std::string>& names, std::string_view sid
 
 }  // namespace
 
-Ct2Vocabularies::Ct2Vocabularies(const ModelDescription& model)
+Ct2Vocabularies::Ct2Vocabularies(const model::ModelDescription& model)
     : source(ct2_names_of(model.tokenizers.source)),
       target(ct2_names_of(model.tokenizers.target)),
       unknown(target[model.tokenizers.target.unknown_id()]),
@@ -52,4 +52,4 @@ Ct2Vocabularies::Ct2Vocabularies(const ModelDescription& model)
   if (source != target) check_ct2_names(source, "source", obstacles);
 }
 
-}  // namespace verto
+}  // namespace verto::convert

@@ -6,12 +6,12 @@
 #include "model/model_folder.h"
 #include "verto/diagnostic.h"
 
-namespace verto {
+namespace verto::convert {
 
 // CTranslate2 takes and gives pieces by name, and has one name for the unknown piece and one for the end
 // marker on both sides. Text spells neither, so the source's take the target's names.
 struct Ct2Vocabularies {
-  explicit Ct2Vocabularies(const ModelDescription& model);
+  explicit Ct2Vocabularies(const model::ModelDescription& model);
 
   std::vector<std::string> source;  // by id
   std::vector<std::string> target;
@@ -23,4 +23,4 @@ struct Ct2Vocabularies {
   std::vector<Evidence> obstacles;
 };
 
-}  // namespace verto
+}  // namespace verto::convert

@@ -5,7 +5,7 @@
 #include <stdexcept>
 #include <string_view>
 
-namespace verto::huggingface {
+namespace verto::convert::huggingface {
 
 // Its message says what is wrong with a file, such as "is cut short".
 struct Unreadable : std::runtime_error {
@@ -37,4 +37,4 @@ class ByteCursor {
   std::string_view rest_;
 };
 
-}  // namespace verto::huggingface
+}  // namespace verto::convert::huggingface

@@ -13,31 +13,31 @@
 #include "model/architecture_json.h"
 #include "model/model_json.h"
 
-namespace verto {
+namespace verto::convert {
 namespace huggingface {
 namespace {
 
 constexpr double transformers_norm_epsilon = 1e-5;
 
-bool needs_pegasus(const ModelInfo& info) {
-  return info.architecture.norm == NormPlacement::pre;
+bool needs_pegasus(const model::ModelInfo& info) {
+  return info.architecture.norm == model::NormPlacement::pre;
 }
 
 // Transformers has one limit for all sentences, where Verto's follows each source. It is kept near what
 // training saw, because a looping hypothesis holds up its whole batch until then, even if it loses.
-std::int64_t longest_output(const ModelInfo& info) {
+std::int64_t longest_output(const model::ModelInfo& info) {
   if (info.text.longest_source == 0) return 512;
   const double expected =
       static_cast<double>(info.text.longest_source) * std::max(info.text.length_ratio, 1.0);
   return static_cast<std::int64_t>(std::clamp(3 * expected, 200.0, 16384.0));
 }
 
-std::int64_t positions_of(const ModelInfo& info) {
+std::int64_t positions_of(const model::ModelInfo& info) {
   return std::max<std::int64_t>(longest_output(info), 1024);
 }
 
-void require_expressible(const ModelDescription& model, std::vector<Evidence> obstacles) {
-  for (const std::string& key : unsupported_features(model.info.architecture))
+void require_expressible(const model::ModelDescription& model, std::vector<Evidence> obstacles) {
+  for (const std::string& key : model::unsupported_features(model.info.architecture))
     obstacles.push_back({"architecture." + key, "is not in Marian or Pegasus"});
   const double epsilon = model.info.architecture.norm_epsilon;
   if (static_cast<float>(epsilon) != static_cast<float>(transformers_norm_epsilon)) {
@@ -54,17 +54,18 @@ void require_expressible(const ModelDescription& model, std::vector<Evidence> ob
   Diagnostic refusal = Diagnostic::error("cannot-export", "no class of Transformers can express this model")
                            .fixed_by("translate with Verto, or export to ctranslate2");
   for (const Evidence& obstacle : obstacles)
-    refusal = refusal.at(fmt::format("{} {}", (model.folder / model_json_name).string(), obstacle.origin),
-                         obstacle.fact);
+    refusal =
+        refusal.at(fmt::format("{} {}", (model.folder / model::model_json_name).string(), obstacle.origin),
+                   obstacle.fact);
   throw Error(refusal);
 }
 
 // What importing needs to give the model back. Transformers keeps the section when it saves the model again.
-Json own_facts(const ModelDescription& model, const ExportedIds& ids) {
-  ModelInfo info = model.info;
+Json own_facts(const model::ModelDescription& model, const ExportedIds& ids) {
+  model::ModelInfo info = model.info;
   info.text.typical_source_ids = ids.source_rows_of(info.text.typical_source_ids);
   info.text.typical_target_ids = ids.source_rows_of(info.text.typical_target_ids);
-  Json facts = model_info_to_json(info);
+  Json facts = model::model_info_to_json(info);
   facts["source_tokenizer"] = model.tokenizers.source.identity();
   facts["target_tokenizer"] = model.tokenizers.target.identity();
   return facts;
@@ -77,8 +78,9 @@ Json marker_settings(const ExportedIds& ids) {
           {"forced_eos_token_id", ids.end}};
 }
 
-Json model_config(const ModelDescription& model, const ExportedIds& ids, const EmbeddingLayout& layout) {
-  const Architecture& architecture = model.info.architecture;
+Json model_config(const model::ModelDescription& model, const ExportedIds& ids,
+                  const EmbeddingLayout& layout) {
+  const model::Architecture& architecture = model.info.architecture;
   const bool is_pegasus = needs_pegasus(model.info);
   Json config = {
       {"model_type", is_pegasus ? "pegasus" : "marian"},
@@ -92,7 +94,7 @@ Json model_config(const ModelDescription& model, const ExportedIds& ids, const E
       {"decoder_attention_heads", architecture.heads},
       {"encoder_ffn_dim", architecture.feed_forward},
       {"decoder_ffn_dim", architecture.feed_forward},
-      {"activation_function", field_text(architecture, "activation")},
+      {"activation_function", model::field_text(architecture, "activation")},
       {"max_position_embeddings", positions_of(model.info)},
       {"scale_embedding", layout.scales_embeddings},
       {"tie_word_embeddings", layout.ties_output}};
@@ -107,8 +109,8 @@ Json model_config(const ModelDescription& model, const ExportedIds& ids, const E
 
 // Banned ids count for nothing in the softmax, hence the renormalizing. Those that search leaves out do
 // count.
-Json generation_config(const ModelDescription& model, const ExportedIds& ids) {
-  const ModelInfo& info = model.info;
+Json generation_config(const model::ModelDescription& model, const ExportedIds& ids) {
+  const model::ModelInfo& info = model.info;
   const TokenIds forbidden = model.tokenizers.target.forbidden_ids();
   std::set<TokenId> suppressed(forbidden.begin(), forbidden.end());
   for (const auto& tag : info.tags) {
@@ -133,12 +135,12 @@ Json generation_config(const ModelDescription& model, const ExportedIds& ids) {
 
 // With one vocabulary, MarianTokenizer decodes with source.spm, which must then read bytes as target.spm
 // does.
-bool has_separate_vocabularies(const TokenizerPair& tokenizers, const ExportedIds& ids) {
+bool has_separate_vocabularies(const tokenizer::TokenizerPair& tokenizers, const ExportedIds& ids) {
   return ids.source != ids.target ||
          tokenizers.source.has_byte_fallback() != tokenizers.target.has_byte_fallback();
 }
 
-Json tokenizer_config(const ModelDescription& model, const ExportedIds& ids) {
+Json tokenizer_config(const model::ModelDescription& model, const ExportedIds& ids) {
   const auto language = [](const std::string& code) { return code.empty() ? Json() : Json(code); };
   return {{"tokenizer_class", "MarianTokenizer"},
           {"source_lang", language(model.info.source_language)},
@@ -161,7 +163,7 @@ std::string vocabulary_text(const std::vector<ExportedRow>& rows) {
   return fmt::format("{{\n{}\n}}\n", fmt::join(lines, ",\n"));
 }
 
-std::string usage_in_python(const ModelInfo& info, const EmbeddingLayout& layout,
+std::string usage_in_python(const model::ModelInfo& info, const EmbeddingLayout& layout,
                             const std::filesystem::path& destination) {
   const bool is_pegasus = needs_pegasus(info);
   return fmt::format(
@@ -181,10 +183,10 @@ std::string usage_in_python(const ModelInfo& info, const EmbeddingLayout& layout
 }  // namespace
 }  // namespace huggingface
 
-std::string export_huggingface(const std::filesystem::path& folder, Model model,
+std::string export_huggingface(const std::filesystem::path& folder, model::Model model,
                                const std::filesystem::path& destination) {
   using namespace huggingface;
-  const ModelDescription& description = model.description;
+  const model::ModelDescription& description = model.description;
   const ExportedIds ids(model);
   require_expressible(description, ids.obstacles);
   put_positions_in_halves(model);
@@ -205,4 +207,4 @@ std::string export_huggingface(const std::filesystem::path& folder, Model model,
   return usage_in_python(description.info, layout, destination);
 }
 
-}  // namespace verto
+}  // namespace verto::convert

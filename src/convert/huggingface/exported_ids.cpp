@@ -9,12 +9,13 @@
 #include "convert/huggingface/piece_names.h"
 #include "model/tensor_table.h"
 
-namespace verto::huggingface {
+namespace verto::convert::huggingface {
 namespace {
 
 using ExportedRows = std::vector<ExportedRow>;
 
-ExportedRows rows_named(const Tokenizer& tokenizer, const Tags& tags, std::vector<Evidence>& obstacles) {
+ExportedRows rows_named(const tokenizer::Tokenizer& tokenizer, const Tags& tags,
+                        std::vector<Evidence>& obstacles) {
   ExportedRows rows;
   std::set<std::string> seen;
   bool is_sound = true;
@@ -30,10 +31,10 @@ ExportedRows rows_named(const Tokenizer& tokenizer, const Tags& tags, std::vecto
 }
 
 // A marker, which text never holds, whose row is what the decoder starts from.
-std::optional<TokenId> marker_to_start_from(const Model& model) {
-  const Architecture& architecture = model.description.info.architecture;
-  const Tokenizer& tokenizer = model.description.tokenizers.target;
-  const TensorTable table(architecture);
+std::optional<TokenId> marker_to_start_from(const model::Model& model) {
+  const model::Architecture& architecture = model.description.info.architecture;
+  const tokenizer::Tokenizer& tokenizer = model.description.tokenizers.target;
+  const model::TensorTable table(architecture);
   const auto is_start = [&](TokenId id) {
     if (architecture.decoder_start) return id == architecture.decoder_start;
     const std::int64_t offset = table.tensors[table.decoder.embedding].offset + (id * architecture.width);
@@ -59,15 +60,15 @@ void move_piece_to(ExportedRows& rows, const std::string& piece, TokenId row) {
   std::swap(rows[row], *std::ranges::find(rows, piece, &ExportedRow::piece));
 }
 
-void check_markers(const ModelDescription& model, std::vector<Evidence>& obstacles) {
-  const Architecture& architecture = model.info.architecture;
+void check_markers(const model::ModelDescription& model, std::vector<Evidence>& obstacles) {
+  const model::Architecture& architecture = model.info.architecture;
   const auto& [source, target] = model.tokenizers;
   if (architecture.source_end != source.end_id())
     obstacles.push_back({"architecture.source_end",
                          "is not the tokenizer's end marker, which MarianTokenizer always appends"});
   if (architecture.target_end != target.end_id())
     obstacles.push_back({"architecture.target_end", "is not the tokenizer's end marker"});
-  for (const auto marker : {&Tokenizer::end_id, &Tokenizer::unknown_id}) {
+  for (const auto marker : {&tokenizer::Tokenizer::end_id, &tokenizer::Tokenizer::unknown_id}) {
     const std::string_view in_source = source.piece((source.*marker)());
     const std::string_view in_target = target.piece((target.*marker)());
     if (in_source == in_target) continue;
@@ -79,10 +80,10 @@ void check_markers(const ModelDescription& model, std::vector<Evidence>& obstacl
 
 }  // namespace
 
-ExportedIds::ExportedIds(const Model& model)
+ExportedIds::ExportedIds(const model::Model& model)
     : end(model.description.tokenizers.target.end_id()),
       unknown(model.description.tokenizers.target.unknown_id()) {
-  const TokenizerPair& tokenizers = model.description.tokenizers;
+  const tokenizer::TokenizerPair& tokenizers = model.description.tokenizers;
   const Tags& tags = model.description.info.tags;
   check_markers(model.description, obstacles);
   target = rows_named(tokenizers.target, tokenizers.shares_ids() ? tags : Tags(), obstacles);
@@ -93,7 +94,8 @@ ExportedIds::ExportedIds(const Model& model)
   for (const TokenId marker : {start, end, unknown})
     move_piece_to(source, target[marker].piece.value(), marker);
 
-  if (model.description.info.architecture.norm == NormPlacement::pre) {  // Pegasus has one size for both
+  if (model.description.info.architecture.norm ==
+      model::NormPlacement::pre) {  // Pegasus has one size for both
     source.resize(std::max(source.size(), target.size()));
     target.resize(source.size());
   }
@@ -108,4 +110,4 @@ TokenIds ExportedIds::source_rows_of(const TokenIds& ids) const {
   return rows;
 }
 
-}  // namespace verto::huggingface
+}  // namespace verto::convert::huggingface

@@ -7,7 +7,7 @@
 #include "model/model_folder.h"
 #include "verto/diagnostic.h"
 
-namespace verto::huggingface {
+namespace verto::convert::huggingface {
 
 // A row of an exported embedding.
 struct ExportedRow {
@@ -21,7 +21,7 @@ struct ExportedRow {
 // and each marker has one id for both languages. The target's ids never move, and the source's only if the
 // two tokenizers number their markers differently.
 struct ExportedIds {
-  explicit ExportedIds(const Model& model);
+  explicit ExportedIds(const model::Model& model);
 
   [[nodiscard]] TokenIds source_rows_of(const TokenIds& ids) const;
 
@@ -33,4 +33,4 @@ struct ExportedIds {
   std::vector<Evidence> obstacles;  // if any, the rest is not to be used
 };
 
-}  // namespace verto::huggingface
+}  // namespace verto::convert::huggingface

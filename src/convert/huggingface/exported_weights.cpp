@@ -7,7 +7,7 @@
 #include "convert/huggingface/tensor_names.h"
 #include "model/safetensors_header.h"
 
-namespace verto::huggingface {
+namespace verto::convert::huggingface {
 namespace {
 
 // Low enough that an added row has no probability, and still finite in float16.
@@ -22,7 +22,7 @@ class TensorList {
   }
 
   void write(const std::filesystem::path& path) const {
-    const std::string header = make_safetensors_header(specs_, R"({"format":"pt"})");
+    const std::string header = model::make_safetensors_header(specs_, R"({"format":"pt"})");
     const std::uint64_t length = header.size();
     AtomicFile file(path);
     file.write({reinterpret_cast<const char*>(&length), sizeof length});
@@ -34,14 +34,14 @@ class TensorList {
   }
 
  private:
-  std::vector<TensorSpec> specs_;
+  std::vector<model::TensorSpec> specs_;
   std::vector<const float*> values_;
 };
 
 // [rows, width]. An added row is zeros, unless it is the marker that stands in for the decoder's start.
-std::vector<float> gather_rows(const Model& model, const TensorSpec& embedding,
+std::vector<float> gather_rows(const model::Model& model, const model::TensorSpec& embedding,
                                const std::vector<ExportedRow>& rows, double scale) {
-  const Architecture& architecture = model.description.info.architecture;
+  const model::Architecture& architecture = model.description.info.architecture;
   const std::int64_t width = architecture.width;
   std::vector<float> values(rows.size() * width);
   for (std::int64_t row = 0; row < std::ssize(rows); ++row) {
@@ -55,7 +55,7 @@ std::vector<float> gather_rows(const Model& model, const TensorSpec& embedding,
   return values;
 }
 
-std::vector<float> gather_bias(const Model& model, const TensorTable& table,
+std::vector<float> gather_bias(const model::Model& model, const model::TensorTable& table,
                                const std::vector<ExportedRow>& rows) {
   std::vector<float> bias(rows.size(), bias_of_added_rows);
   for (std::size_t row = 0; row < rows.size(); ++row) {
@@ -67,11 +67,11 @@ std::vector<float> gather_bias(const Model& model, const TensorTable& table,
 
 }  // namespace
 
-EmbeddingLayout write_exported_weights(const std::filesystem::path& path, const Model& model,
+EmbeddingLayout write_exported_weights(const std::filesystem::path& path, const model::Model& model,
                                        const ExportedIds& ids, std::int64_t positions) {
-  const Architecture& architecture = model.description.info.architecture;
-  const TensorTable table(architecture);
-  const bool is_pegasus = architecture.norm == NormPlacement::pre;
+  const model::Architecture& architecture = model.description.info.architecture;
+  const model::TensorTable table(architecture);
+  const bool is_pegasus = architecture.norm == model::NormPlacement::pre;
 
   // Any other scale is folded into the input embeddings, which then differ from the output layer.
   const bool scales =
@@ -84,7 +84,7 @@ EmbeddingLayout write_exported_weights(const std::filesystem::path& path, const 
       gather_rows(model, table.tensors[table.decoder.embedding], ids.target, folded);
   const std::vector<float> output = gather_rows(model, table.tensors[table.output], ids.target, 1);
   const std::vector<float> bias = gather_bias(model, table, ids.target);
-  const std::vector<float> position_values = position_table(architecture, positions);
+  const std::vector<float> position_values = model::position_table(architecture, positions);
   const bool shares = encoder == output && decoder == output;
   // Pegasus ties all three or none.
   const EmbeddingLayout layout{shares, shares || (!is_pegasus && decoder == output), scales};
@@ -112,4 +112,4 @@ EmbeddingLayout write_exported_weights(const std::filesystem::path& path, const 
   return layout;
 }
 
-}  // namespace verto::huggingface
+}  // namespace verto::convert::huggingface

@@ -5,7 +5,7 @@
 
 #include "convert/huggingface/exported_ids.h"
 
-namespace verto::huggingface {
+namespace verto::convert::huggingface {
 
 // What config.json must say of the weights.
 struct EmbeddingLayout {
@@ -16,7 +16,7 @@ struct EmbeddingLayout {
 
 // Writes model.safetensors for Marian, or for Pegasus if the model is pre-norm. Its positions must be in
 // halves.
-EmbeddingLayout write_exported_weights(const std::filesystem::path& path, const Model& model,
+EmbeddingLayout write_exported_weights(const std::filesystem::path& path, const model::Model& model,
                                        const ExportedIds& ids, std::int64_t positions);
 
-}  // namespace verto::huggingface
+}  // namespace verto::convert::huggingface

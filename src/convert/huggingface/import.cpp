@@ -7,7 +7,7 @@
 #include "common/text.h"
 #include "convert/huggingface/imported_weights.h"
 
-namespace verto {
+namespace verto::convert {
 namespace huggingface {
 namespace {
 
@@ -46,10 +46,10 @@ void require_same_end(const Repository& repository, const StatedModel& stated, c
           .fixed_by("take all the files of the folder from one model"));
 }
 
-ModelInfo info_in_own_ids(const StatedModel& stated, const ImportedTokenizers& tokenizers) {
+model::ModelInfo info_in_own_ids(const StatedModel& stated, const ImportedTokenizers& tokenizers) {
   const ImportedSide& source = tokenizers.source;
   const ImportedSide& target = tokenizers.target;
-  ModelInfo info = stated.info;
+  model::ModelInfo info = stated.info;
   if (info.source_language.empty()) info.source_language = tokenizers.source_language;
   if (info.target_language.empty()) info.target_language = tokenizers.target_language;
   info.tags = source.tags;
@@ -58,7 +58,7 @@ ModelInfo info_in_own_ids(const StatedModel& stated, const ImportedTokenizers& t
   info.text.typical_source_ids = ids_of_rows(source, info.text.typical_source_ids);
   info.text.typical_target_ids = ids_of_rows(source, info.text.typical_target_ids);
 
-  Architecture& architecture = info.architecture;
+  model::Architecture& architecture = info.architecture;
   architecture.source_vocab = source.tokenizer.size();
   architecture.target_vocab = target.tokenizer.size();
   architecture.source_end = source.tokenizer.end_id();
@@ -68,7 +68,7 @@ ModelInfo info_in_own_ids(const StatedModel& stated, const ImportedTokenizers& t
   return info;
 }
 
-Model import_repository(const Repository& repository, Findings& findings) {
+model::Model import_repository(const Repository& repository, Findings& findings) {
   const StatedModel stated = read_stated_model(repository, findings);
   std::optional<ImportedTokenizers> tokenizers;
   std::optional<WeightFiles> files;
@@ -79,10 +79,10 @@ Model import_repository(const Repository& repository, Findings& findings) {
   findings.attempt([&] { files.emplace(repository); });
   findings.throw_if_errors();
 
-  Model model{{repository.folder(),
-               info_in_own_ids(stated, tokenizers.value()),
-               {tokenizers->source.tokenizer, tokenizers->target.tokenizer}}};
-  Architecture& architecture = model.description.info.architecture;
+  model::Model model{{repository.folder(),
+                      info_in_own_ids(stated, tokenizers.value()),
+                      {tokenizers->source.tokenizer, tokenizers->target.tokenizer}}};
+  model::Architecture& architecture = model.description.info.architecture;
   model.weights = import_weights(files.value(), stated, *tokenizers, architecture, findings);
   std::ranges::sort(architecture.banned_ids);
   architecture.banned_ids.erase(std::ranges::unique(architecture.banned_ids).begin(),
@@ -93,8 +93,8 @@ Model import_repository(const Repository& repository, Findings& findings) {
 }  // namespace
 }  // namespace huggingface
 
-Model import_huggingface(const std::filesystem::path& path, Findings& findings) {
+model::Model import_huggingface(const std::filesystem::path& path, Findings& findings) {
   return huggingface::import_repository(huggingface::Repository(path), findings);
 }
 
-}  // namespace verto
+}  // namespace verto::convert

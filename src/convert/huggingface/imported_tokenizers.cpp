@@ -14,7 +14,7 @@
 #include "model/limits.h"
 #include "tokenizer/model_proto.h"
 
-namespace verto::huggingface {
+namespace verto::convert::huggingface {
 namespace {
 
 using RowsByPiece = std::map<std::string, TokenId>;
@@ -26,7 +26,7 @@ RowsByPiece read_rows_by_piece(const std::filesystem::path& file) {
   if (!listed.is_object()) throw Error(damaged_file(file, "is not a JSON object in UTF-8", download_remedy));
   RowsByPiece rows;
   for (const auto& [piece, row] : listed.items()) {
-    if (!row.is_number_unsigned() || row.get<std::uint64_t>() >= max_vocab)
+    if (!row.is_number_unsigned() || row.get<std::uint64_t>() >= model::max_vocab)
       throw Error(damaged_file(file, fmt::format("gives {} something that is not an id", quote(piece)),
                                download_remedy));
     rows.emplace_hint(rows.end(), piece, row.get<TokenId>());
@@ -35,12 +35,12 @@ RowsByPiece read_rows_by_piece(const std::filesystem::path& file) {
 }
 
 // What tokenizer.add_tokens added. Releases of Transformers differ in where they keep these.
-RowsByPiece read_added_pieces(const Repository& repository, JsonFields tokenizer_config) {
+RowsByPiece read_added_pieces(const Repository& repository, model::JsonFields tokenizer_config) {
   RowsByPiece added;
   if (repository.lists("added_tokens.json"))
     added = read_rows_by_piece(repository.require("added_tokens.json"));
   if (!tokenizer_config.has("added_tokens_decoder")) return added;
-  JsonFields listed = tokenizer_config.section("added_tokens_decoder");
+  model::JsonFields listed = tokenizer_config.section("added_tokens_decoder");
   for (const std::string& key : listed.keys()) {
     TokenId row = -1;
     std::from_chars(key.data(), key.data() + key.size(), row);
@@ -59,7 +59,8 @@ struct SideSources {
 };
 
 // The tokenizer without an id table, if it is the one that Verto exported and has just these pieces.
-std::optional<ImportedSide> own_side(const Tokenizer& bare, const RowsByPiece& rows, const Tags& tags) {
+std::optional<ImportedSide> own_side(const tokenizer::Tokenizer& bare, const RowsByPiece& rows,
+                                     const Tags& tags) {
   if (std::ssize(rows) != bare.size()) return std::nullopt;
   ImportedSide side{bare};
   for (const std::string& name : piece_names(bare, tags)) {
@@ -71,11 +72,11 @@ std::optional<ImportedSide> own_side(const Tokenizer& bare, const RowsByPiece& r
 
 // Transformers cuts an added piece out of the text before SentencePiece sees it. Markers and tags are never
 // text.
-std::string model_with(const Tokenizer& bare, const RowsByPiece& added) {
+std::string model_with(const tokenizer::Tokenizer& bare, const RowsByPiece& added) {
   std::string model = bare.model_bytes();
   for (const std::string& piece : std::views::keys(added)) {
     const bool is_marker = piece == "<s>" || piece == "</s>" || piece == "<pad>" || tag_spelt_by(piece);
-    if (!piece.empty() && !is_marker && !bare.id_of(piece)) model = with_added_piece(model, piece);
+    if (!piece.empty() && !is_marker && !bare.id_of(piece)) model = tokenizer::with_added_piece(model, piece);
   }
   return model;
 }
@@ -97,8 +98,8 @@ ImportedSide side_with_id_table(std::string model, const RowsByPiece& rows, std:
     if (!named[row]) unnamed.push_back(row);
     table.push_back(named[row].value_or(fmt::format("<unnamed {}>", row)));
   }
-  ImportedSide side{Tokenizer::from_bytes(std::move(model), origin, std::move(table)), TokenIds(size),
-                    unnamed};
+  ImportedSide side{tokenizer::Tokenizer::from_bytes(std::move(model), origin, std::move(table)),
+                    TokenIds(size), unnamed};
   std::iota(side.rows.begin(), side.rows.end(), 0);
   if (side.tokenizer.size() != size) {
     throw Error(
@@ -111,7 +112,7 @@ ImportedSide side_with_id_table(std::string model, const RowsByPiece& rows, std:
 
 ImportedSide import_side(const Repository& repository, const SideSources& sources, RowsByPiece added,
                          const Tags& own_tags) {
-  const Tokenizer bare = Tokenizer::load(repository.require(sources.model_file));
+  const tokenizer::Tokenizer bare = tokenizer::Tokenizer::load(repository.require(sources.model_file));
   const std::string vocabulary = repository.require(sources.vocabulary_file).string();
   RowsByPiece rows = read_rows_by_piece(vocabulary);
   std::erase_if(added, [&](const auto& entry) { return entry.second >= sources.embedding_rows; });
@@ -145,7 +146,7 @@ std::optional<TokenId> ImportedSide::id_of_row(TokenId row) const {
 ImportedTokenizers import_tokenizers(const Repository& repository, const StatedModel& stated) {
   const Json settings = repository.settings("tokenizer_config.json");
   std::vector<Evidence> problems;
-  JsonFields fields(&settings, "tokenizer_config.json ", problems);
+  model::JsonFields fields(&settings, "tokenizer_config.json ", problems);
   const bool is_separate =
       fields.has("separate_vocabs") ? fields.flag("separate_vocabs") : repository.lists("target_vocab.json");
   const std::string source_language = fields.has("source_lang") ? fields.text("source_lang") : "";
@@ -153,7 +154,7 @@ ImportedTokenizers import_tokenizers(const Repository& repository, const StatedM
   const RowsByPiece added = read_added_pieces(repository, fields);
   if (!problems.empty()) throw Error(invalid_settings(repository, problems));
 
-  const ModelInfo& info = stated.info;
+  const model::ModelInfo& info = stated.info;
   const bool was_joint = stated.source_identity == stated.target_identity;
   std::optional<ImportedSide> source;
   std::optional<ImportedSide> target;
@@ -176,4 +177,4 @@ ImportedTokenizers import_tokenizers(const Repository& repository, const StatedM
   return {source.value(), target.value(), source_language, target_language};
 }
 
-}  // namespace verto::huggingface
+}  // namespace verto::convert::huggingface

@@ -6,11 +6,11 @@
 #include "convert/huggingface/piece_names.h"
 #include "convert/huggingface/stated_model.h"
 
-namespace verto::huggingface {
+namespace verto::convert::huggingface {
 
 // One language's tokenizer, and how its ids relate to the repository's, which are rows of its embeddings.
 struct ImportedSide {
-  Tokenizer tokenizer;
+  tokenizer::Tokenizer tokenizer;
   TokenIds rows;     // [tokenizer.size()]
   TokenIds unnamed;  // ids that have a row but no piece
   Tags tags;
@@ -29,4 +29,4 @@ struct ImportedTokenizers {
 // Reads the files of a MarianTokenizer. A tokenizer that Verto exported comes back as it was.
 ImportedTokenizers import_tokenizers(const Repository& repository, const StatedModel& stated);
 
-}  // namespace verto::huggingface
+}  // namespace verto::convert::huggingface

@@ -9,7 +9,7 @@
 #include "common/text.h"
 #include "model/stored_weights.h"
 
-namespace verto::huggingface {
+namespace verto::convert::huggingface {
 namespace {
 
 constexpr const char* shared_name = "shared.weight";
@@ -22,7 +22,7 @@ constexpr std::array position_names{"encoder.embed_positions.weight", "decoder.e
 class WeightImporter {
  public:
   WeightImporter(const WeightFiles& files, const StatedModel& stated, const ImportedTokenizers& tokenizers,
-                 Architecture& architecture)
+                 model::Architecture& architecture)
       : files_(files),
         stated_(stated),
         source_(tokenizers.source),
@@ -50,7 +50,7 @@ class WeightImporter {
     }
     settle_positions();
     settle_tying();
-    const TensorTable table(architecture_);
+    const model::TensorTable table(architecture_);
     weights_.resize(table.buffer_size);
     for (const NamedPart& part : layer_parts(table, stated_.feed_forward)) {
       const std::int64_t rows = view(part.spec.name).rows();
@@ -78,12 +78,12 @@ class WeightImporter {
     return names.front().first;
   }
 
-  [[nodiscard]] std::vector<TensorSpec> expected_tensors() const {
-    const Architecture& sizes = stated_.info.architecture;
+  [[nodiscard]] std::vector<model::TensorSpec> expected_tensors() const {
+    const model::Architecture& sizes = stated_.info.architecture;
     const Axis width{"width", sizes.width};
     const Axis source{"vocab", sizes.source_vocab};
     const Axis target{"vocab", sizes.target_vocab};
-    std::vector<TensorSpec> expected;
+    std::vector<model::TensorSpec> expected;
     const auto expect = [&](const std::string& name, Shape shape) {
       if (files_.tensors.contains(name) || name == encoder_ || name == decoder_ || name == output_)
         expected.push_back({name, std::move(shape)});
@@ -94,26 +94,26 @@ class WeightImporter {
     for (const char* name : position_names) {
       if (files_.tensors.contains(name)) expect(name, {{"positions", view(name).rows()}, width});
     }
-    for (NamedPart& part : layer_parts(TensorTable(sizes), stated_.feed_forward))
+    for (NamedPart& part : layer_parts(model::TensorTable(sizes), stated_.feed_forward))
       expected.push_back(std::move(part.spec));
     return expected;
   }
 
   void check_shapes() const {
-    std::vector<StoredTensor> stored;
+    std::vector<model::StoredTensor> stored;
     for (const auto& [name, tensor] : files_.tensors) stored.push_back({name, tensor.sizes});
-    const std::vector<TensorSpec> expected = expected_tensors();
+    const std::vector<model::TensorSpec> expected = expected_tensors();
     Diagnostic odd =
         Diagnostic::error("model-mismatch", "the weights are not those that config.json describes")
             .fixed_by(
                 "take all the files of the folder from one Marian model, and undo any edit of config.json");
-    for (std::string& fact : describe_odd_tensors(stored, expected))
+    for (std::string& fact : model::describe_odd_tensors(stored, expected))
       odd = odd.at(files_.origin.string(), std::move(fact));
     if (!odd.evidence.empty()) throw Error(odd);
 
     // Strides let a small file describe tensors of any size.
     double bytes = 0;
-    for (const TensorSpec& spec : expected) {
+    for (const model::TensorSpec& spec : expected) {
       const bool is_a_copy = spec.shape.size_of("vocab") && spec.name != encoder_ && spec.name != output_;
       if (!is_a_copy) bytes += sizeof(float) * static_cast<double>(spec.shape.count());
     }
@@ -132,12 +132,12 @@ class WeightImporter {
   }
 
   // A table that is not stored is computed in halves.
-  [[nodiscard]] bool has_positions(const std::string& name, PositionLayout layout) const {
-    if (!files_.tensors.contains(name)) return layout == PositionLayout::halves;
+  [[nodiscard]] bool has_positions(const std::string& name, model::PositionLayout layout) const {
+    if (!files_.tensors.contains(name)) return layout == model::PositionLayout::halves;
     constexpr float rounding = 0.002F;  // of bfloat16, just below 1
     const std::int64_t width = architecture_.width;
     const std::vector<float> computed =
-        position_table({.width = width, .position_layout = layout}, view(name).rows());
+        model::position_table({.width = width, .position_layout = layout}, view(name).rows());
     for (std::int64_t row = 0; row < view(name).rows(); ++row) {
       if (!std::ranges::equal(row_of(name, row), std::span(computed).subspan(row * width, width),
                               [](float a, float b) { return std::abs(a - b) <= rounding; })) {
@@ -148,11 +148,13 @@ class WeightImporter {
   }
 
   void settle_positions() {
-    for (const PositionLayout layout : {PositionLayout::halves, PositionLayout::interleaved}) {
+    for (const model::PositionLayout layout :
+         {model::PositionLayout::halves, model::PositionLayout::interleaved}) {
       architecture_.position_layout = layout;
       if (has_positions(position_names[0], layout) && has_positions(position_names[1], layout)) return;
     }
-    const std::string odd = position_names[has_positions(position_names[0], PositionLayout::halves) ? 1 : 0];
+    const std::string odd =
+        position_names[has_positions(position_names[0], model::PositionLayout::halves) ? 1 : 0];
     throw Error(
         Diagnostic::error("cannot-import", "Verto cannot compute a model with its own table of positions")
             .at(files_.origin.string(), odd + " is not Marian's sines and cosines, and may have been trained")
@@ -166,11 +168,12 @@ class WeightImporter {
   }
 
   void settle_tying() {
-    const bool shares_ids =
-        source_.rows == target_.rows && TokenizerPair{source_.tokenizer, target_.tokenizer}.shares_ids();
-    architecture_.tie_embeddings = Tying::none;
+    const bool shares_ids = source_.rows == target_.rows &&
+                            tokenizer::TokenizerPair{source_.tokenizer, target_.tokenizer}.shares_ids();
+    architecture_.tie_embeddings = model::Tying::none;
     if (equals_output(decoder_))
-      architecture_.tie_embeddings = shares_ids && equals_output(encoder_) ? Tying::all : Tying::target;
+      architecture_.tie_embeddings =
+          shares_ids && equals_output(encoder_) ? model::Tying::all : model::Tying::target;
   }
 
   void settle_start() {
@@ -199,12 +202,12 @@ class WeightImporter {
     require_finite(name, place);
   }
 
-  void copy_embedding(const std::string& name, const ImportedSide& side, const TensorSpec& spec) {
+  void copy_embedding(const std::string& name, const ImportedSide& side, const model::TensorSpec& spec) {
     for (std::int64_t id = 0; id < std::ssize(side.rows); ++id)
       copy_row(name, side.rows[id], spec.offset + (id * architecture_.width));
   }
 
-  void copy_bias(const TensorSpec& spec) {
+  void copy_bias(const model::TensorSpec& spec) {
     const std::vector<float> stored = row_of(bias_name, 0);
     const std::span<float> bias = std::span(weights_).subspan(spec.offset, target_.rows.size());
     for (TokenId id = 0; id < std::ssize(bias); ++id) {
@@ -222,7 +225,7 @@ class WeightImporter {
   const StatedModel& stated_;
   const ImportedSide& source_;
   const ImportedSide& target_;
-  Architecture& architecture_;
+  model::Architecture& architecture_;
   std::string encoder_;  // the names under which these embeddings are stored
   std::string decoder_;
   std::string output_;
@@ -232,9 +235,9 @@ class WeightImporter {
 }  // namespace
 
 std::vector<float> import_weights(const WeightFiles& files, const StatedModel& stated,
-                                  const ImportedTokenizers& tokenizers, Architecture& architecture,
+                                  const ImportedTokenizers& tokenizers, model::Architecture& architecture,
                                   Findings& findings) {
   return WeightImporter(files, stated, tokenizers, architecture).read(findings);
 }
 
-}  // namespace verto::huggingface
+}  // namespace verto::convert::huggingface

@@ -7,7 +7,7 @@
 
 #include "common/text.h"
 
-namespace verto::huggingface {
+namespace verto::convert::huggingface {
 namespace {
 
 constexpr std::string_view ordered_dictionary = "collections.OrderedDict";
@@ -211,4 +211,4 @@ Pickle read_pickle(ByteCursor& cursor, std::span<const std::string_view> allowed
   return Unpickler(cursor, allowed).read();
 }
 
-}  // namespace verto::huggingface
+}  // namespace verto::convert::huggingface

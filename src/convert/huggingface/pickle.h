@@ -8,7 +8,7 @@
 
 #include "convert/huggingface/byte_cursor.h"
 
-namespace verto::huggingface {
+namespace verto::convert::huggingface {
 
 // A base model takes about 10,000.
 inline constexpr std::int64_t max_pickle_instructions = 2'000'000;
@@ -39,4 +39,4 @@ struct ForbiddenGlobal : std::runtime_error {
 // dictionary; any other global must be `allowed`. Throws Unreadable or ForbiddenGlobal.
 Pickle read_pickle(ByteCursor& cursor, std::span<const std::string_view> allowed);
 
-}  // namespace verto::huggingface
+}  // namespace verto::convert::huggingface

@@ -8,7 +8,7 @@
 
 #include "tokenizer/tokenizer.h"
 
-namespace verto::huggingface {
+namespace verto::convert::huggingface {
 
 using Tags = std::map<std::string, TokenId>;
 
@@ -19,7 +19,7 @@ inline std::optional<std::string> tag_spelt_by(std::string_view piece) {
 }
 
 // What vocab.json calls each id.
-inline std::vector<std::string> piece_names(const Tokenizer& tokenizer, const Tags& tags) {
+inline std::vector<std::string> piece_names(const tokenizer::Tokenizer& tokenizer, const Tags& tags) {
   std::vector<std::string> names(tokenizer.size());
   for (TokenId id = 0; id < tokenizer.size(); ++id) names[id] = tokenizer.piece(id);
   for (const auto& [name, id] : tags) {
@@ -28,4 +28,4 @@ inline std::vector<std::string> piece_names(const Tokenizer& tokenizer, const Ta
   return names;
 }
 
-}  // namespace verto::huggingface
+}  // namespace verto::convert::huggingface

@@ -5,19 +5,19 @@
 
 #include "model/tensor_table.h"
 
-namespace verto::huggingface {
+namespace verto::convert::huggingface {
 namespace {
 
 // Only the axes that read or write the residual stream move; heads and feed-forward units stay.
 class StreamReorderer {
  public:
-  StreamReorderer(const TensorTable& table, std::span<float> weights, std::int64_t width)
+  StreamReorderer(const model::TensorTable& table, std::span<float> weights, std::int64_t width)
       : table_(table), weights_(weights), width_(width) {}
 
-  void reorder_stack(const Stack& stack) {
-    for (const Sublayer& sublayer : stack.sublayers) {
+  void reorder_stack(const model::Stack& stack) {
+    for (const model::Sublayer& sublayer : stack.sublayers) {
       reorder_norm(sublayer.norm);
-      for (const Linear& projection : sublayer.projections()) reorder(projection.weight);
+      for (const model::Linear& projection : sublayer.projections()) reorder(projection.weight);
       reorder(sublayer.output.weight, table_.tensors[sublayer.output.weight].shape.sizes().back());
       reorder(sublayer.output.bias);
     }
@@ -25,8 +25,8 @@ class StreamReorderer {
   }
 
   // Along the last axis, or along one that has `inner` values in each of its elements.
-  void reorder(TensorSlot slot, std::int64_t inner = 1) {
-    const TensorSpec& spec = table_.tensors[slot];
+  void reorder(model::TensorSlot slot, std::int64_t inner = 1) {
+    const model::TensorSpec& spec = table_.tensors[slot];
     std::vector<float> before(width_ * inner);
     for (std::int64_t done = 0; done < spec.shape.count(); done += std::ssize(before)) {
       float* const values = &weights_[spec.offset + done];
@@ -39,28 +39,29 @@ class StreamReorderer {
   }
 
  private:
-  void reorder_norm(const Norm& norm) {
+  void reorder_norm(const model::Norm& norm) {
     reorder(norm.gain);
     if (norm.bias) reorder(*norm.bias);
   }
 
-  const TensorTable& table_;
+  const model::TensorTable& table_;
   std::span<float> weights_;
   std::int64_t width_;
 };
 
 }  // namespace
 
-void put_positions_in_halves(Model& model) {
-  Architecture& architecture = model.description.info.architecture;
-  if (architecture.position_layout == PositionLayout::halves) return;
-  architecture.position_layout = PositionLayout::halves;
-  const TensorTable table(architecture);
+void put_positions_in_halves(model::Model& model) {
+  model::Architecture& architecture = model.description.info.architecture;
+  if (architecture.position_layout == model::PositionLayout::halves) return;
+  architecture.position_layout = model::PositionLayout::halves;
+  const model::TensorTable table(architecture);
   StreamReorderer reorderer(table, model.weights, architecture.width);
-  for (const TensorSlot slot : std::set{table.encoder.embedding, table.decoder.embedding, table.output})
+  for (const model::TensorSlot slot :
+       std::set{table.encoder.embedding, table.decoder.embedding, table.output})
     reorderer.reorder(slot);
   reorderer.reorder_stack(table.encoder);
   reorderer.reorder_stack(table.decoder);
 }
 
-}  // namespace verto::huggingface
+}  // namespace verto::convert::huggingface

@@ -9,7 +9,7 @@
 #include "common/sentence.h"
 #include "model/model_json.h"
 
-namespace verto::huggingface {
+namespace verto::convert::huggingface {
 namespace {
 
 namespace fs = std::filesystem;
@@ -44,7 +44,7 @@ Diagnostic not_a_repository(const fs::path& path) {
         .fixed_by(std::move(advice));
   };
   if (!is_folder(path)) return refusal("is a file", "give the folder that holds config.json and the weights");
-  if (is_file(path / model_json_name) || is_file(path / "model" / model_json_name))
+  if (is_file(path / model::model_json_name) || is_file(path / "model" / model::model_json_name))
     return refusal("holds a model of Verto's", "use it as it is, with --model or train.init_from");
   if (is_file(path / "decoder.yml"))
     return refusal("holds a model in Marian's own format", "give the Hugging Face edition of this model");
@@ -104,4 +104,4 @@ Json Repository::settings(const std::string& name) const {
   return object;
 }
 
-}  // namespace verto::huggingface
+}  // namespace verto::convert::huggingface

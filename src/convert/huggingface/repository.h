@@ -6,7 +6,7 @@
 
 #include "common/document.h"
 
-namespace verto::huggingface {
+namespace verto::convert::huggingface {
 
 inline constexpr std::string_view download_remedy = "download the model's folder again";
 
@@ -29,4 +29,4 @@ class Repository {
   std::filesystem::path folder_;
 };
 
-}  // namespace verto::huggingface
+}  // namespace verto::convert::huggingface

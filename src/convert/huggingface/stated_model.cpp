@@ -11,7 +11,7 @@
 #include "model/limits.h"
 #include "model/model_json.h"
 
-namespace verto::huggingface {
+namespace verto::convert::huggingface {
 namespace {
 
 // What MarianConfig and PegasusConfig take for a key that is left out. Older releases saved only the others.
@@ -75,14 +75,15 @@ class ConfigReader {
   }
 
  private:
-  JsonFields config() { return {&config_, "config.json ", problems_}; }
+  model::JsonFields config() { return {&config_, "config.json ", problems_}; }
 
   // Older releases kept the settings for generation in config.json.
   [[nodiscard]] bool is_in_generation(const std::string& key) const {
     return !generation_.value(key, Json()).is_null();
   }
-  JsonFields holder_of(const std::string& key) {
-    return is_in_generation(key) ? JsonFields(&generation_, "generation_config.json ", problems_) : config();
+  model::JsonFields holder_of(const std::string& key) {
+    return is_in_generation(key) ? model::JsonFields(&generation_, "generation_config.json ", problems_)
+                                 : config();
   }
   [[nodiscard]] Json setting(const std::string& key) const {
     return (is_in_generation(key) ? generation_ : config_).value(key, Json());
@@ -117,43 +118,43 @@ class ConfigReader {
 
   void read_own_facts() {
     if (!config().has("verto")) return;
-    JsonFields own = config().section("verto");
-    model_.info = read_model_info(own);
+    model::JsonFields own = config().section("verto");
+    model_.info = model::read_model_info(own);
     model_.source_identity = own.text("source_tokenizer");
     model_.target_identity = own.text("target_tokenizer");
   }
 
-  Activation read_activation() {
+  model::Activation read_activation() {
     const std::string name = config().text("activation_function");
-    if (name == "swish" || name == "silu") return Activation::swish;
-    if (name == "gelu" || name == "gelu_python") return Activation::gelu;
+    if (name == "swish" || name == "silu") return model::Activation::swish;
+    if (name == "gelu" || name == "gelu_python") return model::Activation::gelu;
     if (name != "relu")
       refuse("the activation " + quote(name), "activation_function", "is not relu, gelu, swish or silu");
-    return Activation::relu;
+    return model::Activation::relu;
   }
 
   void read_architecture(bool is_marian) {
-    JsonFields fields = config();
+    model::JsonFields fields = config();
     model_.shares_embeddings = !is_marian || fields.flag("share_encoder_decoder_embeddings");
     model_.ties_output = fields.flag("tie_word_embeddings");
-    model_.feed_forward = {fields.whole("encoder_ffn_dim", {1, max_feed_forward}),
-                           fields.whole("decoder_ffn_dim", {1, max_feed_forward})};
-    Architecture& sizes = model_.info.architecture;
-    sizes = {.encoder_layers = fields.whole("encoder_layers", {1, max_layers}),
-             .decoder_layers = fields.whole("decoder_layers", {1, max_layers}),
-             .width = fields.whole("d_model", {1, max_width}),
-             .heads = fields.whole("encoder_attention_heads", {1, max_width}),
+    model_.feed_forward = {fields.whole("encoder_ffn_dim", {1, model::max_feed_forward}),
+                           fields.whole("decoder_ffn_dim", {1, model::max_feed_forward})};
+    model::Architecture& sizes = model_.info.architecture;
+    sizes = {.encoder_layers = fields.whole("encoder_layers", {1, model::max_layers}),
+             .decoder_layers = fields.whole("decoder_layers", {1, model::max_layers}),
+             .width = fields.whole("d_model", {1, model::max_width}),
+             .heads = fields.whole("encoder_attention_heads", {1, model::max_width}),
              .feed_forward = std::max(model_.feed_forward.encoder, model_.feed_forward.decoder),
-             .source_vocab = fields.whole("vocab_size", {1, max_vocab}),
-             .norm = is_marian ? NormPlacement::post : NormPlacement::pre,
+             .source_vocab = fields.whole("vocab_size", {1, model::max_vocab}),
+             .norm = is_marian ? model::NormPlacement::post : model::NormPlacement::pre,
              .activation = read_activation()};
     sizes.target_vocab = !model_.shares_embeddings && fields.has("decoder_vocab_size")
-                             ? fields.whole("decoder_vocab_size", {1, max_vocab})
+                             ? fields.whole("decoder_vocab_size", {1, model::max_vocab})
                              : sizes.source_vocab;
     if (fields.flag("scale_embedding")) sizes.embedding_scale = std::sqrt(static_cast<double>(sizes.width));
     if (is_marian && fields.flag("normalize_before"))
       refuse("Marian's norms placed first", "normalize_before", "is true");
-    const std::int64_t decoder_heads = fields.whole("decoder_attention_heads", {1, max_width});
+    const std::int64_t decoder_heads = fields.whole("decoder_attention_heads", {1, model::max_width});
     if (!problems_.empty()) return;
     if (decoder_heads != sizes.heads) {
       refuse("other heads in its decoder than in its encoder", "decoder_attention_heads",
@@ -176,19 +177,20 @@ class ConfigReader {
         singles[key].push_back(words.is_array() && !words.empty() ? words.front() : words);
       }
     }
-    return JsonFields(&singles, is_in_generation(key) ? "generation_config.json " : "config.json ", problems_)
+    return model::JsonFields(&singles, is_in_generation(key) ? "generation_config.json " : "config.json ",
+                             problems_)
         .ids(key);
   }
 
   void read_generation() {
-    Architecture& markers = model_.info.architecture;
+    model::Architecture& markers = model_.info.architecture;
     const auto whole = [&](const std::string& key, Range<std::int64_t> range) {
       return holder_of(key).whole(key, range);
     };
     markers.decoder_start =
         static_cast<TokenId>(whole("decoder_start_token_id", {0, markers.target_vocab - 1}));
     markers.target_end = static_cast<TokenId>(whole("eos_token_id", {0, markers.target_vocab - 1}));
-    SearchOptions& search = model_.info.search;
+    search::SearchOptions& search = model_.info.search;
     if (!setting("num_beams").is_null()) search.beam = whole("num_beams", {1, 256});
     if (!setting("length_penalty").is_null())
       search.length_penalty = holder_of("length_penalty").number("length_penalty", {0, 10});
@@ -232,4 +234,4 @@ Diagnostic invalid_settings(const Repository& repository, std::vector<Evidence> 
   return problem;
 }
 
-}  // namespace verto::huggingface
+}  // namespace verto::convert::huggingface

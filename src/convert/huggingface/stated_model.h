@@ -8,11 +8,11 @@
 #include "convert/huggingface/tensor_names.h"
 #include "model/model_folder.h"
 
-namespace verto::huggingface {
+namespace verto::convert::huggingface {
 
 // What config.json and generation_config.json say. Ids and vocabulary sizes are the repository's.
 struct StatedModel {
-  ModelInfo info;  // the tying, source_end and positions of its architecture are not yet known
+  model::ModelInfo info;  // the tying, source_end and positions of its architecture are not yet known
   FeedForwardSizes feed_forward;
   bool shares_embeddings = true;  // between encoder and decoder
   bool ties_output = true;
@@ -29,4 +29,4 @@ StatedModel read_stated_model(const Repository& repository, Findings& findings);
 // For values of a repository's JSON files that cannot be used.
 Diagnostic invalid_settings(const Repository& repository, std::vector<Evidence> fields);
 
-}  // namespace verto::huggingface
+}  // namespace verto::convert::huggingface

@@ -5,11 +5,11 @@
 
 #include "model/tensor_table.h"
 
-namespace verto::huggingface {
+namespace verto::convert::huggingface {
 
 // A tensor of Transformers' Marian or Pegasus, and where it lies in a model's flat buffer.
 struct NamedPart {
-  TensorSpec spec;  // named without the leading "model."
+  model::TensorSpec spec;  // named without the leading "model."
   std::int64_t row_stride = 0;
 };
 
@@ -20,6 +20,6 @@ struct FeedForwardSizes {
 };
 
 // All but the embeddings, the output layer and the positions.
-std::vector<NamedPart> layer_parts(const TensorTable& table, const FeedForwardSizes& feed_forward);
+std::vector<NamedPart> layer_parts(const model::TensorTable& table, const FeedForwardSizes& feed_forward);
 
-}  // namespace verto::huggingface
+}  // namespace verto::convert::huggingface

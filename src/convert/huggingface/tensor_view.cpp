@@ -5,7 +5,7 @@
 #include <cstring>
 #include <limits>
 
-namespace verto::huggingface {
+namespace verto::convert::huggingface {
 namespace {
 
 // A sign, 5 bits of exponent and 10 of fraction.
@@ -25,20 +25,20 @@ Stored stored_at(const char* place) {
   return value;
 }
 
-float value_at(const char* place, ValueType type) {
-  if (type == ValueType::float32) return stored_at<float>(place);
+float value_at(const char* place, model::ValueType type) {
+  if (type == model::ValueType::float32) return stored_at<float>(place);
   const std::uint32_t bits = stored_at<std::uint16_t>(place);
-  return type == ValueType::float16 ? from_float16(bits) : std::bit_cast<float>(bits << 16U);
+  return type == model::ValueType::float16 ? from_float16(bits) : std::bit_cast<float>(bits << 16U);
 }
 
 }  // namespace
 
 void TensorView::read_row(std::int64_t row, std::span<float> values) const {
-  const std::int64_t value_bytes = bytes_of(type);
+  const std::int64_t value_bytes = model::bytes_of(type);
   for (std::int64_t column = 0; column < sizes.back(); ++column) {
     const std::int64_t index = (row * strides.front()) + (column * strides.back());
     values[column] = value_at(&bytes[index * value_bytes], type);
   }
 }
 
-}  // namespace verto::huggingface
+}  // namespace verto::convert::huggingface

@@ -9,11 +9,11 @@
 
 #include "model/safetensors.h"
 
-namespace verto::huggingface {
+namespace verto::convert::huggingface {
 
 // A tensor where it lies in a file. Whoever makes one has checked that `bytes` holds all its values.
 struct TensorView {
-  ValueType type = ValueType::float32;
+  model::ValueType type = model::ValueType::float32;
   std::string_view bytes;  // from the first value on; not aligned
   std::vector<std::int64_t> sizes;
   std::vector<std::int64_t> strides;  // in values
@@ -25,4 +25,4 @@ struct TensorView {
 
 using TensorViews = std::map<std::string, TensorView>;
 
-}  // namespace verto::huggingface
+}  // namespace verto::convert::huggingface

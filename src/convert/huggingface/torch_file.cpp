@@ -13,7 +13,7 @@
 #include "common/text.h"
 #include "convert/huggingface/pickle.h"
 
-namespace verto::huggingface {
+namespace verto::convert::huggingface {
 namespace {
 
 using PickleKind = PickleObject::Kind;
@@ -94,7 +94,7 @@ class StateReader {
     require(type.ends_with("Storage"));
     if (storage.items.size() > 5) static_cast<void>(item(storage, 5, PickleKind::none));
     const TensorView view{
-        .type = static_cast<ValueType>(std::ranges::find(torch_globals, type) - torch_globals.begin()),
+        .type = static_cast<model::ValueType>(std::ranges::find(torch_globals, type) - torch_globals.begin()),
         .sizes = counts(call, 2),
         .strides = counts(call, 3)};
     require(view.sizes.size() == view.strides.size());
@@ -123,7 +123,7 @@ TensorViews place_in_storages(std::vector<PickledTensor> tensors, const Storages
   TensorViews views;
   for (PickledTensor& tensor : tensors) {
     const auto storage = storages.find(tensor.storage);
-    const std::int64_t value_bytes = bytes_of(tensor.view.type);
+    const std::int64_t value_bytes = model::bytes_of(tensor.view.type);
     if (storage == storages.end() || !lies_within(tensor, std::ssize(storage->second) / value_bytes))
       throw Unreadable("does not hold all the values of " + quote(tensor.name));
     tensor.view.bytes = storage->second.substr(tensor.offset * value_bytes);
@@ -195,7 +195,7 @@ TensorViews read_legacy_layout(std::string_view bytes) {
   read_pickle(cursor, {});
   read_pickle(cursor, {});
   std::vector<PickledTensor> tensors = StateReader(cursor).tensors();
-  std::map<std::string_view, ValueType> types;
+  std::map<std::string_view, model::ValueType> types;
   for (const PickledTensor& tensor : tensors) types[tensor.storage] = tensor.view.type;
 
   const StateReader keys(cursor);
@@ -204,7 +204,7 @@ TensorViews read_legacy_layout(std::string_view bytes) {
     const std::string_view key = keys.name(keys.root(), index);
     if (!types.contains(key)) throw Unreadable("holds values that belong to no tensor");
     const std::uint64_t values = std::min<std::uint64_t>(cursor.number(8), bytes.size());
-    storages[key] = cursor.take(values * bytes_of(types[key]));
+    storages[key] = cursor.take(values * model::bytes_of(types[key]));
   }
   return place_in_storages(std::move(tensors), storages);
 }
@@ -215,4 +215,4 @@ TensorViews read_torch_file(std::string_view bytes) {
   return bytes.starts_with("PK") ? read_zip_layout(bytes) : read_legacy_layout(bytes);
 }
 
-}  // namespace verto::huggingface
+}  // namespace verto::convert::huggingface

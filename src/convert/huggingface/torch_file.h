@@ -4,10 +4,10 @@
 
 #include "convert/huggingface/tensor_view.h"
 
-namespace verto::huggingface {
+namespace verto::convert::huggingface {
 
 // The tensors of a state dictionary that torch.save wrote, as a zip archive or in the layout before
 // PyTorch 1.6. They view `bytes`. Throws Unreadable or ForbiddenGlobal.
 TensorViews read_torch_file(std::string_view bytes);
 
-}  // namespace verto::huggingface
+}  // namespace verto::convert::huggingface

@@ -10,7 +10,7 @@
 #include "convert/huggingface/torch_file.h"
 #include "model/safetensors_header.h"
 
-namespace verto::huggingface {
+namespace verto::convert::huggingface {
 namespace {
 
 // A clone may have fetched only one of its large files.
@@ -54,11 +54,11 @@ Diagnostic unsafe_pickle(const std::filesystem::path& path, std::string_view glo
 TensorViews read_safetensors_views(std::string_view bytes) {
   ByteCursor cursor(bytes);
   const std::uint64_t length = cursor.number(8);
-  if (length > max_safetensors_header_bytes) throw Unreadable("is not a safetensors file");
+  if (length > model::max_safetensors_header_bytes) throw Unreadable("is not a safetensors file");
   const std::string_view header = cursor.take(length);
   TensorViews views;
-  for (const StoredTensor& tensor :
-       parse_safetensors_header(header, std::ssize(cursor.rest()), /*takes_halves=*/true)) {
+  for (const model::StoredTensor& tensor :
+       model::parse_safetensors_header(header, std::ssize(cursor.rest()), /*takes_halves=*/true)) {
     TensorView view{tensor.type, cursor.rest().substr(tensor.begin), tensor.sizes};
     view.strides.assign(view.sizes.size(), 1);
     for (std::size_t axis = view.sizes.size(); tensor.end > tensor.begin && axis > 1; --axis)
@@ -85,9 +85,9 @@ void WeightFiles::add(const std::filesystem::path& path) {
     throw Error(unsafe_pickle(path, global.what()));
   } catch (const Unreadable& problem) {
     throw Error(damaged_file(path, problem.what(), download_remedy));
-  } catch (const UnsoundHeader& problem) {
+  } catch (const model::UnsoundHeader& problem) {
     throw Error(damaged_file(path, problem.what(), download_remedy));
   }
 }
 
-}  // namespace verto::huggingface
+}  // namespace verto::convert::huggingface

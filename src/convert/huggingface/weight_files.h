@@ -7,7 +7,7 @@
 #include "convert/huggingface/repository.h"
 #include "convert/huggingface/tensor_view.h"
 
-namespace verto::huggingface {
+namespace verto::convert::huggingface {
 
 // A repository's tensors: from safetensors if it has them, else from pytorch_model.bin; whole or in shards.
 class WeightFiles {
@@ -26,4 +26,4 @@ class WeightFiles {
 // The tensors of a safetensors file, which view its bytes. Throws Unreadable or UnsoundHeader.
 TensorViews read_safetensors_views(std::string_view bytes);
 
-}  // namespace verto::huggingface
+}  // namespace verto::convert::huggingface

@@ -7,7 +7,7 @@
 #include "common/text.h"
 #include "pipeline/config/keys.h"
 
-namespace verto {
+namespace verto::convert {
 namespace {
 
 // The user's text with nothing that any YAML reader takes for the end of a line.
@@ -29,7 +29,7 @@ std::string shown_entry(const PeerEntry& entry) {
 std::string setting_line(const Option& option, const ConvertedSetting& setting) {
   std::vector<std::string> values;
   std::vector<std::string> sources;
-  std::ranges::transform(setting.values, std::back_inserter(values), yaml_scalar);
+  std::ranges::transform(setting.values, std::back_inserter(values), pipeline::yaml_scalar);
   for (const PeerEntry* entry : setting.sources) {
     // A text that is carried over as it is, such as a path, need not be shown twice.
     const bool repeats = option.kind == Option::Kind::text && option.choices.empty() && entry->is_stated &&
@@ -42,7 +42,8 @@ std::string setting_line(const Option& option, const ConvertedSetting& setting) 
                      sources.empty() ? "" : "  # ", fmt::join(sources, ", "));
 }
 
-std::string section_text(const Section& section, const std::map<std::string, ConvertedSetting>& settings) {
+std::string section_text(const pipeline::Section& section,
+                         const std::map<std::string, ConvertedSetting>& settings) {
   const bool is_item = section.name.starts_with("data.train");
   const std::string indent(section.name.empty()           ? 0
                            : is_item                      ? 6
@@ -51,7 +52,7 @@ std::string section_text(const Section& section, const std::map<std::string, Con
                            ' ');
   std::string text;
   for (const Option& option : section.options.all()) {
-    const auto found = settings.find(full_key(section.name, option.key));
+    const auto found = settings.find(pipeline::full_key(section.name, option.key));
     if (found == settings.end()) continue;
     const std::string start = is_item && text.empty() ? "    - " : indent;
     if (!found->second.remark.empty()) text += fmt::format("{}# {}\n", indent, found->second.remark);
@@ -61,15 +62,15 @@ std::string section_text(const Section& section, const std::map<std::string, Con
 }
 
 std::string settings_text(const std::map<std::string, ConvertedSetting>& settings) {
-  Config config{.data = {.valid = CorpusOptions()}};
-  while (settings.contains(corpus_section(config.data.train.size()) + ".source"))
+  pipeline::Config config{.data = {.valid = data::CorpusOptions()}};
+  while (settings.contains(pipeline::corpus_section(config.data.train.size()) + ".source"))
     config.data.train.emplace_back();
   std::string yaml;
-  for (const Section& section : sections_of(config)) {
+  for (const pipeline::Section& section : pipeline::sections_of(config)) {
     const std::string text = section_text(section, settings);
     if (text.empty() && section.name != "data") continue;
-    if (is_top_section(section.name)) yaml += fmt::format("\n{}:\n", section.name);
-    if (section.name == corpus_section(0)) yaml += "  train:\n";
+    if (pipeline::is_top_section(section.name)) yaml += fmt::format("\n{}:\n", section.name);
+    if (section.name == pipeline::corpus_section(0)) yaml += "  train:\n";
     if (section.name == "data.valid") yaml += "  valid:\n";
     yaml += text;
   }
@@ -112,4 +113,4 @@ std::string commented_config(const Conversion& conversion, const std::vector<std
          listing("Not carried over:", listed_entries(peer, false));
 }
 
-}  // namespace verto
+}  // namespace verto::convert

@@ -9,7 +9,7 @@
 #include "common/run_folder.h"
 #include "pipeline/config/keys.h"
 
-namespace verto {
+namespace verto::convert {
 
 PeerKeys all_keys(std::initializer_list<PeerKeys> lists) {
   PeerKeys keys;
@@ -40,8 +40,8 @@ void convert_repeats(Conversion& conversion, const std::vector<Sourced>& passes,
   const double unit = std::max(least.value, most.value / most_repeat);
   for (std::size_t index = 0; index < passes.size(); ++index) {
     const double repeat = passes[index].value / unit;
-    conversion.set(corpus_section(index) + ".repeat", std::max(repeat, least_repeat), passes[index].from,
-                   remarks[index]);
+    conversion.set(pipeline::corpus_section(index) + ".repeat", std::max(repeat, least_repeat),
+                   passes[index].from, remarks[index]);
     if (repeat >= least_repeat) continue;
     for (const std::string& key : passes[index].from) {
       conversion.differ(key, "this corpus gets a larger share, since repeats differ at most a millionfold");
@@ -117,4 +117,4 @@ void convert_tying(Conversion& conversion, const std::string& tying, const PeerK
   }
 }
 
-}  // namespace verto
+}  // namespace verto::convert

@@ -5,7 +5,7 @@
 
 #include "convert/opennmt/conversion.h"
 
-namespace verto {
+namespace verto::convert {
 
 // The settings that both OpenNMTs arrive at in the same way.
 
@@ -42,4 +42,4 @@ void convert_tying(Conversion& conversion, const std::string& tying, const PeerK
 
 PeerKeys all_keys(std::initializer_list<PeerKeys> lists);
 
-}  // namespace verto
+}  // namespace verto::convert

@@ -10,7 +10,7 @@
 #include "common/text.h"
 #include "pipeline/config/keys.h"
 
-namespace verto {
+namespace verto::convert {
 namespace {
 
 constexpr double largest_exact_whole = 1e15;
@@ -31,11 +31,11 @@ std::optional<double> peer_number(std::string text, bool is_quoted) {
 std::optional<std::string> unmet_expectation(const std::string& key, const std::string& value) {
   const std::size_t dot = key.rfind('.');
   const std::string section = dot == std::string::npos ? "" : key.substr(0, dot);
-  Config config{.data = {.valid = CorpusOptions()}};
-  std::deque<Section> sections = sections_of(config);
+  pipeline::Config config{.data = {.valid = data::CorpusOptions()}};
+  std::deque<pipeline::Section> sections = pipeline::sections_of(config);
   const std::string wanted = section.starts_with("data.") ? "data.valid" : section;
   const Option& option =
-      *std::ranges::find(sections, wanted, &Section::name)->options.find(key.substr(dot + 1));
+      *std::ranges::find(sections, wanted, &pipeline::Section::name)->options.find(key.substr(dot + 1));
   return option.set(value) ? std::nullopt : std::optional(option.expects);
 }
 
@@ -104,7 +104,7 @@ bool Conversion::flag(const std::string& key) {
   const std::string word = text(key);
   if (word.empty()) return false;
   const std::optional<bool> truth = peer_truth(word);
-  if (peer_.toolkit() == Toolkit::opennmt_tf && peer_.find(key)->is_quoted) {
+  if (peer_.toolkit() == pipeline::Toolkit::opennmt_tf && peer_.find(key)->is_quoted) {
     if (truth != true) differ(key, "taken as true, as OpenNMT-tf takes any quoted text");
     return true;
   }
@@ -175,4 +175,4 @@ std::string Conversion::value_of(const std::string& key) const {
   return found == settings_.end() ? "" : found->second.values.front();
 }
 
-}  // namespace verto
+}  // namespace verto::convert

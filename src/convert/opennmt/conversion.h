@@ -9,7 +9,7 @@
 #include "common/findings.h"
 #include "convert/opennmt/peer_config.h"
 
-namespace verto {
+namespace verto::convert {
 
 using PeerKeys = std::vector<std::string>;
 
@@ -62,4 +62,4 @@ class Conversion {
 // What a word means to OpenNMT-py as a switch, which includes every truth value of YAML 1.1.
 std::optional<bool> peer_truth(const std::string& word);
 
-}  // namespace verto
+}  // namespace verto::convert

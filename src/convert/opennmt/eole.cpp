@@ -4,10 +4,10 @@
 #include <map>
 #include <set>
 
-namespace verto {
+namespace verto::convert {
 namespace {
 
-using Node = std::shared_ptr<const YamlNode>;
+using Node = std::shared_ptr<const pipeline::YamlNode>;
 
 bool is_eole_section(const std::string& path) {
   static const std::set<std::string> sections{
@@ -15,21 +15,22 @@ bool is_eole_section(const std::string& path) {
   return sections.contains(path) || path.starts_with("transforms_configs.");
 }
 
-void add_entry(YamlNode& flat, YamlNode key, const std::string& name, YamlNode value) {
+void add_entry(pipeline::YamlNode& flat, pipeline::YamlNode key, const std::string& name,
+               pipeline::YamlNode value) {
   key.text = name;
-  flat.children.push_back(std::make_shared<const YamlNode>(std::move(key)));
-  flat.children.push_back(std::make_shared<const YamlNode>(std::move(value)));
+  flat.children.push_back(std::make_shared<const pipeline::YamlNode>(std::move(key)));
+  flat.children.push_back(std::make_shared<const pipeline::YamlNode>(std::move(value)));
 }
 
-void hoist_entries(const YamlNode& section, const std::string& prefix, YamlNode& flat) {
+void hoist_entries(const pipeline::YamlNode& section, const std::string& prefix, pipeline::YamlNode& flat) {
   static const std::map<std::string, std::string> renamed{
       {"training.model_path", "save_model"},         {"model.encoder.layers", "enc_layers"},
       {"model.decoder.layers", "dec_layers"},        {"model.encoder.hidden_size", "enc_hid_size"},
       {"model.decoder.hidden_size", "dec_hid_size"}, {"mlp_activation_fn", "pos_ffn_activation_fn"}};
-  for (const auto& [key, stored] : entries_of(section)) {
+  for (const auto& [key, stored] : pipeline::entries_of(section)) {
     const std::string path = prefix + key->text;
-    YamlNode value = *stored;
-    if (value.kind == YamlNode::Kind::map && is_eole_section(path)) {
+    pipeline::YamlNode value = *stored;
+    if (value.kind == pipeline::YamlNode::Kind::map && is_eole_section(path)) {
       hoist_entries(value, path + '.', flat);
     } else if (path == "model.architecture") {
       for (const char* name : {"encoder_type", "decoder_type"}) add_entry(flat, *key, name, value);
@@ -49,13 +50,15 @@ void hoist_entries(const YamlNode& section, const std::string& prefix, YamlNode&
 }  // namespace
 
 Node without_eole_sections(Node root) {
-  const auto is_section = [](const KeyAndValue& entry) {
-    return entry.second->kind == YamlNode::Kind::map && is_eole_section(entry.first->text);
+  const auto is_section = [](const pipeline::KeyAndValue& entry) {
+    return entry.second->kind == pipeline::YamlNode::Kind::map && is_eole_section(entry.first->text);
   };
-  if (root->kind != YamlNode::Kind::map || std::ranges::none_of(entries_of(*root), is_section)) return root;
-  YamlNode flat{.kind = YamlNode::Kind::map, .line = root->line, .column = root->column};
+  if (root->kind != pipeline::YamlNode::Kind::map ||
+      std::ranges::none_of(pipeline::entries_of(*root), is_section))
+    return root;
+  pipeline::YamlNode flat{.kind = pipeline::YamlNode::Kind::map, .line = root->line, .column = root->column};
   hoist_entries(*root, "", flat);
-  return std::make_shared<const YamlNode>(std::move(flat));
+  return std::make_shared<const pipeline::YamlNode>(std::move(flat));
 }
 
-}  // namespace verto
+}  // namespace verto::convert

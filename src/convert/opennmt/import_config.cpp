@@ -2,6 +2,9 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
+#include <set>
+
 #include "common/text.h"
 #include "convert/opennmt/commented_config.h"
 #include "convert/opennmt/common_settings.h"
@@ -13,18 +16,18 @@
 #include "pipeline/config/keys.h"
 #include "pipeline/config/yaml_text.h"
 
-namespace verto {
+namespace verto::convert {
 namespace {
 
-using YamlDocuments = std::vector<std::shared_ptr<const YamlNode>>;
+using YamlDocuments = std::vector<std::shared_ptr<const pipeline::YamlNode>>;
 
-Toolkit toolkit_of(const OpenNmtImport& request, const YamlDocuments& documents) {
-  std::optional<Toolkit> toolkit;
+pipeline::Toolkit toolkit_of(const OpenNmtImport& request, const YamlDocuments& documents) {
+  std::optional<pipeline::Toolkit> toolkit;
   for (std::size_t index = 0; index < documents.size(); ++index) {
-    const std::optional<ToolkitSign> sign = find_opennmt_sign(*documents[index]);
-    const YamlNode::Kind kind = documents[index]->kind;
+    const std::optional<pipeline::ToolkitSign> sign = pipeline::find_opennmt_sign(*documents[index]);
+    const pipeline::YamlNode::Kind kind = documents[index]->kind;
     if (sign) toolkit = sign->toolkit;
-    if (kind == YamlNode::Kind::list || kind == YamlNode::Kind::scalar ||
+    if (kind == pipeline::YamlNode::Kind::list || kind == pipeline::YamlNode::Kind::scalar ||
         (!toolkit && index + 1 == documents.size())) {
       throw Error(
           Diagnostic::error("not-opennmt-config", "this is not a config of OpenNMT-py or OpenNMT-tf")
@@ -32,7 +35,7 @@ Toolkit toolkit_of(const OpenNmtImport& request, const YamlDocuments& documents)
               .fixed_by("give the YAML that onmt_train or onmt-main was given; a config with run_dir is "
                         "Verto's already"));
     }
-    if (toolkit != Toolkit::opennmt_py) continue;
+    if (toolkit != pipeline::Toolkit::opennmt_py) continue;
     if (documents.size() == 1 && request.model_type.empty() && !request.auto_config) break;
     throw Error(
         Diagnostic::error("bad-argument", "several files, --model-type and --auto-config are for OpenNMT-tf")
@@ -49,13 +52,14 @@ void add_files(PeerConfig& peer, const OpenNmtImport& request, const YamlDocumen
 
 void convert_py(Conversion& conversion, const OpenNmtImport& request, const YamlDocuments& documents) {
   PeerConfig& peer = conversion.peer();
-  const std::shared_ptr<const YamlNode> root = without_eole_sections(documents.front());
-  peer.add_defaults(built_in_yaml("opennmt/py-defaults.yaml"), "default");
+  const std::shared_ptr<const pipeline::YamlNode> root = without_eole_sections(documents.front());
+  peer.add_defaults(pipeline::built_in_yaml("opennmt/py-defaults.yaml"), "default");
   // A key that only 2.x has selects that version's defaults.
   static const std::set<std::string> old_names{"rnn_size",   "enc_rnn_size", "dec_rnn_size",
                                                "queue_size", "pool_factor",  "max_generator_batches"};
-  if (std::ranges::any_of(entries_of(*root),
-                          [](const KeyAndValue& entry) { return old_names.contains(entry.first->text); }))
+  if (std::ranges::any_of(pipeline::entries_of(*root), [](const pipeline::KeyAndValue& entry) {
+        return old_names.contains(entry.first->text);
+      }))
     peer.add_defaults("{src_seq_length: 200, tgt_seq_length: 200, length_penalty: none, alpha: 0}",
                       "default of 2.x");
   if (root != documents.front())
@@ -63,8 +67,8 @@ void convert_py(Conversion& conversion, const OpenNmtImport& request, const Yaml
   add_files(peer, request, {root});
   // A config written by -save_config holds its corpora as YAML within a string.
   if (PeerEntry* data = peer.find("data"); data != nullptr && !data->is_list) {
-    const YamlSource source{.name = data->place.to_line(), .has_lines = false};
-    peer.add(*parse_yaml(data->values.front(), source), source, "data");
+    const pipeline::YamlSource source{.name = data->place.to_line(), .has_lines = false};
+    peer.add(*pipeline::parse_yaml(data->values.front(), source), source, "data");
     data->reason = "read as the keys below it";
   }
   convert_run_dir(conversion, "save_model", "model");
@@ -76,7 +80,7 @@ void convert_py(Conversion& conversion, const OpenNmtImport& request, const Yaml
 }
 
 bool uses_auto_config(const OpenNmtImport& request, const YamlDocuments& documents, Findings& findings) {
-  PeerConfig stated(Toolkit::opennmt_tf);
+  PeerConfig stated(pipeline::Toolkit::opennmt_tf);
   add_files(stated, request, documents);
   if (Conversion(stated, findings).flag("auto_config") || request.auto_config) return true;
   if (stated.find("params.optimizer") != nullptr) return false;
@@ -124,14 +128,14 @@ void report_entries(Diagnostic diagnostic, const std::vector<const PeerEntry*>& 
 std::string import_opennmt_config(const OpenNmtImport& request, Findings& findings) {
   YamlDocuments documents;
   for (const std::string& file : request.files) {
-    findings.attempt([&] { documents.push_back(read_yaml_file(file)); });
+    findings.attempt([&] { documents.push_back(pipeline::read_yaml_file(file)); });
   }
   findings.throw_if_errors();
   PeerConfig peer(toolkit_of(request, documents));
   Conversion conversion(peer, findings);
-  const bool is_py = peer.toolkit() == Toolkit::opennmt_py;
+  const bool is_py = peer.toolkit() == pipeline::Toolkit::opennmt_py;
   findings.attempt([&] { (is_py ? convert_py : convert_tf)(conversion, request, documents); });
-  if (!findings.has_errors() && conversion.value_of(corpus_section(0) + ".source").empty()) {
+  if (!findings.has_errors() && conversion.value_of(pipeline::corpus_section(0) + ".source").empty()) {
     findings.add(
         Diagnostic::error("missing-key", "the config names no training corpus")
             .at(request.files.back(), is_py ? "has none under data" : "has no data.train_features_file")
@@ -154,4 +158,4 @@ std::string import_opennmt_config(const OpenNmtImport& request, Findings& findin
   return commented_config(conversion, request.files);
 }
 
-}  // namespace verto
+}  // namespace verto::convert

@@ -5,7 +5,7 @@
 
 #include "common/findings.h"
 
-namespace verto {
+namespace verto::convert {
 
 struct OpenNmtImport {
   std::vector<std::string> files;  // one for OpenNMT-py; for OpenNMT-tf, later ones win
@@ -17,4 +17,4 @@ struct OpenNmtImport {
 // training then differs and as a note if not. Throws Error.
 std::string import_opennmt_config(const OpenNmtImport& request, Findings& findings);
 
-}  // namespace verto
+}  // namespace verto::convert

@@ -8,7 +8,7 @@
 #include "convert/opennmt/conversion.h"
 #include "pipeline/config/built_in.h"
 
-namespace verto {
+namespace verto::convert {
 namespace {
 
 // The values with which OpenNMT does what Verto does without a setting.
@@ -18,10 +18,10 @@ bool is_plain_value(const std::string& value) {
 }
 
 // OpenNMT-py's corpora take the keys of transforms.
-std::string key_to_look_up(const std::string& key, Toolkit toolkit) {
+std::string key_to_look_up(const std::string& key, pipeline::Toolkit toolkit) {
   const std::size_t after_corpus = key.find('.', std::string_view("data.").size());
-  const bool is_in_corpus =
-      toolkit == Toolkit::opennmt_py && key.starts_with("data.") && after_corpus != std::string::npos;
+  const bool is_in_corpus = toolkit == pipeline::Toolkit::opennmt_py && key.starts_with("data.") &&
+                            after_corpus != std::string::npos;
   return is_in_corpus ? key.substr(after_corpus + 1) : key;
 }
 
@@ -31,13 +31,14 @@ struct KnownKey {
   bool matters = false;
 };
 
-std::vector<KnownKey> known_keys(Toolkit toolkit) {
-  const std::string file = toolkit == Toolkit::opennmt_py ? "opennmt/py-keys.yaml" : "opennmt/tf-keys.yaml";
-  const auto groups = parse_yaml(built_in_yaml(file), {file});
+std::vector<KnownKey> known_keys(pipeline::Toolkit toolkit) {
+  const std::string file =
+      toolkit == pipeline::Toolkit::opennmt_py ? "opennmt/py-keys.yaml" : "opennmt/tf-keys.yaml";
+  const auto groups = pipeline::parse_yaml(pipeline::built_in_yaml(file), {file});
   std::vector<KnownKey> keys;
   for (const auto& group : groups->children) {
-    std::map<std::string, const YamlNode*> fields;
-    for (const auto& [name, value] : entries_of(*group)) fields[name->text] = value;
+    std::map<std::string, const pipeline::YamlNode*> fields;
+    for (const auto& [name, value] : pipeline::entries_of(*group)) fields[name->text] = value;
     for (const auto& key : fields.at("keys")->children)
       keys.push_back({key->text, fields.at("reason")->text, fields.contains("matters")});
   }
@@ -65,4 +66,4 @@ void explain_other_keys(PeerConfig& peer) {
   }
 }
 
-}  // namespace verto
+}  // namespace verto::convert

@@ -8,7 +8,7 @@
 #include "pipeline/config/opennmt_signs.h"
 #include "pipeline/config/yaml_tree.h"
 
-namespace verto {
+namespace verto::convert {
 
 // A key of OpenNMT's that holds a value or a list, and what became of it.
 struct PeerEntry {
@@ -17,7 +17,7 @@ struct PeerEntry {
   bool is_list = false;
   bool is_quoted = false;
   bool is_stated = true;  // false for a default
-  Place place;
+  pipeline::Place place;
 
   bool is_carried = false;
   std::string reason;    // why it is not carried over, or not exactly
@@ -29,12 +29,12 @@ struct PeerEntry {
 // YAML files laid over one another as OpenNMT does it, as a flat table of keys.
 class PeerConfig {
  public:
-  explicit PeerConfig(Toolkit toolkit) : toolkit_(toolkit) {}
+  explicit PeerConfig(pipeline::Toolkit toolkit) : toolkit_(toolkit) {}
 
-  [[nodiscard]] Toolkit toolkit() const { return toolkit_; }
+  [[nodiscard]] pipeline::Toolkit toolkit() const { return toolkit_; }
 
   // Later additions win. `under` is the key that the node is the value of.
-  void add(const YamlNode& node, const YamlSource& source, const std::string& under = "");
+  void add(const pipeline::YamlNode& node, const pipeline::YamlSource& source, const std::string& under = "");
   void add_defaults(const std::string& yaml, const std::string& origin);
 
   // The entry in force, unless it is null.
@@ -48,13 +48,14 @@ class PeerConfig {
   [[nodiscard]] std::deque<PeerEntry>& all() { return entries_; }
 
  private:
-  void add_node(const std::string& key, const YamlNode& node, const YamlSource& source, const Place& place);
-  void replace(const std::vector<PeerEntry*>& entries, const Place& by);
+  void add_node(const std::string& key, const pipeline::YamlNode& node, const pipeline::YamlSource& source,
+                const pipeline::Place& place);
+  void replace(const std::vector<PeerEntry*>& entries, const pipeline::Place& by);
 
-  Toolkit toolkit_;
+  pipeline::Toolkit toolkit_;
   bool adds_defaults_ = false;
   std::deque<PeerEntry> entries_;
   std::map<std::string, std::size_t> in_force_;
 };
 
-}  // namespace verto
+}  // namespace verto::convert

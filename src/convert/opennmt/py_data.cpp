@@ -11,7 +11,7 @@
 #include "model/tags.h"
 #include "pipeline/config/keys.h"
 
-namespace verto {
+namespace verto::convert {
 namespace {
 
 // Only the corpus named "valid" is not trained on. One of weight 0 is never drawn from.
@@ -33,7 +33,7 @@ void convert_py_prefix(Conversion& conversion, const std::string& corpus, const 
   if (!is_blank(conversion.text(key_of("tgt_prefix"))))
     conversion.differ(key_of("tgt_prefix"), "Verto puts a tag before sources only");
   const std::string key = key_of("src_prefix");
-  std::string tag = tag_name(trim_sentence(conversion.text(key)));
+  std::string tag = model::tag_name(trim_sentence(conversion.text(key)));
   std::erase_if(tag, [](char mark) { return mark == '<' || mark == '>'; });
   if (tag.find(' ') != std::string::npos) {
     conversion.differ(key, "a tag is one word; give the corpus one under the key tag");
@@ -137,7 +137,7 @@ PeerKeys py_lists_with(Conversion& conversion, const std::string& transform) {
 void convert_py_data(Conversion& conversion) {
   const std::vector<std::string> corpora = py_training_corpora(conversion);
   for (std::size_t index = 0; index < corpora.size(); ++index) {
-    convert_py_corpus(conversion, corpora[index], corpus_section(index));
+    convert_py_corpus(conversion, corpora[index], pipeline::corpus_section(index));
   }
   if (!conversion.peer().keys_in("data.valid").empty())
     convert_py_corpus(conversion, "data.valid", "data.valid");
@@ -155,4 +155,4 @@ void convert_py_data(Conversion& conversion) {
   }
 }
 
-}  // namespace verto
+}  // namespace verto::convert

@@ -3,7 +3,7 @@
 #include "convert/opennmt/common_settings.h"
 #include "convert/opennmt/toolkits.h"
 
-namespace verto {
+namespace verto::convert {
 namespace {
 
 // The first of the keys that is stated and above 0, or else the last.
@@ -91,4 +91,4 @@ void convert_py_model(Conversion& conversion) {
   }
 }
 
-}  // namespace verto
+}  // namespace verto::convert

@@ -3,7 +3,7 @@
 #include "convert/opennmt/common_settings.h"
 #include "convert/opennmt/toolkits.h"
 
-namespace verto {
+namespace verto::convert {
 namespace {
 
 // How one side is cut into subwords, and the keys that say so.
@@ -80,4 +80,4 @@ void convert_py_tokenizer(Conversion& conversion) {
   convert_py_vocab_size(conversion, size_keys);
 }
 
-}  // namespace verto
+}  // namespace verto::convert

@@ -5,7 +5,7 @@
 #include "convert/opennmt/common_settings.h"
 #include "convert/opennmt/toolkits.h"
 
-namespace verto {
+namespace verto::convert {
 namespace {
 
 void convert_py_batches(Conversion& conversion) {
@@ -152,4 +152,4 @@ void convert_py_training(Conversion& conversion) {
   convert_py_search(conversion);
 }
 
-}  // namespace verto
+}  // namespace verto::convert

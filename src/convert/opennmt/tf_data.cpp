@@ -8,7 +8,7 @@
 #include "pipeline/config/keys.h"
 #include "pipeline/config/yaml_text.h"
 
-namespace verto {
+namespace verto::convert {
 namespace {
 
 // The number of corpora that the two keys name together, or 0 after a finding.
@@ -47,7 +47,7 @@ void convert_tf_corpora(Conversion& conversion) {
       conversion.differ(weights_key, "a corpus of weight 0 is left out");
       continue;
     }
-    const std::string section = corpus_section(passes.size());
+    const std::string section = pipeline::corpus_section(passes.size());
     conversion.set(section + ".source", conversion.list(sources)[index], {sources});
     conversion.set(section + ".target", conversion.list(targets)[index], {targets});
     passes.push_back({weights.empty() ? 1 : weights[index], {weights_key}});
@@ -76,9 +76,10 @@ void unfold_tf_tokenization(Conversion& conversion, const std::string& key) {
     conversion.differ(key, "this file is not here; import again from the folder where training runs");
     return;
   }
-  const YamlSource source = is_file(text) ? YamlSource{text} : YamlSource{entry->place.to_line(), false};
-  const auto root = is_file(text) ? read_yaml_file(text) : parse_yaml(text, source);
-  if (root->kind != YamlNode::Kind::map) {
+  const pipeline::YamlSource source =
+      is_file(text) ? pipeline::YamlSource{text} : pipeline::YamlSource{entry->place.to_line(), false};
+  const auto root = is_file(text) ? pipeline::read_yaml_file(text) : pipeline::parse_yaml(text, source);
+  if (root->kind != pipeline::YamlNode::Kind::map) {
     conversion.refuse(key, "tokenization options, or a YAML file of them");
     return;
   }
@@ -149,4 +150,4 @@ void convert_tf_data(Conversion& conversion, const TfModel& model) {
   convert_tf_lengths(conversion);
 }
 
-}  // namespace verto
+}  // namespace verto::convert

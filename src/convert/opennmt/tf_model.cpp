@@ -7,7 +7,7 @@
 #include "convert/opennmt/common_settings.h"
 #include "convert/opennmt/toolkits.h"
 
-namespace verto {
+namespace verto::convert {
 namespace {
 
 constexpr TfModel tf_big(TfModel model) {
@@ -108,4 +108,4 @@ void convert_tf_model(Conversion& conversion, const TfModel& model) {
   if (model.has_relative_positions) conversion.differ(tf_model_key, "Verto has sinusoidal positions only");
 }
 
-}  // namespace verto
+}  // namespace verto::convert

@@ -5,7 +5,7 @@
 #include "convert/opennmt/common_settings.h"
 #include "convert/opennmt/toolkits.h"
 
-namespace verto {
+namespace verto::convert {
 namespace {
 
 // Whole batches are accumulated until they reach the effective size. The number of GPUs is a flag of
@@ -127,4 +127,4 @@ void convert_tf_training(Conversion& conversion) {
   }
 }
 
-}  // namespace verto
+}  // namespace verto::convert

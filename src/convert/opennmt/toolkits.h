@@ -5,7 +5,7 @@
 
 #include "convert/opennmt/conversion.h"
 
-namespace verto {
+namespace verto::convert {
 
 // OpenNMT-py 2.x and 3.x.
 
@@ -50,4 +50,4 @@ std::string tf_tokenizer_options(Conversion& conversion, const std::string& side
 // The flag, as a default under this key, so that settings can name it as their source.
 inline constexpr const char* tf_model_key = "--model-type";
 
-}  // namespace verto
+}  // namespace verto::convert

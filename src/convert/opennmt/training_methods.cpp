@@ -10,7 +10,7 @@
 #include "convert/opennmt/toolkits.h"
 #include "tokenizer/tokenizer.h"
 
-namespace verto {
+namespace verto::convert {
 namespace {
 
 struct SamplingKeys {
@@ -23,7 +23,7 @@ struct SamplingKeys {
 bool may_be_unigram(const std::string& model) {
   bool is_unigram = !model.empty();
   if (is_file(model))
-    Findings().attempt([&] { is_unigram = Tokenizer::load(model).algorithm() == "unigram"; });
+    Findings().attempt([&] { is_unigram = tokenizer::Tokenizer::load(model).algorithm() == "unigram"; });
   return is_unigram;
 }
 
@@ -123,4 +123,4 @@ void convert_tf_methods(Conversion& conversion) {
                  {"train.moving_average_decay"});
 }
 
-}  // namespace verto
+}  // namespace verto::convert

@@ -2,11 +2,11 @@
 
 #include "convert/opennmt/conversion.h"
 
-namespace verto {
+namespace verto::convert {
 
 // Subword sampling, freezing and the moving average. Call these after the tokenizer and the model are
 // converted.
 void convert_py_methods(Conversion& conversion);
 void convert_tf_methods(Conversion& conversion);
 
-}  // namespace verto
+}  // namespace verto::convert

@@ -4,7 +4,7 @@
 #include <memory>
 #include <new>
 
-namespace verto {
+namespace verto::cpu {
 
 // Working memory that starts on a cache line, and only grows.
 template <typename Value>
@@ -36,4 +36,4 @@ class AlignedArray {
   std::size_t capacity_ = 0;
 };
 
-}  // namespace verto
+}  // namespace verto::cpu

@@ -3,7 +3,7 @@
 #include <ranges>
 #include <utility>
 
-namespace verto {
+namespace verto::cpu {
 
 AttentionCache::Token* AttentionCache::extend(Token* previous) {
   if (unused_.empty())
@@ -32,4 +32,4 @@ void AttentionCache::list(const Token* last, std::span<float*> values) {
   }
 }
 
-}  // namespace verto
+}  // namespace verto::cpu

@@ -6,7 +6,7 @@
 
 #include "cpu/engine/aligned_array.h"
 
-namespace verto {
+namespace verto::cpu {
 
 // The keys and values that decoding attends to, as a tree of tokens. A sentence's source is a chain, and each
 // hypothesis a chain that goes on from it. Appending a token or reordering a beam therefore copies nothing,
@@ -38,4 +38,4 @@ class AttentionCache {
   std::vector<Token*> unused_;
 };
 
-}  // namespace verto
+}  // namespace verto::cpu

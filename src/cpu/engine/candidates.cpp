@@ -5,13 +5,13 @@
 #include <limits>
 #include <vector>
 
-namespace verto {
+namespace verto::cpu {
 namespace {
 
 // The softmax's sum is rounded once a stretch, so this is part of what the engine computes.
 constexpr std::size_t stretch_size = 512;
 
-bool is_likelier(const Candidate& a, const Candidate& b) {
+bool is_likelier(const search::Candidate& a, const search::Candidate& b) {
   return a.log_probability > b.log_probability ||
          (a.log_probability == b.log_probability && a.token < b.token);
 }
@@ -19,10 +19,10 @@ bool is_likelier(const Candidate& a, const Candidate& b) {
 // One row's way through the vocabulary. Its candidates hold logits until finish().
 class Selection {
  public:
-  Selection(const DecoderRow& row, std::span<const TokenId> excluded, bool wants_all,
-            std::span<Candidate> candidates)
+  Selection(const search::DecoderRow& row, std::span<const TokenId> excluded, bool wants_all,
+            std::span<search::Candidate> candidates)
       : row_(row), excluded_(excluded), wants_all_(wants_all), candidates_(candidates) {
-    std::ranges::fill(candidates_, Candidate{});
+    std::ranges::fill(candidates_, search::Candidate{});
   }
 
   void take(const InferenceKernels& kernels, const float* logits, std::size_t first, std::size_t size) {
@@ -46,7 +46,7 @@ class Selection {
       for (const TokenId id : row_.barred) candidates_[id] = {};
     }
     const float log_sum = std::log(softmax_.sum);
-    for (Candidate& candidate : candidates_)
+    for (search::Candidate& candidate : candidates_)
       candidate.log_probability = (candidate.log_probability - softmax_.maximum) - log_sum;
   }
 
@@ -71,22 +71,22 @@ class Selection {
     }
   }
 
-  const DecoderRow& row_;
+  const search::DecoderRow& row_;
   std::span<const TokenId> excluded_;
   bool wants_all_;
-  std::span<Candidate> candidates_;
+  std::span<search::Candidate> candidates_;
   LogitSummary softmax_{.maximum = std::numeric_limits<float>::lowest()};
 };
 
 }  // namespace
 
-void find_candidates(ForwardPass& pass, const EngineModel& model, std::span<const DecoderRow> rows, int count,
-                     std::span<const TokenId> excluded, std::span<Candidate> candidates) {
+void find_candidates(ForwardPass& pass, const EngineModel& model, std::span<const search::DecoderRow> rows,
+                     int count, std::span<const TokenId> excluded, std::span<search::Candidate> candidates) {
   const std::size_t places = candidates.size() / rows.size();
   std::vector<Selection> selections;
   selections.reserve(rows.size());
-  for (const DecoderRow& row : rows)
-    selections.emplace_back(row, excluded, count == every_token,
+  for (const search::DecoderRow& row : rows)
+    selections.emplace_back(row, excluded, count == search::every_token,
                             candidates.subspan(selections.size() * places, places));
 
   const auto vocabulary = static_cast<std::size_t>(model.weights().architecture().target_vocab);
@@ -99,4 +99,4 @@ void find_candidates(ForwardPass& pass, const EngineModel& model, std::span<cons
   for (Selection& selection : selections) selection.finish();
 }
 
-}  // namespace verto
+}  // namespace verto::cpu

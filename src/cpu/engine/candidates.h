@@ -5,11 +5,11 @@
 #include "cpu/engine/forward_pass.h"
 #include "search/backend.h"
 
-namespace verto {
+namespace verto::cpu {
 
 // Fills `candidates` ([rows, count]) from the pass's last decode(), as Decoding::step describes. Logits are
 // made a stretch at a time, and the softmax and the selection both take what they need while it is in cache.
-void find_candidates(ForwardPass& pass, const EngineModel& model, std::span<const DecoderRow> rows, int count,
-                     std::span<const TokenId> excluded, std::span<Candidate> candidates);
+void find_candidates(ForwardPass& pass, const EngineModel& model, std::span<const search::DecoderRow> rows,
+                     int count, std::span<const TokenId> excluded, std::span<search::Candidate> candidates);
 
-}  // namespace verto
+}  // namespace verto::cpu

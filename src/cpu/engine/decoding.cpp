@@ -6,10 +6,10 @@
 #include "cpu/engine/candidates.h"
 #include "model/cost.h"
 
-namespace verto {
+namespace verto::cpu {
 
 EngineDecoding::EngineDecoding(const EngineModel& model)
-    : model_(model), pass_(model), cache_(cached_activations(model.weights().table())) {}
+    : model_(model), pass_(model), cache_(model::cached_activations(model.weights().table())) {}
 
 void EngineDecoding::add(std::span<const TokenIds> sources) {
   for (const TokenIds& source : sources)
@@ -17,11 +17,11 @@ void EngineDecoding::add(std::span<const TokenIds> sources) {
   pass_.encode(sources, list_places(std::span(paths_).last(sources.size())));
 }
 
-std::vector<Candidate> EngineDecoding::step(std::span<const DecoderRow> rows, int count,
-                                            std::span<const TokenId> excluded) {
+std::vector<search::Candidate> EngineDecoding::step(std::span<const search::DecoderRow> rows, int count,
+                                                    std::span<const TokenId> excluded) {
   std::vector<Path> extended;
   extended.reserve(rows.size());
-  for (const DecoderRow& row : rows) {
+  for (const search::DecoderRow& row : rows) {
     const Path& parent = paths_.at(row.parent);
     extended.push_back({cache_.extend(parent.last), parent.source_length, parent.written + 1});
   }
@@ -48,7 +48,7 @@ std::vector<std::vector<float>> EngineDecoding::score(std::span<const TokenIds> 
 
   std::span<float* const> places = list_places(paths_);
   std::vector<PassRow> inputs;
-  std::vector<DecoderRow> rows;
+  std::vector<search::DecoderRow> rows;
   for (std::size_t pair = 0; pair < targets.size(); ++pair) {
     const TokenIds& target = targets[pair];
     for (std::size_t position = 0; position < target.size(); ++position) {
@@ -58,7 +58,7 @@ std::vector<std::vector<float>> EngineDecoding::score(std::span<const TokenIds> 
     places = places.subspan(paths_[pair].length());
   }
 
-  const std::vector<Candidate> forced = run(inputs, rows, 1, {});
+  const std::vector<search::Candidate> forced = run(inputs, rows, 1, {});
   std::vector<std::vector<float>> scores;
   auto next = forced.begin();
   for (const TokenIds& target : targets) {
@@ -88,10 +88,12 @@ PassRow EngineDecoding::pass_row(const Path& path, std::span<float* const> place
           .source = places.first(path.source_length)};
 }
 
-std::vector<Candidate> EngineDecoding::run(std::span<const PassRow> inputs, std::span<const DecoderRow> rows,
-                                           int count, std::span<const TokenId> excluded) {
-  const std::size_t places = count == every_token ? model_.weights().architecture().target_vocab : count;
-  std::vector<Candidate> candidates(rows.size() * places);
+std::vector<search::Candidate> EngineDecoding::run(std::span<const PassRow> inputs,
+                                                   std::span<const search::DecoderRow> rows, int count,
+                                                   std::span<const TokenId> excluded) {
+  const std::size_t places =
+      count == search::every_token ? model_.weights().architecture().target_vocab : count;
+  std::vector<search::Candidate> candidates(rows.size() * places);
   for (std::size_t first = 0; first < rows.size(); first += rows_in_pass) {
     const std::size_t size = std::min(rows_in_pass, rows.size() - first);
     pass_.decode(inputs.subspan(first, size));
@@ -101,4 +103,4 @@ std::vector<Candidate> EngineDecoding::run(std::span<const PassRow> inputs, std:
   return candidates;
 }
 
-}  // namespace verto
+}  // namespace verto::cpu

@@ -6,16 +6,16 @@
 #include "cpu/engine/forward_pass.h"
 #include "search/backend.h"
 
-namespace verto {
+namespace verto::cpu {
 
 // One worker's sentences in the engine. The model must outlive it.
-class EngineDecoding : public RefillableDecoding {
+class EngineDecoding : public search::RefillableDecoding {
  public:
   explicit EngineDecoding(const EngineModel& model);
 
   void add(std::span<const TokenIds> sources) override;
-  std::vector<Candidate> step(std::span<const DecoderRow> rows, int count,
-                              std::span<const TokenId> excluded) override;
+  std::vector<search::Candidate> step(std::span<const search::DecoderRow> rows, int count,
+                                      std::span<const TokenId> excluded) override;
 
   // As InferenceBackend::score, with all tokens of a target in one pass. Drops any sentences that it held.
   std::vector<std::vector<float>> score(std::span<const TokenIds> sources, std::span<const TokenIds> targets);
@@ -35,8 +35,9 @@ class EngineDecoding : public RefillableDecoding {
   std::span<float* const> list_places(std::span<const Path> paths);
   [[nodiscard]] PassRow pass_row(const Path& path, std::span<float* const> places, std::size_t position,
                                  TokenId last_token) const;
-  std::vector<Candidate> run(std::span<const PassRow> inputs, std::span<const DecoderRow> rows, int count,
-                             std::span<const TokenId> excluded);
+  std::vector<search::Candidate> run(std::span<const PassRow> inputs,
+                                     std::span<const search::DecoderRow> rows, int count,
+                                     std::span<const TokenId> excluded);
 
   const EngineModel& model_;
   ForwardPass pass_;
@@ -45,4 +46,4 @@ class EngineDecoding : public RefillableDecoding {
   std::vector<float*> places_;
 };
 
-}  // namespace verto
+}  // namespace verto::cpu

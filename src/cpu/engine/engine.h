@@ -7,22 +7,23 @@
 #include "model/model_folder.h"
 #include "search/backend.h"
 
-namespace verto {
+namespace verto::cpu {
 
 // Inference on the CPU, without LibTorch. Each of `threads` workers has sentences of its own, and all share
 // one copy of the weights. No result depends on the batch or on the number of threads.
 
 // Other models are run by LibTorch.
-inline bool engine_supports(const Architecture& architecture) {
-  return unsupported_features(architecture, {"norm_type", "gated"}).empty();
+inline bool engine_supports(const model::Architecture& architecture) {
+  return model::unsupported_features(architecture, {"norm_type", "gated"}).empty();
 }
 
 // Packs the weights as it reads them, so that a float32 copy of the whole never exists.
-std::unique_ptr<InferenceBackend> open_engine(StoredModel& model, EnginePrecision precision, int threads);
+std::unique_ptr<search::InferenceBackend> open_engine(model::StoredModel& model, EnginePrecision precision,
+                                                      int threads);
 
 // `weights` are laid out as the architecture's TensorTable says.
-std::unique_ptr<InferenceBackend> open_engine(const Architecture& architecture,
-                                              std::span<const float> weights, EnginePrecision precision,
-                                              int threads);
+std::unique_ptr<search::InferenceBackend> open_engine(const model::Architecture& architecture,
+                                                      std::span<const float> weights,
+                                                      EnginePrecision precision, int threads);
 
-}  // namespace verto
+}  // namespace verto::cpu

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace verto {
+namespace verto::cpu {
 namespace {
 
 FloatRows make_rows(AlignedArray<float>& memory, std::size_t rows, std::size_t columns) {
@@ -45,8 +45,8 @@ void ForwardPass::encode_together(std::span<const TokenIds> sources, std::span<f
   }
   run_stack(weights_.table().encoder, rows);
 
-  for (const Sublayer& sublayer : weights_.table().decoder.sublayers) {
-    const auto* cross = std::get_if<CrossAttention>(&sublayer.body);
+  for (const model::Sublayer& sublayer : weights_.table().decoder.sublayers) {
+    const auto* cross = std::get_if<model::CrossAttention>(&sublayer.body);
     if (cross == nullptr) continue;
     project(cross->key_value);
     for (std::size_t row = 0; row < rows_; ++row)
@@ -68,17 +68,17 @@ FloatRows ForwardPass::logits(std::size_t first, std::size_t count) {
 }
 
 // Leaves the stack's output packed.
-void ForwardPass::run_stack(const Stack& stack, std::span<const PassRow> rows) {
+void ForwardPass::run_stack(const model::Stack& stack, std::span<const PassRow> rows) {
   embed(stack.embedding, rows);
-  for (const Sublayer& sublayer : stack.sublayers) {
+  for (const model::Sublayer& sublayer : stack.sublayers) {
     const std::size_t cache_offset = sublayer.layer * 2 * width_;
     pack_stream(sublayer.is_pre_norm ? &sublayer.norm : nullptr);
     sublayer.visit(
-        [&](const SelfAttention& body) {
+        [&](const model::SelfAttention& body) {
           attend_to_self(body, stack.side == Side::target ? std::optional(cache_offset) : std::nullopt, rows);
         },
-        [&](const CrossAttention& body) { attend_to_source(body, cache_offset, rows); },
-        [&](const FeedForward& body) { feed_forward(body); });
+        [&](const model::CrossAttention& body) { attend_to_source(body, cache_offset, rows); },
+        [&](const model::FeedForward& body) { feed_forward(body); });
     multiply(weights_.matrix(sublayer.output.weight), weights_.vector(sublayer.output.bias), stream_, true);
     if (sublayer.is_pre_norm) continue;
     for (std::size_t row = 0; row < rows_; ++row) normalize(stream_[row], stream_[row], sublayer.norm);
@@ -86,7 +86,7 @@ void ForwardPass::run_stack(const Stack& stack, std::span<const PassRow> rows) {
   pack_stream(stack.final_norm ? &*stack.final_norm : nullptr);
 }
 
-void ForwardPass::embed(TensorSlot embedding, std::span<const PassRow> rows) {
+void ForwardPass::embed(model::TensorSlot embedding, std::span<const PassRow> rows) {
   rows_ = rows.size();
   stream_ = make_rows(stream_memory_, rows_, width_);
   const auto positions = model_.positions(std::ranges::max(rows, {}, &PassRow::position).position + 1);
@@ -100,7 +100,7 @@ void ForwardPass::embed(TensorSlot embedding, std::span<const PassRow> rows) {
 }
 
 // The encoder has no cache, and attends to the rows that were just projected.
-void ForwardPass::attend_to_self(const SelfAttention& body, std::optional<std::size_t> cache_offset,
+void ForwardPass::attend_to_self(const model::SelfAttention& body, std::optional<std::size_t> cache_offset,
                                  std::span<const PassRow> rows) {
   project(body.query_key_value);
   for (std::size_t row = 0; row < rows_; ++row) {
@@ -115,17 +115,17 @@ void ForwardPass::attend_to_self(const SelfAttention& body, std::optional<std::s
     pack_attention(row, body.heads, rows[row].own_side, cache_offset.value_or(0));
 }
 
-void ForwardPass::attend_to_source(const CrossAttention& body, std::size_t cache_offset,
+void ForwardPass::attend_to_source(const model::CrossAttention& body, std::size_t cache_offset,
                                    std::span<const PassRow> rows) {
   project(body.query);
   for (std::size_t row = 0; row < rows_; ++row)
     pack_attention(row, body.heads, rows[row].source, cache_offset);
 }
 
-void ForwardPass::feed_forward(const FeedForward& body) {
-  const auto activate = body.activation == Activation::relu   ? kernels_.relu
-                        : body.activation == Activation::gelu ? kernels_.gelu
-                                                              : kernels_.swish;
+void ForwardPass::feed_forward(const model::FeedForward& body) {
+  const auto activate = body.activation == model::Activation::relu   ? kernels_.relu
+                        : body.activation == model::Activation::gelu ? kernels_.gelu
+                                                                     : kernels_.swish;
   project(body.inner);
   begin_packing(body.size);
   for (std::size_t row = 0; row < rows_; ++row) {
@@ -135,7 +135,7 @@ void ForwardPass::feed_forward(const FeedForward& body) {
   }
 }
 
-void ForwardPass::pack_stream(const Norm* norm) {
+void ForwardPass::pack_stream(const model::Norm* norm) {
   begin_packing(width_);
   for (std::size_t row = 0; row < rows_; ++row) {
     if (norm != nullptr) normalize(one_row_.data(), stream_[row], *norm);
@@ -143,9 +143,9 @@ void ForwardPass::pack_stream(const Norm* norm) {
   }
 }
 
-void ForwardPass::normalize(float* out, const float* in, const Norm& norm) const {
+void ForwardPass::normalize(float* out, const float* in, const model::Norm& norm) const {
   const auto epsilon = static_cast<float>(norm.epsilon);
-  if (norm.type == NormType::rms) {
+  if (norm.type == model::NormType::rms) {
     kernels_.rms_normalize(out, in, weights_.vector(norm.gain), epsilon, width_);
   } else {
     kernels_.normalize(out, in, weights_.vector(norm.gain), weights_.vector(*norm.bias), epsilon, width_);
@@ -171,7 +171,7 @@ void ForwardPass::pack(std::size_t row, const float* values) {
                          row % arithmetic_.tile_rows, values, packed_depth_);
 }
 
-void ForwardPass::project(const Linear& slots) {
+void ForwardPass::project(const model::Linear& slots) {
   const PackedMatrix matrix = weights_.matrix(slots.weight);
   projected_ = make_rows(projected_memory_, rows_, matrix.columns);
   multiply(matrix, weights_.vector(slots.bias), projected_, false);
@@ -204,4 +204,4 @@ void ForwardPass::multiply(PackedMatrix matrix, const float* bias, FloatRows out
   }
 }
 
-}  // namespace verto
+}  // namespace verto::cpu

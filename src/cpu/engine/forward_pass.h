@@ -8,7 +8,7 @@
 #include "cpu/engine/aligned_array.h"
 #include "cpu/engine/model.h"
 
-namespace verto {
+namespace verto::cpu {
 
 // Up to this many rows go through the model together, which keeps their activations in cache.
 inline constexpr std::size_t rows_in_pass = 128;
@@ -45,25 +45,26 @@ class ForwardPass {
 
  private:
   void encode_together(std::span<const TokenIds> sources, std::span<float* const> places);
-  void run_stack(const Stack& stack, std::span<const PassRow> rows);
-  void embed(TensorSlot embedding, std::span<const PassRow> rows);
+  void run_stack(const model::Stack& stack, std::span<const PassRow> rows);
+  void embed(model::TensorSlot embedding, std::span<const PassRow> rows);
   // Each of these takes the sublayer's input packed, and leaves that of its last linear map so.
-  void attend_to_self(const SelfAttention& body, std::optional<std::size_t> cache_offset,
+  void attend_to_self(const model::SelfAttention& body, std::optional<std::size_t> cache_offset,
                       std::span<const PassRow> rows);
-  void attend_to_source(const CrossAttention& body, std::size_t cache_offset, std::span<const PassRow> rows);
-  void feed_forward(const FeedForward& body);
+  void attend_to_source(const model::CrossAttention& body, std::size_t cache_offset,
+                        std::span<const PassRow> rows);
+  void feed_forward(const model::FeedForward& body);
 
-  void pack_stream(const Norm* norm);
-  void normalize(float* out, const float* in, const Norm& norm) const;
+  void pack_stream(const model::Norm* norm);
+  void normalize(float* out, const float* in, const model::Norm& norm) const;
   void pack_attention(std::size_t row, std::size_t heads, std::span<float* const> keys, std::size_t offset);
   void begin_packing(std::size_t depth);
   void pack(std::size_t row, const float* values);
-  void project(const Linear& slots);
+  void project(const model::Linear& slots);
   void multiply(PackedMatrix matrix, const float* bias, FloatRows out, bool adds);
 
   const EngineModel& model_;
   const EngineWeights& weights_;
-  const Architecture& architecture_;
+  const model::Architecture& architecture_;
   const InferenceKernels& kernels_;
   const Arithmetic& arithmetic_;
   std::size_t width_;
@@ -84,4 +85,4 @@ class ForwardPass {
   std::vector<float*> encoder_keys_;  // [rows], into projected_
 };
 
-}  // namespace verto
+}  // namespace verto::cpu

@@ -7,7 +7,7 @@
 #include "cpu/engine/thread_share.h"
 #include "cpu/engine/weights.h"
 
-namespace verto {
+namespace verto::cpu {
 
 // All that the engine's workers share. Safe to use from many threads.
 class EngineModel {
@@ -32,4 +32,4 @@ class EngineModel {
   mutable std::shared_ptr<const std::vector<float>> positions_;
 };
 
-}  // namespace verto
+}  // namespace verto::cpu

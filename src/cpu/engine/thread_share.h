@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
-namespace verto {
+namespace verto::cpu {
 
 // A model's threads, and how many passes are running on them.
 struct ThreadBudget {
@@ -27,4 +27,4 @@ class ThreadShare {
   ThreadBudget& budget_;
 };
 
-}  // namespace verto
+}  // namespace verto::cpu

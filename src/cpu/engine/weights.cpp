@@ -6,7 +6,7 @@
 #include <new>
 #include <utility>
 
-namespace verto {
+namespace verto::cpu {
 namespace {
 
 std::size_t round_up(std::size_t size, std::size_t step) {
@@ -25,17 +25,17 @@ std::shared_ptr<std::byte> map_zeros(std::size_t bytes) {
 
 }  // namespace
 
-EngineWeights::EngineWeights(Architecture architecture, EnginePrecision precision)
+EngineWeights::EngineWeights(model::Architecture architecture, EnginePrecision precision)
     : architecture_(std::move(architecture)),
       table_(architecture_),
       kernels_(inference_kernels()),
       arithmetic_(precision == EnginePrecision::int8 ? kernels_.int8 : kernels_.float32) {
   std::size_t size = 0;
   std::size_t largest_panel = 0;
-  for (const TensorSpec& tensor : table_.tensors) {
+  for (const model::TensorSpec& tensor : table_.tensors) {
     Place& place = places_.emplace_back(Place{.offset = size});
     place.depth = tensor.shape.axes().back().size;
-    if (tensor.role == TensorRole::bias || tensor.role == TensorRole::gain) {
+    if (tensor.role == model::TensorRole::bias || tensor.role == model::TensorRole::gain) {
       size += round_up(place.depth, widest_panel) * sizeof(float);
       continue;
     }
@@ -52,7 +52,7 @@ std::byte* EngineWeights::panel_of(const Place& place, std::size_t row) const {
          (row / arithmetic_.panel_columns * arithmetic_.panel_bytes(place.depth));
 }
 
-void EngineWeights::store(TensorSlot slot, std::size_t first, std::span<const float> values) {
+void EngineWeights::store(model::TensorSlot slot, std::size_t first, std::span<const float> values) {
   const Place& place = places_[slot];
   if (place.rows == 0) {
     std::ranges::copy(std::as_bytes(values), block_.get() + place.offset);
@@ -63,18 +63,18 @@ void EngineWeights::store(TensorSlot slot, std::size_t first, std::span<const fl
                              place.depth);
 }
 
-PackedMatrix EngineWeights::matrix(TensorSlot slot) const {
+PackedMatrix EngineWeights::matrix(model::TensorSlot slot) const {
   const Place& place = places_[slot];
   return {panel_of(place, 0), place.rows, place.depth};
 }
 
-const float* EngineWeights::vector(TensorSlot slot) const {
+const float* EngineWeights::vector(model::TensorSlot slot) const {
   return reinterpret_cast<const float*>(block_.get() + places_[slot].offset);
 }
 
-void EngineWeights::add_embedding(float* out, TensorSlot slot, TokenId token, float scale) const {
+void EngineWeights::add_embedding(float* out, model::TensorSlot slot, TokenId token, float scale) const {
   const Place& place = places_[slot];
   arithmetic_.add_weights(out, panel_of(place, token), token % arithmetic_.panel_columns, scale, place.depth);
 }
 
-}  // namespace verto
+}  // namespace verto::cpu

@@ -8,7 +8,7 @@
 #include "cpu/kernels/inference_kernels.h"
 #include "model/tensor_table.h"
 
-namespace verto {
+namespace verto::cpu {
 
 enum class EnginePrecision { int8, float32 };
 
@@ -22,21 +22,21 @@ struct PackedMatrix {
 // A model's tensors in the form that the kernels read, in one block of memory.
 class EngineWeights {
  public:
-  EngineWeights(Architecture architecture, EnginePrecision precision);
+  EngineWeights(model::Architecture architecture, EnginePrecision precision);
 
   // Takes whole rows of a tensor, from its value number `first` on. Every row must be stored once.
-  void store(TensorSlot slot, std::size_t first, std::span<const float> values);
+  void store(model::TensorSlot slot, std::size_t first, std::span<const float> values);
 
-  [[nodiscard]] const Architecture& architecture() const { return architecture_; }
-  [[nodiscard]] const TensorTable& table() const { return table_; }
+  [[nodiscard]] const model::Architecture& architecture() const { return architecture_; }
+  [[nodiscard]] const model::TensorTable& table() const { return table_; }
   [[nodiscard]] const InferenceKernels& kernels() const { return kernels_; }
   [[nodiscard]] const Arithmetic& arithmetic() const { return arithmetic_; }
 
-  [[nodiscard]] PackedMatrix matrix(TensorSlot slot) const;
+  [[nodiscard]] PackedMatrix matrix(model::TensorSlot slot) const;
   // A bias or a gain, followed by zeros up to a whole panel.
-  [[nodiscard]] const float* vector(TensorSlot slot) const;
+  [[nodiscard]] const float* vector(model::TensorSlot slot) const;
   // out[width] += scale * embedding[token]
-  void add_embedding(float* out, TensorSlot slot, TokenId token, float scale) const;
+  void add_embedding(float* out, model::TensorSlot slot, TokenId token, float scale) const;
 
  private:
   // A matrix lies in the block as panels, and embeddings are read back from those. A vector lies as it is.
@@ -48,12 +48,12 @@ class EngineWeights {
 
   [[nodiscard]] std::byte* panel_of(const Place& place, std::size_t row) const;
 
-  Architecture architecture_;
-  TensorTable table_;
+  model::Architecture architecture_;
+  model::TensorTable table_;
   const InferenceKernels& kernels_;
   const Arithmetic& arithmetic_;
   std::vector<Place> places_;  // by slot
   std::shared_ptr<std::byte> block_;
 };
 
-}  // namespace verto
+}  // namespace verto::cpu

@@ -17,7 +17,7 @@
 #include "cpu/kernels/vectors-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace verto::HWY_NAMESPACE {
+namespace verto::cpu::HWY_NAMESPACE {
 
 // A left factor, read one value at a time, so that either of its axes may be the contiguous one.
 struct Factor {
@@ -168,7 +168,7 @@ inline void attend_backward(const HeadAttention& head, HeadRows out_gradient, co
                 head.head_size, scale);
 }
 
-}  // namespace verto::HWY_NAMESPACE
+}  // namespace verto::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif

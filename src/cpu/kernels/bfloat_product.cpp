@@ -15,7 +15,7 @@
 #include "cpu/kernels/matrix_product-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace verto::HWY_NAMESPACE {
+namespace verto::cpu::HWY_NAMESPACE {
 namespace {
 
 using Halves = hn::Repartition<hwy::bfloat16_t, Floats>;
@@ -100,11 +100,11 @@ void multiply_in_pairs(const MatrixProduct& product, float* scratch) {
              [&](const MatrixProduct& block) { multiply_block_in_pairs(block, scratch); });
 }
 
-}  // namespace verto::HWY_NAMESPACE
+}  // namespace verto::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace verto {
+namespace verto::cpu {
 
 HWY_EXPORT(multiply_in_pairs);
 
@@ -112,5 +112,5 @@ void multiply_in_bfloat16(const MatrixProduct& product, float* scratch) {
   HWY_DYNAMIC_DISPATCH(multiply_in_pairs)(product, scratch);
 }
 
-}  // namespace verto
+}  // namespace verto::cpu
 #endif

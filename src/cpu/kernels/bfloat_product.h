@@ -2,7 +2,7 @@
 
 #include "cpu/kernels/matrix_product.h"
 
-namespace verto {
+namespace verto::cpu {
 
 // Room for the packed blocks, and for the rounded ones that they are packed from.
 inline constexpr std::size_t bfloat_scratch_size = 2 * product_scratch_size;
@@ -11,4 +11,4 @@ inline constexpr std::size_t bfloat_scratch_size = 2 * product_scratch_size;
 // only with AVX-512 BF16. `scratch` holds bfloat_scratch_size floats, and starts on a cache line.
 void multiply_in_bfloat16(const MatrixProduct& product, float* scratch);
 
-}  // namespace verto
+}  // namespace verto::cpu

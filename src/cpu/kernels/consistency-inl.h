@@ -13,7 +13,7 @@
 #include "cpu/kernels/vectors-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace verto::HWY_NAMESPACE {
+namespace verto::cpu::HWY_NAMESPACE {
 
 // A row that has been replaced by e^(logits + bias - their maximum).
 struct PoweredRow {
@@ -75,7 +75,7 @@ inline float consistent_cross_entropy(float* logits, const float* bias, Smoothed
   return (one.loss + two.loss) / 2;
 }
 
-}  // namespace verto::HWY_NAMESPACE
+}  // namespace verto::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif

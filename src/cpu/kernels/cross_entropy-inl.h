@@ -13,7 +13,7 @@
 #include "cpu/kernels/vectors-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace verto::HWY_NAMESPACE {
+namespace verto::cpu::HWY_NAMESPACE {
 
 inline float cross_entropy(float* logits, const float* bias, SmoothedTarget target, float weight,
                            std::size_t size) {
@@ -37,7 +37,7 @@ inline float cross_entropy(float* logits, const float* bias, SmoothedTarget targ
   return below_maximum + std::log(total);
 }
 
-}  // namespace verto::HWY_NAMESPACE
+}  // namespace verto::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif

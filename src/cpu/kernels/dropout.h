@@ -4,7 +4,7 @@
 
 #include "common/random.h"
 
-namespace verto {
+namespace verto::cpu {
 
 // Dropout as a pure function of seed, step, pair, token, site and column. Nothing is stored for the
 // backward pass, and the result does not depend on threads, vector width or how an update is cut up.
@@ -42,4 +42,4 @@ struct DropoutSite {
   }
 };
 
-}  // namespace verto
+}  // namespace verto::cpu

@@ -11,7 +11,7 @@
 #include "cpu/kernels/vectors-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace verto::HWY_NAMESPACE {
+namespace verto::cpu::HWY_NAMESPACE {
 
 inline void add_scaled(float* sum, const float* values, float scale, std::size_t size) {
   for_vectors(size, [&](auto part) HWY_ATTR {
@@ -96,7 +96,7 @@ inline void swish(float* values, const float* bias, RowMask mask, float* slope, 
   gated(values, bias, mask, slope, size, LogisticGate());
 }
 
-}  // namespace verto::HWY_NAMESPACE
+}  // namespace verto::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif

@@ -13,7 +13,7 @@
 #include "cpu/kernels/packed_product-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace verto::HWY_NAMESPACE {
+namespace verto::cpu::HWY_NAMESPACE {
 
 // A panel is [depth, panel_columns], and a tile is plain rows.
 struct FloatProduct {
@@ -73,7 +73,7 @@ struct FloatProduct {
   }
 };
 
-}  // namespace verto::HWY_NAMESPACE
+}  // namespace verto::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif

@@ -14,7 +14,7 @@
 #include "cpu/kernels/normalization-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace verto::HWY_NAMESPACE {
+namespace verto::cpu::HWY_NAMESPACE {
 
 inline void normalize_row(float* out, const float* in, const float* gain, const float* bias, float epsilon,
                           std::size_t size) {
@@ -52,7 +52,7 @@ void gated_row(float* values, std::size_t size) {
   });
 }
 
-}  // namespace verto::HWY_NAMESPACE
+}  // namespace verto::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif

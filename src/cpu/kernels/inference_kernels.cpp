@@ -18,7 +18,7 @@
 #include "cpu/kernels/row_attention-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace verto::HWY_NAMESPACE {
+namespace verto::cpu::HWY_NAMESPACE {
 
 const InferenceKernels* inference_table() {
   static constexpr InferenceKernels table{.float32 = arithmetic_of<FloatProduct>(),
@@ -36,11 +36,11 @@ const InferenceKernels* inference_table() {
   return &table;
 }
 
-}  // namespace verto::HWY_NAMESPACE
+}  // namespace verto::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace verto {
+namespace verto::cpu {
 
 HWY_EXPORT(inference_table);
 
@@ -48,5 +48,5 @@ const InferenceKernels& inference_kernels() {
   return *HWY_DYNAMIC_DISPATCH(inference_table)();
 }
 
-}  // namespace verto
+}  // namespace verto::cpu
 #endif

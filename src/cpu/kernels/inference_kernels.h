@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-namespace verto {
+namespace verto::cpu {
 
 // No kernel here lets one row affect another, or sums in an order that depends on how many rows there are.
 // A sentence's result is therefore the same bits in any batch.
@@ -82,4 +82,4 @@ struct InferenceKernels {
 // The kernels for the widest vectors that this processor has.
 const InferenceKernels& inference_kernels();
 
-}  // namespace verto
+}  // namespace verto::cpu

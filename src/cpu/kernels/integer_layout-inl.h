@@ -26,7 +26,7 @@
 #include "cpu/kernels/packed_product-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace verto::HWY_NAMESPACE {
+namespace verto::cpu::HWY_NAMESPACE {
 
 using Words = hn::RebindToSigned<Floats>;
 using WordVector = hn::Vec<Words>;
@@ -170,7 +170,7 @@ struct IntegerLayout {
   }
 };
 
-}  // namespace verto::HWY_NAMESPACE
+}  // namespace verto::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif

@@ -11,7 +11,7 @@
 #include "cpu/kernels/integer_layout-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace verto::HWY_NAMESPACE {
+namespace verto::cpu::HWY_NAMESPACE {
 
 using Halves = hn::Repartition<std::int16_t, Floats>;
 using SignedBytes = hn::Repartition<std::int8_t, Floats>;
@@ -137,7 +137,7 @@ struct ProductByQuads : IntegerLayout {
 using IntegerProduct =
     std::conditional_t<HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3_DL, ProductByQuads, ProductByPairs>;
 
-}  // namespace verto::HWY_NAMESPACE
+}  // namespace verto::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif

@@ -19,7 +19,7 @@
 #include "cpu/kernels/normalization-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace verto::HWY_NAMESPACE {
+namespace verto::cpu::HWY_NAMESPACE {
 
 const Kernels* kernel_table() {
   static constexpr Kernels table{.add_scaled = add_scaled,
@@ -40,11 +40,11 @@ const Kernels* kernel_table() {
   return &table;
 }
 
-}  // namespace verto::HWY_NAMESPACE
+}  // namespace verto::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace verto {
+namespace verto::cpu {
 
 HWY_EXPORT(kernel_table);
 
@@ -57,5 +57,5 @@ std::size_t attention_scratch_size(std::size_t queries, std::size_t keys, std::s
   return hwy::RoundUpTo(keys, most_lanes) * (head_size + (2 * queries));
 }
 
-}  // namespace verto
+}  // namespace verto::cpu
 #endif

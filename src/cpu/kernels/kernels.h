@@ -6,7 +6,7 @@
 #include "cpu/kernels/dropout.h"
 #include "cpu/kernels/matrix_product.h"
 
-namespace verto {
+namespace verto::cpu {
 
 // What layer normalization keeps of one row for its backward pass.
 struct NormalizedRow {
@@ -95,4 +95,4 @@ struct Kernels {
 // The kernels for the widest vectors that this processor has.
 const Kernels& kernels();
 
-}  // namespace verto
+}  // namespace verto::cpu

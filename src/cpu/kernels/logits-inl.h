@@ -12,7 +12,7 @@
 #include "cpu/kernels/vectors-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace verto::HWY_NAMESPACE {
+namespace verto::cpu::HWY_NAMESPACE {
 
 // e^x for x <= 0, to a relative error of about 4e-6, and never below 2^-80. Not a number stays so.
 HWY_INLINE Vector quick_exp(Vector x) {
@@ -55,7 +55,7 @@ inline std::size_t find_above(const float* values, std::size_t from, std::size_t
   return from;
 }
 
-}  // namespace verto::HWY_NAMESPACE
+}  // namespace verto::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif

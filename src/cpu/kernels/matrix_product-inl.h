@@ -17,7 +17,7 @@
 #include "cpu/kernels/vectors-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace verto::HWY_NAMESPACE {
+namespace verto::cpu::HWY_NAMESPACE {
 
 // A tile's sums fill three quarters of the vector registers.
 inline constexpr std::size_t tile_rows = 6;
@@ -210,7 +210,7 @@ inline void multiply_matrices(const MatrixProduct& product, float* scratch) {
   });
 }
 
-}  // namespace verto::HWY_NAMESPACE
+}  // namespace verto::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif

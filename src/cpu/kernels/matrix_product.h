@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-namespace verto {
+namespace verto::cpu {
 
 // A packed block of the right factor is 256 kB: half of the smallest second-level cache in common use.
 inline constexpr std::size_t product_block_depth = 256;
@@ -46,4 +46,4 @@ struct MatrixProduct {
   }
 };
 
-}  // namespace verto
+}  // namespace verto::cpu

@@ -13,7 +13,7 @@
 #include "cpu/kernels/vectors-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace verto::HWY_NAMESPACE {
+namespace verto::cpu::HWY_NAMESPACE {
 
 inline void normalize(float* out, const float* in, const float* gain, const float* bias, float epsilon,
                       NormalizedRow kept, std::size_t size) {
@@ -63,7 +63,7 @@ inline void normalize_backward(float* gradient, const float* gain, NormalizedRow
   });
 }
 
-}  // namespace verto::HWY_NAMESPACE
+}  // namespace verto::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif

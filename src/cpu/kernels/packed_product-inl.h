@@ -16,7 +16,7 @@
 #include "cpu/kernels/vectors-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace verto::HWY_NAMESPACE {
+namespace verto::cpu::HWY_NAMESPACE {
 
 inline constexpr std::size_t panel_vectors = 2;
 inline constexpr std::size_t panel_lanes = hn::MaxLanes(Floats());
@@ -85,7 +85,7 @@ constexpr Arithmetic arithmetic_of() {
           .multiply = multiply_packed<Method>};
 }
 
-}  // namespace verto::HWY_NAMESPACE
+}  // namespace verto::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif

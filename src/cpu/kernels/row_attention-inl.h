@@ -16,7 +16,7 @@
 #include "cpu/kernels/logits-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace verto::HWY_NAMESPACE {
+namespace verto::cpu::HWY_NAMESPACE {
 
 inline constexpr std::size_t keys_at_once = 4;
 using FourRows = std::array<const float*, keys_at_once>;
@@ -129,7 +129,7 @@ inline void attend_row(const RowAttention& attention, float* out, float* scratch
   }
 }
 
-}  // namespace verto::HWY_NAMESPACE
+}  // namespace verto::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif

@@ -16,7 +16,7 @@
 #include "cpu/kernels/kernels.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace verto::HWY_NAMESPACE {
+namespace verto::cpu::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
@@ -93,7 +93,7 @@ HWY_INLINE float exponentiate(float* row, float maximum, std::size_t size) {
   return sum_of(sum);
 }
 
-}  // namespace verto::HWY_NAMESPACE
+}  // namespace verto::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif

@@ -24,7 +24,7 @@ struct HeadPlace {
   }
 };
 
-std::size_t length_of(const PackedSentences& sentences, std::int64_t sentence) {
+std::size_t length_of(const data::PackedSentences& sentences, std::int64_t sentence) {
   return sentences.offsets[sentence + 1] - sentences.offsets[sentence];
 }
 
@@ -32,8 +32,8 @@ std::size_t length_of(const PackedSentences& sentences, std::int64_t sentence) {
 
 template <typename Work>
 void AttentionBlock::for_heads(const Work& work) {
-  const PackedSentences& queries = context_.sentences(side_);
-  const PackedSentences& keys = context_.sentences(key_side_);
+  const data::PackedSentences& queries = context_.sentences(side_);
+  const data::PackedSentences& keys = context_.sentences(key_side_);
 
   const std::size_t head_size = context_.architecture.width / heads_;
   std::size_t scratch_size = 0;
@@ -43,7 +43,7 @@ void AttentionBlock::for_heads(const Work& work) {
   }
   const Matrix scratch =
       context_.attention_scratch.resize(context_.runtime.threads(), static_cast<std::int64_t>(scratch_size));
-  const DropoutSite site = dropout(Site::Kind::attention_weights);
+  const DropoutSite site = dropout(model::Site::Kind::attention_weights);
 
   // Sentences differ in cost, so each thread takes the next one when free. They share no output.
   std::atomic<std::int64_t> next = 0;

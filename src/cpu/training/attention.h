@@ -13,7 +13,7 @@ struct Encoded {
 // Attention straight on packed rows, one head of one sentence at a time.
 class AttentionBlock : public Block {
  public:
-  AttentionBlock(Context& context, Side side, const Sublayer& sublayer, std::size_t heads)
+  AttentionBlock(Context& context, Side side, const model::Sublayer& sublayer, std::size_t heads)
       : Block(context, side, sublayer), heads_(heads) {}
 
  protected:
@@ -40,20 +40,21 @@ class AttentionBlock : public Block {
 
 class SelfAttentionBlock : public AttentionBlock {
  public:
-  SelfAttentionBlock(Context& context, Side side, const Sublayer& sublayer, const SelfAttention& body)
+  SelfAttentionBlock(Context& context, Side side, const model::Sublayer& sublayer,
+                     const model::SelfAttention& body)
       : AttentionBlock(context, side, sublayer, body.heads), slots_(body.query_key_value) {}
 
  private:
   Matrix body(Matrix input) override;
   void body_backward(Matrix input_gradient, Write write, Matrix inner_gradient, Matrix input) override;
 
-  Linear slots_;
+  model::Linear slots_;
   Buffer projected_;  // [tokens, 3 * width]
 };
 
 class CrossAttentionBlock : public AttentionBlock {
  public:
-  CrossAttentionBlock(Context& context, const Sublayer& sublayer, const CrossAttention& body,
+  CrossAttentionBlock(Context& context, const model::Sublayer& sublayer, const model::CrossAttention& body,
                       const Encoded& encoded)
       : AttentionBlock(context, Side::target, sublayer, body.heads), slots_(body), encoded_(encoded) {}
 
@@ -61,7 +62,7 @@ class CrossAttentionBlock : public AttentionBlock {
   Matrix body(Matrix input) override;
   void body_backward(Matrix input_gradient, Write write, Matrix inner_gradient, Matrix input) override;
 
-  CrossAttention slots_;
+  model::CrossAttention slots_;
   const Encoded& encoded_;
   Buffer queries_;          // [target tokens, width]
   Buffer keys_and_values_;  // [source tokens, 2 * width]

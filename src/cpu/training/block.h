@@ -7,7 +7,7 @@ namespace verto::cpu {
 // A residual block: stream += dropout(last linear map(body(input))), with its norm before or after.
 class Block {
  public:
-  Block(Context& context, Side side, const Sublayer& sublayer)
+  Block(Context& context, Side side, const model::Sublayer& sublayer)
       : context_(context),
         side_(side),
         is_pre_norm_(sublayer.is_pre_norm),
@@ -25,7 +25,7 @@ class Block {
   // May overwrite `inner_gradient`.
   virtual void body_backward(Matrix input_gradient, Write write, Matrix inner_gradient, Matrix input) = 0;
 
-  [[nodiscard]] DropoutSite dropout(Site::Kind kind) const {
+  [[nodiscard]] DropoutSite dropout(model::Site::Kind kind) const {
     return context_.dropout({kind, side_, last_.weight});
   }
 
@@ -35,7 +35,7 @@ class Block {
  private:
   bool is_pre_norm_;
 
-  Linear last_;
+  model::Linear last_;
   NormLayer norm_;
   Buffer input_;  // [tokens, width]
   Matrix inner_;
@@ -43,14 +43,15 @@ class Block {
 
 class FeedForwardBlock : public Block {
  public:
-  FeedForwardBlock(Context& context, Side side, const Sublayer& sublayer, const FeedForward& body)
+  FeedForwardBlock(Context& context, Side side, const model::Sublayer& sublayer,
+                   const model::FeedForward& body)
       : Block(context, side, sublayer), body_(body) {}
 
  private:
   Matrix body(Matrix input) override;
   void body_backward(Matrix input_gradient, Write write, Matrix inner_gradient, Matrix input) override;
 
-  FeedForward body_;
+  model::FeedForward body_;
   Buffer activated_;  // [tokens, feed_forward]
   Buffer slopes_;     // the same; unused with ReLU
 };

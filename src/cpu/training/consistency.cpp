@@ -13,16 +13,16 @@ float* row_in_halves(Matrix halves, std::int64_t interleaved_row) {
 
 }  // namespace
 
-Batch twice(const Batch& batch) {
-  Batch doubled = batch;
-  for (const auto side : {&Batch::source, &Batch::target}) {
+data::Batch twice(const data::Batch& batch) {
+  data::Batch doubled = batch;
+  for (const auto side : {&data::Batch::source, &data::Batch::target}) {
     const auto& [ids, offsets] = batch.*side;
     for (std::size_t pair = 0; pair + 1 < offsets.size(); ++pair) {
       (doubled.*side).add(std::span(ids).subspan(offsets[pair], offsets[pair + 1] - offsets[pair]), {});
     }
   }
   std::ranges::copy(batch.pair_numbers, std::back_inserter(doubled.pair_numbers));
-  for (const std::int64_t place : batch.places) doubled.places.push_back(second_pass_place(place));
+  for (const std::int64_t place : batch.places) doubled.places.push_back(model::second_pass_place(place));
   return doubled;
 }
 

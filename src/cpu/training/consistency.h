@@ -7,7 +7,7 @@
 namespace verto::cpu {
 
 // The batch followed by a copy of itself, which gets other dropout.
-Batch twice(const Batch& batch);
+data::Batch twice(const data::Batch& batch);
 
 // Between [2, tokens, width], as the decoder gives the states of such a batch, and [tokens, 2, width].
 void interleave_passes(const Runtime& runtime, Matrix interleaved, Matrix halves);

@@ -14,24 +14,24 @@ namespace verto::cpu {
 // What all layers of the pass share: the model, the current batch, and working space.
 class Context {
  public:
-  Context(Architecture model, const Objective& training_objective, std::span<float> weights,
+  Context(model::Architecture model, const model::Objective& training_objective, std::span<float> weights,
           std::span<float> gradients, const Multiplier& products);
 
-  void begin(const Batch& batch, std::int64_t step);
+  void begin(const data::Batch& batch, std::int64_t step);
 
   // A vector is a matrix of one row.
-  [[nodiscard]] Matrix weight(TensorSlot slot) const { return view(weights_, slot); }
-  [[nodiscard]] Matrix gradient(TensorSlot slot) const { return view(gradients_, slot); }
+  [[nodiscard]] Matrix weight(model::TensorSlot slot) const { return view(weights_, slot); }
+  [[nodiscard]] Matrix gradient(model::TensorSlot slot) const { return view(gradients_, slot); }
 
-  [[nodiscard]] const PackedSentences& sentences(Side side) const {
+  [[nodiscard]] const data::PackedSentences& sentences(Side side) const {
     return side == Side::source ? batch_->source : batch_->target;
   }
-  [[nodiscard]] DropoutSite dropout(const Site& site) const;
+  [[nodiscard]] DropoutSite dropout(const model::Site& site) const;
 
   // Calls `body(row, sums)`, which adds the row's part of the gradients of `slots`, all vectors of one size,
   // to the rows of `sums`. Each thread has sums of its own, added up in order, so the result is repeatable.
   template <typename Body>
-  void sum_over_rows(std::int64_t rows, std::initializer_list<TensorSlot> slots, const Body& body) {
+  void sum_over_rows(std::int64_t rows, std::initializer_list<model::TensorSlot> slots, const Body& body) {
     const auto count = std::ssize(slots);
     const Matrix sums = cleared_sums(slots);
     runtime.share_out(rows,
@@ -39,9 +39,9 @@ class Context {
     add_sums(sums, slots);
   }
 
-  const Architecture architecture;
-  const TensorTable table;
-  const Objective objective;
+  const model::Architecture architecture;
+  const model::TensorTable table;
+  const model::Objective objective;
   const Multiplier multiplier;
   const Runtime& runtime = multiplier.runtime;
   const Kernels& kernel = kernels();
@@ -54,13 +54,13 @@ class Context {
   Buffer attention_scratch;    // a row for each thread
 
  private:
-  [[nodiscard]] Matrix view(std::span<float> buffer, TensorSlot slot) const;
-  Matrix cleared_sums(std::initializer_list<TensorSlot> slots);
-  void add_sums(Matrix sums, std::initializer_list<TensorSlot> slots) const;
+  [[nodiscard]] Matrix view(std::span<float> buffer, model::TensorSlot slot) const;
+  Matrix cleared_sums(std::initializer_list<model::TensorSlot> slots);
+  void add_sums(Matrix sums, std::initializer_list<model::TensorSlot> slots) const;
 
   std::span<float> weights_;
   std::span<float> gradients_;
-  const Batch* batch_ = nullptr;
+  const data::Batch* batch_ = nullptr;
   std::vector<std::uint64_t> source_keys_;
   std::vector<std::uint64_t> target_keys_;
   Buffer sums_;

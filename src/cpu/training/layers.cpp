@@ -4,7 +4,7 @@
 
 namespace verto::cpu {
 
-void project(const Context& context, const Linear& slots, Matrix output, Matrix input) {
+void project(const Context& context, const model::Linear& slots, Matrix output, Matrix input) {
   context.multiplier.forward(output, input, context.weight(slots.weight));
   const float* bias = context.weight(slots.bias).data;
   context.runtime.for_rows(output.rows, [&](std::int64_t row) {
@@ -12,7 +12,7 @@ void project(const Context& context, const Linear& slots, Matrix output, Matrix 
   });
 }
 
-void project_backward(Context& context, const Linear& slots, Matrix input_gradient, Write write,
+void project_backward(Context& context, const model::Linear& slots, Matrix input_gradient, Write write,
                       Matrix output_gradient, Matrix input) {
   context.sum_over_rows(output_gradient.rows, {slots.bias}, [&](std::int64_t row, Matrix sums) {
     context.kernel.add_scaled(sums.data, output_gradient.row(row), 1, sums.columns);
@@ -46,8 +46,8 @@ NormalizedRow NormLayer::kept(std::int64_t row) const {
 }
 
 void Embedding::forward(Matrix stream) {
-  const Architecture& architecture = context_.architecture;
-  const PackedSentences& sentences = context_.sentences(site_.side);
+  const model::Architecture& architecture = context_.architecture;
+  const data::PackedSentences& sentences = context_.sentences(site_.side);
   inputs_ = sentences.ids;
   positions_.resize(inputs_.size());
   for (std::int64_t sentence = 0; sentence < sentences.sentences(); ++sentence) {
@@ -61,7 +61,7 @@ void Embedding::forward(Matrix stream) {
   }
   const std::int64_t longest = std::ranges::max(positions_) + 1;
   if (std::ssize(position_table_) < longest * stream.columns)
-    position_table_ = position_table(architecture, longest);
+    position_table_ = model::position_table(architecture, longest);
 
   const Matrix table = context_.weight(site_.owner);
   const auto scale = static_cast<float>(architecture.embedding_scale);

@@ -28,8 +28,8 @@ float OutputLayer::to_gradient(Matrix logits, const SmoothedTarget& target, floa
 }
 
 double OutputLayer::run_tiles(Matrix states, std::int64_t passes, float weight) {
-  const Architecture& architecture = context_.architecture;
-  const TensorTable& table = context_.table;
+  const model::Architecture& architecture = context_.architecture;
+  const model::TensorTable& table = context_.table;
   const std::int64_t vocab = architecture.target_vocab;
   bias_.assign(vocab, 0);
   if (table.output_bias) std::copy_n(context_.weight(*table.output_bias).data, vocab, bias_.data());

@@ -7,17 +7,17 @@
 
 namespace verto::cpu {
 
-StackPass::StackPass(Context& context, const Stack& stack, const Encoded& encoded)
+StackPass::StackPass(Context& context, const model::Stack& stack, const Encoded& encoded)
     : embedding_(context, stack.side, stack.embedding) {
-  for (const Sublayer& sublayer : stack.sublayers) {
+  for (const model::Sublayer& sublayer : stack.sublayers) {
     sublayer.visit(
-        [&](const SelfAttention& body) {
+        [&](const model::SelfAttention& body) {
           blocks_.push_back(std::make_unique<SelfAttentionBlock>(context, stack.side, sublayer, body));
         },
-        [&](const CrossAttention& body) {
+        [&](const model::CrossAttention& body) {
           blocks_.push_back(std::make_unique<CrossAttentionBlock>(context, sublayer, body, encoded));
         },
-        [&](const FeedForward& body) {
+        [&](const model::FeedForward& body) {
           blocks_.push_back(std::make_unique<FeedForwardBlock>(context, stack.side, sublayer, body));
         });
   }
@@ -36,18 +36,18 @@ void StackPass::backward(Matrix gradient) {
   embedding_.backward(gradient);
 }
 
-Pass::Pass(const Architecture& architecture, const Objective& objective, std::span<float> weights,
-           std::span<float> gradients, const Multiplier& multiplier)
+Pass::Pass(const model::Architecture& architecture, const model::Objective& objective,
+           std::span<float> weights, std::span<float> gradients, const Multiplier& multiplier)
     : context_(architecture, objective, weights, gradients, multiplier),
       encoder_(context_, context_.table.encoder, encoded_),
       decoder_(context_, context_.table.decoder, encoded_),
       output_(context_) {}
 
-double Pass::accumulate(const Batch& batch, double weight, std::int64_t step) {
+double Pass::accumulate(const data::Batch& batch, double weight, std::int64_t step) {
   return context_.objective.consistency > 0 ? run(twice(batch), weight, step) : run(batch, weight, step);
 }
 
-double Pass::run(const Batch& batch, double weight, std::int64_t step) {
+double Pass::run(const data::Batch& batch, double weight, std::int64_t step) {
   context_.begin(batch, step);
   const std::int64_t width = context_.architecture.width;
   const Matrix source = encoded_.states.resize(batch.source.tokens(), width);

@@ -13,7 +13,7 @@ namespace verto::cpu {
 // The encoder or the decoder.
 class StackPass {
  public:
-  StackPass(Context& context, const Stack& stack, const Encoded& encoded);
+  StackPass(Context& context, const model::Stack& stack, const Encoded& encoded);
 
   void forward(Matrix stream);
   void backward(Matrix gradient);
@@ -28,20 +28,20 @@ class StackPass {
 // everything between them fused into vector kernels. Tests hold it to automatic gradients.
 class Pass {
  public:
-  Pass(const Architecture& architecture, const Objective& objective, std::span<float> weights,
+  Pass(const model::Architecture& architecture, const model::Objective& objective, std::span<float> weights,
        std::span<float> gradients, const Multiplier& multiplier = {});
 
   // Other models are trained by the general pass.
-  static bool supports(const Architecture& architecture) {
-    return unsupported_features(architecture).empty();
+  static bool supports(const model::Architecture& architecture) {
+    return model::unsupported_features(architecture).empty();
   }
 
   // Adds `weight` times the gradient of the batch's summed objective to the gradient buffer. Returns the
   // sum of the target tokens' negative log-probabilities.
-  double accumulate(const Batch& batch, double weight, std::int64_t step);
+  double accumulate(const data::Batch& batch, double weight, std::int64_t step);
 
  private:
-  double run(const Batch& batch, double weight, std::int64_t step);
+  double run(const data::Batch& batch, double weight, std::int64_t step);
 
   Context context_;
   Encoded encoded_;

@@ -65,10 +65,10 @@ void multiply_into(const Multiplier& how, Matrix out, Write write, const Operand
       .depth = static_cast<std::size_t>(left.is_transposed ? left.stored.rows : left.stored.columns),
       .columns = columns,
       .adds = write == Write::add};
-  if (how.precision == Precision::float32 && how.runtime.multiply != nullptr) {
+  if (how.precision == model::Precision::float32 && how.runtime.multiply != nullptr) {
     how.runtime.multiply(product);
   } else {
-    multiply_with_kernels(how.runtime, how.precision == Precision::bfloat16, product);
+    multiply_with_kernels(how.runtime, how.precision == model::Precision::bfloat16, product);
   }
 }
 

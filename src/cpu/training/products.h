@@ -11,7 +11,7 @@ enum class Write { replace, add };
 // The three products of a linear map whose weight is [out, in]. In bfloat16, only their factors are rounded.
 struct Multiplier {
   Runtime runtime;
-  Precision precision = Precision::float32;
+  model::Precision precision = model::Precision::float32;
 
   void forward(Matrix output, Matrix input, Matrix weight) const;
   void backward(Matrix input_gradient, Write write, Matrix output_gradient, Matrix weight) const;

@@ -7,7 +7,7 @@
 
 #include "common/tokens.h"
 
-namespace verto {
+namespace verto::data {
 
 // Sentences end to end, with no padding.
 struct PackedSentences {
@@ -66,4 +66,4 @@ inline double epochs_done(const DataPosition& position, std::int64_t epoch_pairs
          (static_cast<double>(position.place) / static_cast<double>(epoch_pairs));
 }
 
-}  // namespace verto
+}  // namespace verto::data

@@ -3,7 +3,7 @@
 #include "data/batching/budget.h"
 #include "verto/diagnostic.h"
 
-namespace verto {
+namespace verto::data {
 namespace {
 
 Load load_of(const Batch& batch) {
@@ -90,4 +90,4 @@ void BatchStream::move_to(std::int64_t place) {
   order_ = EpochOrder(corpora_, seed_, position_.epoch);
 }
 
-}  // namespace verto
+}  // namespace verto::data

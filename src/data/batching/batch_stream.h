@@ -10,7 +10,7 @@
 #include "data/batching/shares.h"
 #include "data/shards/pair_store.h"
 
-namespace verto {
+namespace verto::data {
 
 // Changes the pair of this number as it is read for this position. It may be called any number of times, and
 // must always give the same result.
@@ -55,4 +55,4 @@ class BatchStream {
   std::optional<ShareFinder> shares_;  // unset for a lone worker, which need not look ahead
 };
 
-}  // namespace verto
+}  // namespace verto::data

@@ -5,7 +5,7 @@
 
 #include "data/batching/batch.h"
 
-namespace verto {
+namespace verto::data {
 
 // The size of some pairs, end markers included.
 struct Load {
@@ -32,4 +32,4 @@ inline bool fits_update(const Load& load, const BatchLimits& limits) {
   return load.pairs == 1 || load.tokens() <= *limits.update_tokens;
 }
 
-}  // namespace verto
+}  // namespace verto::data

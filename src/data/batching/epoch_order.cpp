@@ -5,7 +5,7 @@
 
 #include "common/random.h"
 
-namespace verto {
+namespace verto::data {
 namespace {
 
 // These keep the keys apart from each other, and from other uses of the seed.
@@ -56,4 +56,4 @@ std::int64_t EpochOrder::pair_at(std::int64_t place) const {
          share.rotation.at((share.window_start + within - share.whole_slots) % share.pairs);
 }
 
-}  // namespace verto
+}  // namespace verto::data

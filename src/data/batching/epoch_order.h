@@ -6,7 +6,7 @@
 #include "data/batching/permutation.h"
 #include "data/shards/pair_store.h"
 
-namespace verto {
+namespace verto::data {
 
 // The places in each epoch: round(repeat x pairs) for each corpus.
 std::int64_t count_places(const CorpusExtent& corpus);
@@ -35,4 +35,4 @@ class EpochOrder {
   std::vector<Share> shares_;
 };
 
-}  // namespace verto
+}  // namespace verto::data

@@ -7,7 +7,7 @@
 #include "common/random.h"
 #include "data/batching/budget.h"
 
-namespace verto {
+namespace verto::data {
 namespace {
 
 // The budgets are tried on made-up lengths, which takes in what a formula would have to treat case by case:
@@ -133,4 +133,4 @@ BatchForecast forecast_batches(const EpochTotals& epoch, const BatchLimits& limi
   return forecast;
 }
 
-}  // namespace verto
+}  // namespace verto::data

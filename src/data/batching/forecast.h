@@ -4,7 +4,7 @@
 
 #include "data/batching/batch.h"
 
-namespace verto {
+namespace verto::data {
 
 // One epoch, with repeats counted. Tokens include end markers.
 struct EpochTotals {
@@ -25,4 +25,4 @@ struct BatchForecast {
 // What BatchStream will do, without reading data. Exact when only batch_sentences binds.
 BatchForecast forecast_batches(const EpochTotals& epoch, const BatchLimits& limits, std::int64_t workers = 1);
 
-}  // namespace verto
+}  // namespace verto::data

@@ -5,7 +5,7 @@
 
 #include "common/random.h"
 
-namespace verto {
+namespace verto::data {
 namespace {
 
 // A network over very few bits reaches some orders far more often than others, so small sizes walk through a
@@ -44,4 +44,4 @@ std::int64_t Permutation::at(std::int64_t index) const {
   return static_cast<std::int64_t>(value);
 }
 
-}  // namespace verto
+}  // namespace verto::data

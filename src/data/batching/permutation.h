@@ -3,7 +3,7 @@
 #include <array>
 #include <cstdint>
 
-namespace verto {
+namespace verto::data {
 
 // A keyed shuffle of the numbers below `size` that takes no memory: a Feistel network over the next power of
 // two, applied again until the result is in range. Stored runs depend on its exact values.
@@ -22,4 +22,4 @@ class Permutation {
   std::array<std::uint64_t, 8> round_keys_{};
 };
 
-}  // namespace verto
+}  // namespace verto::data

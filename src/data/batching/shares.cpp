@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace verto {
+namespace verto::data {
 
 Share ShareFinder::find(DataPosition from, std::int64_t room, std::int64_t epoch_pairs,
                         const Measure& measure) {
@@ -67,4 +67,4 @@ void ShareFinder::forget_before(DataPosition position) {
   known_from_ = position;
 }
 
-}  // namespace verto
+}  // namespace verto::data

@@ -7,7 +7,7 @@
 
 #include "data/batching/budget.h"
 
-namespace verto {
+namespace verto::data {
 
 // One worker among those that divide each update.
 struct Sharing {
@@ -48,4 +48,4 @@ class ShareFinder {
   std::vector<Load> known_;  // of consecutive places
 };
 
-}  // namespace verto
+}  // namespace verto::data

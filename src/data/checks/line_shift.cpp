@@ -7,7 +7,7 @@
 
 #include "common/text.h"
 
-namespace verto {
+namespace verto::data {
 namespace {
 
 // Shifted text of ordinary sentences gains about half a point a line. Text whose sides are unrelated
@@ -156,4 +156,4 @@ std::optional<Slip> AlignmentCheck::likely_slip() const {
   return certain ? certain : finished().strongest();
 }
 
-}  // namespace verto
+}  // namespace verto::data

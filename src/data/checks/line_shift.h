@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace verto {
+namespace verto::data {
 
 // Where two sides fall out of step.
 struct Slip {
@@ -74,4 +74,4 @@ class AlignmentCheck {
   int slip_weight_ = 0;
 };
 
-}  // namespace verto
+}  // namespace verto::data

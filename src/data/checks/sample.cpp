@@ -4,7 +4,7 @@
 
 #include "common/random.h"
 
-namespace verto {
+namespace verto::data {
 
 PairSample::PairSample(std::int64_t most_pairs, std::int64_t most_bytes)
     : most_pairs_(most_pairs), most_bytes_(most_bytes) {}
@@ -36,4 +36,4 @@ std::vector<SampledPair> PairSample::take() {
   return pairs;
 }
 
-}  // namespace verto
+}  // namespace verto::data

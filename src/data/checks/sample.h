@@ -7,7 +7,7 @@
 
 #include "data/formats/text_pair.h"
 
-namespace verto {
+namespace verto::data {
 
 struct SampledPair {
   std::string source;
@@ -42,4 +42,4 @@ class PairSample {
   std::vector<Entry> heap_;  // the highest rank on top
 };
 
-}  // namespace verto
+}  // namespace verto::data

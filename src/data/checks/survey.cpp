@@ -9,7 +9,7 @@
 #include "data/checks/line_shift.h"
 #include "tokenizer/pieces.h"
 
-namespace verto {
+namespace verto::data {
 
 struct CorpusSurvey::State {
   CorpusNames names;
@@ -18,8 +18,8 @@ struct CorpusSurvey::State {
   EncodingCheck source_encoding;  // also of a file that holds both sides
   EncodingCheck target_encoding;
   AlignmentCheck alignment;
-  PieceCensus source_pieces;
-  PieceCensus target_pieces;
+  tokenizer::PieceCensus source_pieces;
+  tokenizer::PieceCensus target_pieces;
   std::int64_t same_text = 0;
   std::int64_t tagged = 0;
   Evidence first_tagged;
@@ -138,4 +138,4 @@ std::string CorpusSurvey::content_hash() const {
   return state_->content.digest();
 }
 
-}  // namespace verto
+}  // namespace verto::data

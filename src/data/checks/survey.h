@@ -9,7 +9,7 @@
 #include "data/filters/drops.h"
 #include "data/formats/text_pair.h"
 
-namespace verto {
+namespace verto::data {
 
 // Watches every pair of one corpus go by, in order and in bounded memory, and says what is wrong with the
 // text as a whole.
@@ -38,4 +38,4 @@ class CorpusSurvey {
   std::unique_ptr<State> state_;
 };
 
-}  // namespace verto
+}  // namespace verto::data

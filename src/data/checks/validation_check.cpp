@@ -13,7 +13,7 @@
 #include "data/checks/sample.h"
 #include "data/filters/hold_out.h"
 
-namespace verto {
+namespace verto::data {
 namespace {
 
 constexpr std::size_t most_pairs_profiled = 1000;
@@ -167,4 +167,4 @@ void ValidationCheck::report(bool shared_are_dropped, Findings& findings) const 
   state_->report_swapped(findings);
 }
 
-}  // namespace verto
+}  // namespace verto::data

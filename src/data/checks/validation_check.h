@@ -7,7 +7,7 @@
 #include "common/findings.h"
 #include "data/formats/text_pair.h"
 
-namespace verto {
+namespace verto::data {
 
 // Compares `data.valid` or `data.test` with the training text: sources that occur in both, and languages the
 // wrong way round. Give it every usable validation pair first, then every usable training pair.
@@ -32,4 +32,4 @@ class ValidationCheck {
   std::unique_ptr<State> state_;
 };
 
-}  // namespace verto
+}  // namespace verto::data

@@ -7,7 +7,7 @@
 
 #include "common/text.h"
 
-namespace verto {
+namespace verto::data {
 namespace {
 
 // "OK." may well become nine pieces, so a ratio says nothing about pairs this short.
@@ -117,4 +117,4 @@ void report_drops(const DropCounts& counts, const CorpusNames& names, const Data
   findings.add(explain_drops(found, counts, names, data, origins, longest));
 }
 
-}  // namespace verto
+}  // namespace verto::data

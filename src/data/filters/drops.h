@@ -11,7 +11,7 @@
 #include "data/formats/text_pair.h"
 #include "data/options.h"
 
-namespace verto {
+namespace verto::data {
 
 inline constexpr std::array drop_reasons{
     DropReason::empty,     DropReason::invalid_text,   DropReason::too_long,      DropReason::length_ratio,
@@ -48,4 +48,4 @@ std::string describe_drops(const DropCounts& counts);
 void report_drops(const DropCounts& counts, const CorpusNames& names, const DataOptions& data,
                   const Origins& origins, Findings& findings, std::int64_t longest = 0);
 
-}  // namespace verto
+}  // namespace verto::data

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace verto {
+namespace verto::data {
 
 bool DuplicateFilter::is_repeat(const TextPair& pair) {
   const std::uint64_t hash = std::max<std::uint64_t>(hash_pair(pair), 1);
@@ -31,4 +31,4 @@ void DuplicateFilter::Table::grow() {
   }
 }
 
-}  // namespace verto
+}  // namespace verto::data

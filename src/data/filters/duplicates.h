@@ -6,7 +6,7 @@
 
 #include "data/formats/text_pair.h"
 
-namespace verto {
+namespace verto::data {
 
 // Remembers pairs by a 64-bit hash, in 10 to 15 bytes each. Among 40 million distinct pairs, the chance
 // that any two are confused is under 1 in 20,000.
@@ -28,4 +28,4 @@ class DuplicateFilter {
   std::array<Table, 256> tables_;
 };
 
-}  // namespace verto
+}  // namespace verto::data

@@ -5,7 +5,7 @@
 
 #include "common/hash.h"
 
-namespace verto {
+namespace verto::data {
 namespace {
 
 constexpr std::int64_t most_held_out = 1000;
@@ -66,4 +66,4 @@ HoldOut HoldOutChooser::choose(std::int64_t wanted, std::size_t sources, const H
   return best;
 }
 
-}  // namespace verto
+}  // namespace verto::data

@@ -9,7 +9,7 @@
 
 #include "data/formats/text_pair.h"
 
-namespace verto {
+namespace verto::data {
 
 // Pairs are kept out of training by the hash of their source, so that no source is on both sides of a split.
 std::uint64_t hash_source(std::string_view source);
@@ -52,4 +52,4 @@ class HoldOutChooser {
   std::int64_t pairs_ = 0;
 };
 
-}  // namespace verto
+}  // namespace verto::data

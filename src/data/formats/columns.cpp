@@ -9,7 +9,7 @@
 #include "common/letter_case.h"
 #include "common/text.h"
 
-namespace verto {
+namespace verto::data {
 namespace {
 
 constexpr std::size_t most_columns_listed = 30;
@@ -246,4 +246,4 @@ Diagnostic unsettled_columns(const Columns& columns, const CorpusRequest& reques
       {source_key + "=" + source, target_key + "=" + target});
 }
 
-}  // namespace verto
+}  // namespace verto::data

@@ -8,7 +8,7 @@
 #include "data/formats/labels.h"
 #include "verto/diagnostic.h"
 
-namespace verto {
+namespace verto::data {
 
 // A table's column, a JSON field or a TMX language, as the start of the file shows it.
 struct Column {
@@ -47,4 +47,4 @@ Diagnostic unsettled_columns(const Columns& columns, const CorpusRequest& reques
 
 bool has_letter(std::string_view text);
 
-}  // namespace verto
+}  // namespace verto::data

@@ -5,7 +5,7 @@
 
 #include "data/formats/pair_reader.h"
 
-namespace verto {
+namespace verto::data {
 
 // The columns or fields of a record.
 inline constexpr std::size_t max_columns = 16'384;
@@ -33,4 +33,4 @@ std::unique_ptr<PairReader> open_table(const CorpusRequest& request, CorpusForma
 std::unique_ptr<PairReader> open_json_lines(const CorpusRequest& request);
 std::unique_ptr<PairReader> open_tmx(const CorpusRequest& request);
 
-}  // namespace verto
+}  // namespace verto::data

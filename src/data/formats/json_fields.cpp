@@ -5,7 +5,7 @@
 #include "common/document.h"
 #include "data/formats/forms.h"
 
-namespace verto {
+namespace verto::data {
 namespace {
 
 // Nothing with a longer name could be chosen, and each field holds a copy of its parents' names.
@@ -34,4 +34,4 @@ std::optional<std::vector<JsonField>> parse_json_fields(std::string_view line) {
   return fields;
 }
 
-}  // namespace verto
+}  // namespace verto::data

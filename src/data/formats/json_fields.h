@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace verto {
+namespace verto::data {
 
 struct JsonField {
   std::string name;  // with the objects around it: "translation.en"
@@ -16,4 +16,4 @@ struct JsonField {
 // deeper than max_json_depth or has more than max_columns fields.
 std::optional<std::vector<JsonField>> parse_json_fields(std::string_view line);
 
-}  // namespace verto
+}  // namespace verto::data

@@ -10,7 +10,7 @@
 #include "data/formats/columns.h"
 #include "data/formats/json_fields.h"
 
-namespace verto {
+namespace verto::data {
 namespace {
 
 struct JsonRecord {
@@ -126,4 +126,4 @@ std::unique_ptr<PairReader> open_json_lines(const CorpusRequest& request) {
   return std::make_unique<JsonLinesReader>(request);
 }
 
-}  // namespace verto
+}  // namespace verto::data

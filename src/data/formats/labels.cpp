@@ -8,7 +8,7 @@
 
 #include "common/letter_case.h"
 
-namespace verto {
+namespace verto::data {
 namespace {
 
 constexpr std::size_t longest_label = 80;
@@ -129,4 +129,4 @@ Label LabelReader::read_tag(std::string_view tag) const {
   return {code == codes_.end() ? words[0] : code->second, {words.begin() + 1, words.end()}};
 }
 
-}  // namespace verto
+}  // namespace verto::data

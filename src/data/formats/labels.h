@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace verto {
+namespace verto::data {
 
 enum class Role { none, source, target };
 
@@ -40,4 +40,4 @@ class LabelReader {
   std::map<std::string, std::string> codes_;  // by lower-case name
 };
 
-}  // namespace verto
+}  // namespace verto::data

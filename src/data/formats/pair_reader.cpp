@@ -11,7 +11,7 @@
 #include "data/formats/labels.h"
 #include "verto/diagnostic.h"
 
-namespace verto {
+namespace verto::data {
 namespace {
 
 CorpusFormat format_by_extension(const CorpusRequest& request) {
@@ -54,4 +54,4 @@ std::unique_ptr<PairReader> open_corpus(const CorpusOptions& corpus, const DataO
   return open_table(request, format);
 }
 
-}  // namespace verto
+}  // namespace verto::data

@@ -9,7 +9,7 @@
 #include "data/options.h"
 #include "verto/diagnostic.h"
 
-namespace verto {
+namespace verto::data {
 
 // What is read of a file that holds both sides.
 struct ColumnChoice {
@@ -43,4 +43,4 @@ std::unique_ptr<PairReader> open_corpus(const CorpusOptions& corpus, const DataO
 CorpusNames corpus_names(const CorpusOptions& corpus, const DataOptions& data, const std::string& key,
                          const Origins& origins);
 
-}  // namespace verto
+}  // namespace verto::data

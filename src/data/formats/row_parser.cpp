@@ -4,7 +4,7 @@
 
 #include "data/formats/forms.h"
 
-namespace verto {
+namespace verto::data {
 namespace {
 
 void skip_spaces(std::string_view& rest) {
@@ -81,4 +81,4 @@ Row parse_row(LineQueue& lines, std::size_t offset, char separator, bool quoted)
   return row;
 }
 
-}  // namespace verto
+}  // namespace verto::data

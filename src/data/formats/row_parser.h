@@ -7,7 +7,7 @@
 
 #include "common/io/line_reader.h"
 
-namespace verto {
+namespace verto::data {
 
 // The most lines that a table's row may span through line breaks inside quotes.
 inline constexpr std::size_t max_row_lines = 1000;
@@ -51,4 +51,4 @@ struct Row {
 // starts with a quotation mark runs to the closing one, and a doubled mark inside it stands for one.
 Row parse_row(LineQueue& lines, std::size_t offset, char separator, bool quoted);
 
-}  // namespace verto
+}  // namespace verto::data

@@ -8,7 +8,7 @@
 #include "data/formats/table_header.h"
 #include "data/formats/table_rows.h"
 
-namespace verto {
+namespace verto::data {
 namespace {
 
 std::string_view cell_text(const Row& row, std::size_t index) {
@@ -164,4 +164,4 @@ std::unique_ptr<PairReader> open_table(const CorpusRequest& request, CorpusForma
   return std::make_unique<TableReader>(request, format);
 }
 
-}  // namespace verto
+}  // namespace verto::data

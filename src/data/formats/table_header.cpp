@@ -9,7 +9,7 @@
 #include "common/text.h"
 #include "data/formats/columns.h"
 
-namespace verto {
+namespace verto::data {
 namespace {
 
 constexpr std::size_t most_title_rows = 20;
@@ -147,4 +147,4 @@ std::optional<std::size_t> find_header(std::span<const Row> head, const CorpusRe
   return std::nullopt;
 }
 
-}  // namespace verto
+}  // namespace verto::data

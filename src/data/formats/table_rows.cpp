@@ -11,7 +11,7 @@
 #include "data/formats/labels.h"
 #include "verto/diagnostic.h"
 
-namespace verto {
+namespace verto::data {
 namespace {
 
 constexpr std::size_t rows_to_judge_quotes = 1000;
@@ -171,4 +171,4 @@ void TableRows::refuse(const Row& row) {
                     {request_.key("quoted") + "=false"}));
 }
 
-}  // namespace verto
+}  // namespace verto::data

@@ -5,7 +5,7 @@
 #include "data/formats/forms.h"
 #include "data/formats/row_parser.h"
 
-namespace verto {
+namespace verto::data {
 
 // The rows of a TSV or CSV file that hold anything, with each cell made one trimmed line. Settles the
 // separator and the meaning of quotation marks, unless they are configured.
@@ -33,4 +33,4 @@ class TableRows {
   bool has_bare_comma_ = false;
 };
 
-}  // namespace verto
+}  // namespace verto::data

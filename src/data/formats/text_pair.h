@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace verto {
+namespace verto::data {
 
 // Why a record of a corpus is not trained on.
 enum class DropReason {
@@ -48,4 +48,4 @@ struct CorpusNames {
   }
 };
 
-}  // namespace verto
+}  // namespace verto::data

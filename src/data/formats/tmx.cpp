@@ -6,7 +6,7 @@
 #include "data/formats/columns.h"
 #include "data/formats/tmx_units.h"
 
-namespace verto {
+namespace verto::data {
 namespace {
 
 constexpr std::size_t max_tmx_languages = 1000;
@@ -132,4 +132,4 @@ std::unique_ptr<PairReader> open_tmx(const CorpusRequest& request) {
   return std::make_unique<TmxReader>(request);
 }
 
-}  // namespace verto
+}  // namespace verto::data

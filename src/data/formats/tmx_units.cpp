@@ -17,7 +17,7 @@
 #include "common/text.h"
 #include "verto/diagnostic.h"
 
-namespace verto {
+namespace verto::data {
 namespace {
 
 constexpr int max_xml_depth = 64;
@@ -250,4 +250,4 @@ std::optional<double> TmxUnits::fraction_read() const {
   return parser_->stream.fraction_read();
 }
 
-}  // namespace verto
+}  // namespace verto::data

@@ -8,7 +8,7 @@
 
 #include "data/formats/forms.h"
 
-namespace verto {
+namespace verto::data {
 
 struct TmxVariant {
   std::string language;
@@ -39,4 +39,4 @@ class TmxUnits {
   std::unique_ptr<Parser> parser_;
 };
 
-}  // namespace verto
+}  // namespace verto::data

@@ -10,7 +10,7 @@
 #include "data/checks/line_shift.h"
 #include "data/formats/forms.h"
 
-namespace verto {
+namespace verto::data {
 namespace {
 
 class TwoFileReader : public PairReader {
@@ -100,4 +100,4 @@ std::unique_ptr<PairReader> open_two_files(const CorpusRequest& request) {
   return std::make_unique<TwoFileReader>(std::move(*source), std::move(*target));
 }
 
-}  // namespace verto
+}  // namespace verto::data

@@ -7,7 +7,7 @@
 #include "common/tokens.h"
 #include "data/shards/stats.h"
 
-namespace verto {
+namespace verto::data {
 
 // Computes Manifest::data_identity. Checkpoints store it, so its value is part of their format.
 class DataIdentity {
@@ -28,4 +28,4 @@ class DataIdentity {
   Hasher hasher_;
 };
 
-}  // namespace verto
+}  // namespace verto::data

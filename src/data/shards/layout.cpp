@@ -4,7 +4,7 @@
 
 #include "common/hash.h"
 
-namespace verto::shard_layout {
+namespace verto::data::shard_layout {
 
 std::uint64_t block_checksum(std::string_view block, std::uint64_t first_pair) {
   return hash64(block, first_pair);
@@ -27,4 +27,4 @@ std::string to_text(const Digest& digest) {
   return {digest.begin(), digest.end()};
 }
 
-}  // namespace verto::shard_layout
+}  // namespace verto::data::shard_layout

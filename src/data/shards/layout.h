@@ -8,7 +8,7 @@
 
 // The bytes of a shard, which docs/formats.md describes: a header, blocks of pairs, an index of the blocks
 // and a footer. Numbers are little-endian.
-namespace verto::shard_layout {
+namespace verto::data::shard_layout {
 
 inline constexpr std::array<char, 8> magic{'V', 'E', 'R', 'T', 'O', 'S', 'H', 'D'};
 inline constexpr std::uint32_t version = 1;
@@ -73,4 +73,4 @@ Record load(std::string_view bytes, std::size_t offset) {
 Digest to_digest(std::string_view digits);
 std::string to_text(const Digest& digest);
 
-}  // namespace verto::shard_layout
+}  // namespace verto::data::shard_layout

@@ -8,7 +8,7 @@
 
 #include "common/document.h"
 
-namespace verto {
+namespace verto::data {
 namespace {
 
 constexpr DocumentFormat manifest_format{.name = "verto-shards", .version = 2, .remedy = shards_remedy};
@@ -237,4 +237,4 @@ void write_manifest(const std::filesystem::path& folder, const Manifest& manifes
   write_document(manifest_path(folder), manifest_format, ManifestWriter::stored(visited));
 }
 
-}  // namespace verto
+}  // namespace verto::data

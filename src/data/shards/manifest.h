@@ -12,7 +12,7 @@
 #include "data/shards/stats.h"
 #include "verto/diagnostic.h"
 
-namespace verto {
+namespace verto::data {
 
 // Each open shard is one mapping, of which Linux allows a process 65,530 by default.
 inline constexpr std::size_t max_shards = 20'000;
@@ -86,4 +86,4 @@ std::filesystem::path dropped_path(const std::filesystem::path& folder);
 Manifest read_manifest(const std::filesystem::path& folder);
 void write_manifest(const std::filesystem::path& folder, const Manifest& manifest);
 
-}  // namespace verto
+}  // namespace verto::data

@@ -5,7 +5,7 @@
 
 #include "common/tokens.h"
 
-namespace verto {
+namespace verto::data {
 
 // A sentence pair as ids, without start or end markers.
 struct EncodedPair {
@@ -29,4 +29,4 @@ class PairStore {
   virtual void read(std::int64_t number, EncodedPair& pair) const = 0;
 };
 
-}  // namespace verto
+}  // namespace verto::data

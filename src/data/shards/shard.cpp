@@ -10,7 +10,7 @@
 #include "common/text.h"
 #include "data/shards/layout.h"
 
-namespace verto {
+namespace verto::data {
 namespace {
 
 using shard_layout::block_pairs;
@@ -164,4 +164,4 @@ void Shard::verify() const {
   }
 }
 
-}  // namespace verto
+}  // namespace verto::data

@@ -8,7 +8,7 @@
 #include "common/files.h"
 #include "data/shards/pair_store.h"
 
-namespace verto {
+namespace verto::data {
 
 inline constexpr std::int64_t max_shard_pairs = 100'000'000;
 inline constexpr std::int64_t max_stored_length = 65'535;  // pieces on one side of a pair
@@ -78,4 +78,4 @@ class Shard {
   std::size_t index_bytes_ = 0;
 };
 
-}  // namespace verto
+}  // namespace verto::data

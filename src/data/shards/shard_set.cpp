@@ -5,7 +5,7 @@
 #include "common/document.h"
 #include "common/machine.h"
 
-namespace verto {
+namespace verto::data {
 
 ShardSet::ShardSet(const std::filesystem::path& folder, const Manifest& manifest) {
   shards_.reserve(manifest.shards.size());
@@ -40,4 +40,4 @@ void ShardSet::verify(int threads) const {
   parallel_for(shards_.size(), threads, [&](std::size_t number) { shards_[number].verify(); });
 }
 
-}  // namespace verto
+}  // namespace verto::data

@@ -8,7 +8,7 @@
 #include "data/shards/pair_store.h"
 #include "data/shards/shard.h"
 
-namespace verto {
+namespace verto::data {
 
 // All the shards that a manifest lists, as one numbering of pairs. Safe to share between threads.
 class ShardSet : public PairStore {
@@ -30,4 +30,4 @@ class ShardSet : public PairStore {
   std::int64_t shard_pairs_ = 1;  // in each shard but the last
 };
 
-}  // namespace verto
+}  // namespace verto::data

@@ -5,7 +5,7 @@
 
 #include "common/hash.h"
 
-namespace verto {
+namespace verto::data {
 namespace {
 
 template <typename Stored>
@@ -85,4 +85,4 @@ const ShardInfo& ShardWriter::seal() {
   return info_;
 }
 
-}  // namespace verto
+}  // namespace verto::data

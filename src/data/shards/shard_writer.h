@@ -10,7 +10,7 @@
 #include "data/shards/layout.h"
 #include "data/shards/shard.h"
 
-namespace verto {
+namespace verto::data {
 
 // Streams pairs into one shard, which appears under its name on commit() and not at all otherwise.
 // Only the index stays in memory, at half a byte a pair.
@@ -41,4 +41,4 @@ class ShardWriter {
   std::string index_;
 };
 
-}  // namespace verto
+}  // namespace verto::data

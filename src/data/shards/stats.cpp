@@ -1,6 +1,6 @@
 #include "data/shards/stats.h"
 
-namespace verto {
+namespace verto::data {
 
 CorpusStats DataStats::kept() const {
   CorpusStats sum;
@@ -18,4 +18,4 @@ std::int64_t DataStats::dropped_pairs() const {
   return sum;
 }
 
-}  // namespace verto
+}  // namespace verto::data

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace verto {
+namespace verto::data {
 
 // All lengths and token counts here are in pieces, without start or end markers.
 
@@ -64,4 +64,4 @@ struct DataStats {
   bool operator==(const DataStats&) const = default;
 };
 
-}  // namespace verto
+}  // namespace verto::data

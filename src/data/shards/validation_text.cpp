@@ -5,7 +5,7 @@
 #include "common/hash.h"
 #include "common/safe_write.h"
 
-namespace verto {
+namespace verto::data {
 namespace {
 
 std::string write_sentences(const std::filesystem::path& path, const std::vector<std::string>& sentences) {
@@ -63,4 +63,4 @@ ValidationText read_test_text(const std::filesystem::path& folder, const Manifes
                             : ValidationText();
 }
 
-}  // namespace verto
+}  // namespace verto::data

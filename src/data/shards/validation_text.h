@@ -6,7 +6,7 @@
 
 #include "data/shards/manifest.h"
 
-namespace verto {
+namespace verto::data {
 
 // Validation pairs stay text, because BLEU and chrF are scored on it. No sentence holds a line feed.
 struct ValidationText {
@@ -24,4 +24,4 @@ ValidationRecord write_validation_text(const std::filesystem::path& folder, cons
 ValidationText read_validation_text(const std::filesystem::path& folder, const Manifest& manifest);
 ValidationText read_test_text(const std::filesystem::path& folder, const Manifest& manifest);
 
-}  // namespace verto
+}  // namespace verto::data

@@ -4,7 +4,7 @@
 
 #include "common/random.h"
 
-namespace verto {
+namespace verto::data {
 
 bool BothDirections::holds_at(DataPosition position) const {
   return epochs_done(position, epoch_pairs) < epochs;
@@ -22,4 +22,4 @@ EpochTotals with_half_reversed(EpochTotals epoch) {
   return epoch;
 }
 
-}  // namespace verto
+}  // namespace verto::data

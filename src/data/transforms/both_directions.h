@@ -5,7 +5,7 @@
 #include "data/batching/batch.h"
 #include "data/batching/forecast.h"
 
-namespace verto {
+namespace verto::data {
 
 // The first phase of a run, in which pairs are also trained from target to source.
 struct BothDirections {
@@ -22,4 +22,4 @@ struct BothDirections {
 // An epoch of that phase.
 EpochTotals with_half_reversed(EpochTotals epoch);
 
-}  // namespace verto
+}  // namespace verto::data

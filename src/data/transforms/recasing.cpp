@@ -5,9 +5,9 @@
 #include "common/letter_case.h"
 #include "common/random.h"
 
-namespace verto {
+namespace verto::data {
 
-void Recasing::apply(const Tokenizer& tokenizer, std::uint64_t seed, DataPosition position,
+void Recasing::apply(const tokenizer::Tokenizer& tokenizer, std::uint64_t seed, DataPosition position,
                      TokenIds& source) const {
   constexpr std::uint64_t purpose = 0x726563617365;  // "recase"
   Random random(derive_key({purpose, seed, static_cast<std::uint64_t>(position.epoch),
@@ -18,4 +18,4 @@ void Recasing::apply(const Tokenizer& tokenizer, std::uint64_t seed, DataPositio
   if (!lowered.empty() && std::ssize(lowered) <= longest_source) source = std::move(lowered);
 }
 
-}  // namespace verto
+}  // namespace verto::data

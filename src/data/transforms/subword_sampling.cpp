@@ -2,16 +2,16 @@
 
 #include "data/batching/budget.h"
 
-namespace verto {
+namespace verto::data {
 
-PairSampler::PairSampler(const TokenizerPair& tokenizers, const SamplingSettings& settings,
+PairSampler::PairSampler(const tokenizer::TokenizerPair& tokenizers, const SamplingSettings& settings,
                          std::uint64_t seed)
     : settings_(settings),
       seed_(seed),
-      source_(std::make_shared<SubwordSampler>(tokenizers.source, settings.smoothing)),
+      source_(std::make_shared<tokenizer::SubwordSampler>(tokenizers.source, settings.smoothing)),
       target_(tokenizers.is_joint()
                   ? source_
-                  : std::make_shared<SubwordSampler>(tokenizers.target, settings.smoothing)) {}
+                  : std::make_shared<tokenizer::SubwordSampler>(tokenizers.target, settings.smoothing)) {}
 
 void PairSampler::resample(DataPosition position, EncodedPair& pair) {
   constexpr std::uint64_t purpose = 0x737562776f7264;  // "subword"
@@ -36,4 +36,4 @@ SamplingGrowth measure_growth(PairSampler& sampler, const PairStore& store) {
           static_cast<double>(sampled.target_tokens) / static_cast<double>(stored.target_tokens)};
 }
 
-}  // namespace verto
+}  // namespace verto::data

@@ -7,7 +7,7 @@
 #include "data/shards/pair_store.h"
 #include "tokenizer/subword_sampler.h"
 
-namespace verto {
+namespace verto::data {
 
 struct SamplingSettings {
   double smoothing = 0;  // 0 is off
@@ -20,15 +20,16 @@ struct SamplingSettings {
 // Splits both sides of a pair anew, as a function of the seed and the pair's position.
 class PairSampler {
  public:
-  PairSampler(const TokenizerPair& tokenizers, const SamplingSettings& settings, std::uint64_t seed);
+  PairSampler(const tokenizer::TokenizerPair& tokenizers, const SamplingSettings& settings,
+              std::uint64_t seed);
 
   void resample(DataPosition position, EncodedPair& pair);
 
  private:
   SamplingSettings settings_;
   std::uint64_t seed_;
-  std::shared_ptr<SubwordSampler> source_;
-  std::shared_ptr<SubwordSampler> target_;  // the same one, if joint
+  std::shared_ptr<tokenizer::SubwordSampler> source_;
+  std::shared_ptr<tokenizer::SubwordSampler> target_;  // the same one, if joint
 };
 
 // By what factor sampling lengthens each side.
@@ -40,4 +41,4 @@ struct SamplingGrowth {
 // Tries pairs from all over the store.
 SamplingGrowth measure_growth(PairSampler& sampler, const PairStore& store);
 
-}  // namespace verto
+}  // namespace verto::data

@@ -8,7 +8,7 @@
 #include "libtorch/cuda/nccl_links.h"
 #include "libtorch/gpu/device.h"
 
-namespace verto::gpu {
+namespace verto::libtorch::gpu {
 namespace {
 
 // From this generation on, GPUs have bfloat16 arithmetic and can run flash attention.
@@ -17,7 +17,7 @@ bool is_ampere_or_later(c10::DeviceIndex index) {
 }
 
 // A launcher that shows each worker only its own GPU leaves a count of 1.
-c10::DeviceIndex take_device(const Rank& rank) {
+c10::DeviceIndex take_device(const training::Rank& rank) {
   at::globalContext().lazyInitDevice(at::kCUDA);
   const auto index = static_cast<c10::DeviceIndex>(rank.index_on_host % c10::cuda::device_count());
   c10::cuda::set_device(index);
@@ -26,7 +26,7 @@ c10::DeviceIndex take_device(const Rank& rank) {
 
 class CudaDevice : public GpuDevice {
  public:
-  explicit CudaDevice(Workers& workers) : index_(take_device(workers.rank())), links_(workers) {}
+  explicit CudaDevice(training::Workers& workers) : index_(take_device(workers.rank())), links_(workers) {}
 
   [[nodiscard]] at::Device device() const override { return {at::kCUDA, index_}; }
   [[nodiscard]] bool has_bfloat16() const override { return is_ampere_or_later(index_); }
@@ -75,7 +75,7 @@ class CudaDevice : public GpuDevice {
 
 }  // namespace
 
-std::unique_ptr<GpuDevice> open_cuda_device(Workers& workers) {
+std::unique_ptr<GpuDevice> open_cuda_device(training::Workers& workers) {
   return std::make_unique<CudaDevice>(workers);
 }
 
@@ -83,4 +83,4 @@ bool cuda_has_bfloat16() {
   return is_ampere_or_later(0);
 }
 
-}  // namespace verto::gpu
+}  // namespace verto::libtorch::gpu

@@ -7,10 +7,10 @@
 
 #include "verto/diagnostic.h"
 
-namespace verto::gpu {
+namespace verto::libtorch::gpu {
 namespace {
 
-bool succeeded_everywhere(ncclResult_t result, Workers& workers) {
+bool succeeded_everywhere(ncclResult_t result, training::Workers& workers) {
   double failures = result == ncclSuccess ? 0 : 1;
   workers.sum(std::span(&failures, 1));
   return failures == 0;
@@ -18,8 +18,8 @@ bool succeeded_everywhere(ncclResult_t result, Workers& workers) {
 
 }  // namespace
 
-NcclLinks::NcclLinks(Workers& workers) {
-  const Rank rank = workers.rank();
+NcclLinks::NcclLinks(training::Workers& workers) {
+  const training::Rank rank = workers.rank();
   if (rank.count == 1) return;
   ncclUniqueId id{};
   if (!succeeded_everywhere(rank.is_first() ? ncclGetUniqueId(&id) : ncclSuccess, workers)) return;
@@ -46,18 +46,18 @@ bool NcclLinks::sum(const at::Tensor& values) const {
       Cause::system);
 }
 
-}  // namespace verto::gpu
+}  // namespace verto::libtorch::gpu
 
 #else
 
-namespace verto::gpu {
+namespace verto::libtorch::gpu {
 
-NcclLinks::NcclLinks(Workers&) {}
+NcclLinks::NcclLinks(training::Workers&) {}
 
 bool NcclLinks::sum(const at::Tensor&) const {
   return false;
 }
 
-}  // namespace verto::gpu
+}  // namespace verto::libtorch::gpu
 
 #endif

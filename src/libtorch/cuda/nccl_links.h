@@ -8,14 +8,14 @@
 
 struct ncclComm;
 
-namespace verto::gpu {
+namespace verto::libtorch::gpu {
 
 // The workers' GPUs, joined by NCCL. They stay unjoined, for every worker alike, in a build without NCCL and
 // where it refuses, as it does two workers on one GPU.
 class NcclLinks {
  public:
   // Every worker calls this at the same point, with its own GPU current.
-  explicit NcclLinks(Workers& workers);
+  explicit NcclLinks(training::Workers& workers);
 
   // As GpuDevice::sum_over_gpus.
   [[nodiscard]] bool sum(const at::Tensor& values) const;
@@ -24,4 +24,4 @@ class NcclLinks {
   std::shared_ptr<ncclComm> communicator_;
 };
 
-}  // namespace verto::gpu
+}  // namespace verto::libtorch::gpu

@@ -8,15 +8,15 @@
 #include "libtorch/gpu/fixed_batch.h"
 #include "libtorch/tensors.h"
 
-namespace verto::gpu {
+namespace verto::libtorch::gpu {
 namespace {
 
 // The first pair of each bin, and then the number of pairs.
-std::vector<std::int64_t> bin_starts(const Batch& batch) {
+std::vector<std::int64_t> bin_starts(const data::Batch& batch) {
   const std::int64_t room = std::max<std::int64_t>(bounds_of(batch).longest, 128);
   std::vector<std::int64_t> starts{0};
   for (std::int64_t pair = 0; pair < batch.source.sentences(); ++pair) {
-    const auto overflows = [&](const PackedSentences& side) {
+    const auto overflows = [&](const data::PackedSentences& side) {
       return side.offsets[pair + 1] - side.offsets[starts.back()] > room;
     };
     if (overflows(batch.source) || overflows(batch.target)) starts.push_back(pair);
@@ -30,7 +30,7 @@ struct Bins {
   at::Tensor pair_of_cell;  // [bins, 1, time, 1]; -1 where the grid holds no row
 };
 
-Bins bins_of(const PackedSentences& side, const std::vector<std::int64_t>& starts, at::Device device) {
+Bins bins_of(const data::PackedSentences& side, const std::vector<std::int64_t>& starts, at::Device device) {
   std::vector<std::int32_t> offsets(starts.size());
   std::ranges::transform(starts, offsets.begin(), [&](std::int64_t pair) { return side.offsets[pair]; });
   std::vector<std::int64_t> pair_of_row;
@@ -50,18 +50,18 @@ at::Tensor hidden_between(const Bins& queries, const Bins& keys, bool is_causal)
 
 }  // namespace
 
-std::int64_t padded_head(const Architecture& architecture) {
+std::int64_t padded_head(const model::Architecture& architecture) {
   return ((architecture.width / architecture.heads) + 7) / 8 * 8;
 }
 
-AttentionFunction fused_attention(const GpuDevice& gpu, const Architecture& architecture,
+AttentionFunction fused_attention(const GpuDevice& gpu, const model::Architecture& architecture,
                                   const at::Tensor& source_offsets, const at::Tensor& target_offsets,
                                   std::int64_t longest, double dropout) {
   const Axis width{"width", architecture.width};
   const Axis heads{"heads", architecture.heads};
   const Axis head{"head", width.size / heads.size};
   const std::int64_t zeros = padded_head(architecture) - head.size;
-  return [=, &gpu](Reach reach, const AttentionRows& rows, const Site&) {
+  return [=, &gpu](Reach reach, const AttentionRows& rows, const model::Site&) {
     const auto by_head = [&](const at::Tensor& values) {
       const Axis tokens{"tokens", values.size(0)};
       const at::Tensor split = reshaped(values, {tokens, width}, {tokens, heads, head});
@@ -83,12 +83,12 @@ AttentionFunction fused_attention(const GpuDevice& gpu, const Architecture& arch
   };
 }
 
-AttentionFunction binned_attention(const Batch& batch, std::int64_t heads, double dropout,
+AttentionFunction binned_attention(const data::Batch& batch, std::int64_t heads, double dropout,
                                    at::Device device) {
   const std::vector<std::int64_t> starts = bin_starts(batch);
   const Bins source = bins_of(batch.source, starts, device);
   const Bins target = bins_of(batch.target, starts, device);
-  return [=](Reach reach, const AttentionRows& rows, const Site&) {
+  return [=](Reach reach, const AttentionRows& rows, const model::Site&) {
     const Bins& queries = reach == Reach::within_source ? source : target;
     const Bins& keys = reach == Reach::within_target ? target : source;
     return queries.grouping.to_rows(Transformer::attend_fused(
@@ -98,4 +98,4 @@ AttentionFunction binned_attention(const Batch& batch, std::int64_t heads, doubl
   };
 }
 
-}  // namespace verto::gpu
+}  // namespace verto::libtorch::gpu

@@ -1,6 +1,6 @@
 #include "libtorch/gpu/consistency.h"
 
-namespace verto::gpu {
+namespace verto::libtorch::gpu {
 
 // With p a pass's distribution, q the other's and g its logits less the other's, the gradient is
 // p (g - the mean of g under p) + p - q.
@@ -15,4 +15,4 @@ at::Tensor divergence_gradient(const at::Tensor& logits, const at::Tensor& banne
       .add_(probabilities.sub(probabilities.roll(tokens, 0)));
 }
 
-}  // namespace verto::gpu
+}  // namespace verto::libtorch::gpu

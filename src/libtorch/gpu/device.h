@@ -8,7 +8,7 @@
 
 #include "training/distributed/workers.h"
 
-namespace verto::gpu {
+namespace verto::libtorch::gpu {
 
 // One call of fused attention on packed sentences. A sentence may be empty on both sides, but every row must
 // belong to one: any other row of the result, and of the gradients, is left uninitialized.
@@ -45,8 +45,8 @@ class GpuDevice {
 };
 
 // This worker's GPU. Every worker calls it at the same point. Defined only where VERTO_WITH_CUDA is.
-std::unique_ptr<GpuDevice> open_cuda_device(Workers& workers);
+std::unique_ptr<GpuDevice> open_cuda_device(training::Workers& workers);
 // Of the first GPU.
 bool cuda_has_bfloat16();
 
-}  // namespace verto::gpu
+}  // namespace verto::libtorch::gpu

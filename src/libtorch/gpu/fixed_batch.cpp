@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <numeric>
 
-namespace verto::gpu {
+namespace verto::libtorch::gpu {
 namespace {
 
 std::int64_t groups_of(std::int64_t size, std::int64_t count) {
   return (count + size - 1) / size;
 }
 
-std::span<const TokenId> sentence_of(const PackedSentences& side, std::int64_t index) {
+std::span<const TokenId> sentence_of(const data::PackedSentences& side, std::int64_t index) {
   return std::span(side.ids).subspan(side.offsets[index], side.offsets[index + 1] - side.offsets[index]);
 }
 
@@ -20,7 +20,8 @@ struct SideLayout {
   std::span<std::int32_t> offsets;
 };
 
-void lay_out_side(const PackedSentences& side, std::int64_t fillers, TokenId id, const SideLayout& layout) {
+void lay_out_side(const data::PackedSentences& side, std::int64_t fillers, TokenId id,
+                  const SideLayout& layout) {
   std::fill(std::ranges::copy(side.ids, layout.ids.begin()).out, layout.ids.end(), id);
   auto offset = std::ranges::copy(side.offsets, layout.offsets.begin()).out;
   const std::int64_t tail = std::ssize(layout.ids) - side.tokens();
@@ -36,7 +37,7 @@ void lay_out_side(const PackedSentences& side, std::int64_t fillers, TokenId id,
 
 }  // namespace
 
-FixedShape::FixedShape(const BatchBounds& wanted) : bounds(wanted) {
+FixedShape::FixedShape(const training::BatchBounds& wanted) : bounds(wanted) {
   constexpr std::int64_t tile = 128;           // of rows, in fused attention and in matrix products
   constexpr std::int64_t most_pairs = 32'768;  // a kernel's grid holds 65,535 sentences
   bounds.tokens = std::max(bounds.tokens, bounds.longest);
@@ -48,9 +49,9 @@ FixedShape::FixedShape(const BatchBounds& wanted) : bounds(wanted) {
   sentences = bounds.pairs + groups_of(bounds.longest, tokens);
 }
 
-BatchBounds bounds_of(const Batch& batch) {
-  BatchBounds bounds{.tokens = std::max(batch.source.tokens(), batch.target.tokens()),
-                     .pairs = batch.source.sentences()};
+training::BatchBounds bounds_of(const data::Batch& batch) {
+  training::BatchBounds bounds{.tokens = std::max(batch.source.tokens(), batch.target.tokens()),
+                               .pairs = batch.source.sentences()};
   for (std::int64_t pair = 0; pair < bounds.pairs; ++pair) {
     bounds.longest = std::max<std::int64_t>({bounds.longest, std::ssize(sentence_of(batch.source, pair)),
                                              std::ssize(sentence_of(batch.target, pair))});
@@ -58,8 +59,8 @@ BatchBounds bounds_of(const Batch& batch) {
   return bounds;
 }
 
-Batch take_within(const Batch& batch, std::int64_t first, const BatchBounds& bounds) {
-  Batch taken;
+data::Batch take_within(const data::Batch& batch, std::int64_t first, const training::BatchBounds& bounds) {
+  data::Batch taken;
   const std::int64_t end = std::min(batch.source.sentences(), first + bounds.pairs);
   for (std::int64_t pair = first; pair < end; ++pair) {
     const std::int64_t tokens = std::max(batch.source.offsets[pair + 1] - batch.source.offsets[first],
@@ -73,7 +74,8 @@ Batch take_within(const Batch& batch, std::int64_t first, const BatchBounds& bou
   return taken;
 }
 
-void lay_out(const Batch& batch, const FixedShape& shape, TokenId filler_id, std::span<std::int32_t> values) {
+void lay_out(const data::Batch& batch, const FixedShape& shape, TokenId filler_id,
+             std::span<std::int32_t> values) {
   const auto part = [&](FixedShape::Part which) {
     return values.subspan(which * shape.tokens, shape.tokens);
   };
@@ -90,4 +92,4 @@ void lay_out(const Batch& batch, const FixedShape& shape, TokenId filler_id, std
   std::fill(std::fill_n(is_real.begin(), batch.target.tokens(), 1), is_real.end(), 0);
 }
 
-}  // namespace verto::gpu
+}  // namespace verto::libtorch::gpu

@@ -7,13 +7,13 @@
 #include "data/batching/batch.h"
 #include "training/backend.h"
 
-namespace verto::gpu {
+namespace verto::libtorch::gpu {
 
 // The sizes of a recorded pass: room for any batch within the bounds, and for fillers to cover the rest.
 struct FixedShape {
-  explicit FixedShape(const BatchBounds& wanted);
+  explicit FixedShape(const training::BatchBounds& wanted);
 
-  BatchBounds bounds;
+  training::BatchBounds bounds;
   std::int64_t tokens = 0;     // on each side
   std::int64_t sentences = 0;  // real, filler and empty
 
@@ -24,13 +24,14 @@ struct FixedShape {
 };
 
 // The least bounds that hold the batch.
-BatchBounds bounds_of(const Batch& batch);
+training::BatchBounds bounds_of(const data::Batch& batch);
 
 // The pairs from `first` on, as many as the bounds allow, and at least one.
-Batch take_within(const Batch& batch, std::int64_t first, const BatchBounds& bounds);
+data::Batch take_within(const data::Batch& batch, std::int64_t first, const training::BatchBounds& bounds);
 
 // Writes the batch, which may be empty, into `values`, [shape.values()]. Filler pairs, which have tokens on
 // both sides, take every row that is left, and empty pairs the sentences that are left.
-void lay_out(const Batch& batch, const FixedShape& shape, TokenId filler_id, std::span<std::int32_t> values);
+void lay_out(const data::Batch& batch, const FixedShape& shape, TokenId filler_id,
+             std::span<std::int32_t> values);
 
-}  // namespace verto::gpu
+}  // namespace verto::libtorch::gpu

@@ -8,17 +8,17 @@
 #include "libtorch/gpu/consistency.h"
 #include "libtorch/tensors.h"
 
-namespace verto::gpu {
+namespace verto::libtorch::gpu {
 
 OutputLayer::OutputLayer(const Transformer& model, const std::vector<at::Tensor>& weights,
                          const std::vector<at::Tensor>& gradients, at::Tensor loss,
-                         const Objective& objective, std::int64_t tile_logits)
+                         const model::Objective& objective, std::int64_t tile_logits)
     : model_(model),
       loss_(std::move(loss)),
       smoothing_(objective.label_smoothing),
       consistency_(objective.consistency),
       tile_logits_(tile_logits) {
-  const TensorTable table(model.architecture());
+  const model::TensorTable table(model.architecture());
   weight_ = weights[table.output];
   weight_gradient_ = gradients[table.output];
   if (table.output_bias) bias_gradient_ = gradients[*table.output_bias];
@@ -74,4 +74,4 @@ at::Tensor OutputLayer::logit_gradient(const at::Tensor& states, const at::Tenso
   return gradient;
 }
 
-}  // namespace verto::gpu
+}  // namespace verto::libtorch::gpu

@@ -3,7 +3,7 @@
 #include "libtorch/transformer.h"
 #include "training/memory_forecast.h"
 
-namespace verto::gpu {
+namespace verto::libtorch::gpu {
 
 // The projection to the vocabulary, the smoothed loss and their gradients, differentiated by hand. Only two
 // arrays of rows x vocabulary exist at once, both in the working precision, and none outlives its tile.
@@ -11,8 +11,8 @@ class OutputLayer {
  public:
   // `weights` and the float32 `gradients` are by slot. `loss` is one float64.
   OutputLayer(const Transformer& model, const std::vector<at::Tensor>& weights,
-              const std::vector<at::Tensor>& gradients, at::Tensor loss, const Objective& objective,
-              std::int64_t tile_logits = gpu_tile_logits);
+              const std::vector<at::Tensor>& gradients, at::Tensor loss, const model::Objective& objective,
+              std::int64_t tile_logits = training::gpu_tile_logits);
 
   // Adds to the loss and to the layer's own gradients, and returns the gradient of `states`, [tokens, width].
   // `is_real`, [tokens], is 0 for rows that must add nothing and 1 for the rest. With a consistency loss,
@@ -35,4 +35,4 @@ class OutputLayer {
   std::int64_t tile_logits_;
 };
 
-}  // namespace verto::gpu
+}  // namespace verto::libtorch::gpu

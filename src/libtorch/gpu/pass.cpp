@@ -13,33 +13,33 @@
 #include "libtorch/gpu/attention.h"
 #include "libtorch/tensors.h"
 
-namespace verto::gpu {
+namespace verto::libtorch::gpu {
 namespace {
 
-std::vector<at::Tensor> leaves_of(const Architecture& architecture, const at::Tensor& weights) {
-  std::vector<at::Tensor> leaves = tensor_views(TensorTable(architecture), weights);
+std::vector<at::Tensor> leaves_of(const model::Architecture& architecture, const at::Tensor& weights) {
+  std::vector<at::Tensor> leaves = tensor_views(model::TensorTable(architecture), weights);
   for (at::Tensor& leaf : leaves) leaf = leaf.detach().requires_grad_(true);
   return leaves;
 }
 
 }  // namespace
 
-Pass::Pass(const Architecture& architecture, const Objective& objective, const at::Tensor& weights,
-           const at::Tensor& gradients, const at::Tensor& loss, GpuDevice& gpu)
+Pass::Pass(const model::Architecture& architecture, const model::Objective& objective,
+           const at::Tensor& weights, const at::Tensor& gradients, const at::Tensor& loss, GpuDevice& gpu)
     : objective_(objective),
       gpu_(gpu),
       leaves_(leaves_of(architecture, weights)),
-      gradients_(tensor_views(TensorTable(architecture), gradients)),
+      gradients_(tensor_views(model::TensorTable(architecture), gradients)),
       model_(architecture, leaves_),
       output_(model_, leaves_, gradients_, loss, objective) {}
 
-void Pass::expect(const BatchBounds& bounds) {
+void Pass::expect(const training::BatchBounds& bounds) {
   replay_ = nullptr;
   shape_.emplace(bounds);
 }
 
-void Pass::accumulate(const Batch& batch, std::int64_t step) {
-  const Architecture& architecture = model_.architecture();
+void Pass::accumulate(const data::Batch& batch, std::int64_t step) {
+  const model::Architecture& architecture = model_.architecture();
   if (!gpu_.can_attend(leaves_.front().scalar_type(), padded_head(architecture))) {
     seed_dropout(batch, step);
     const Sentences target(batch.target, gpu_.device());
@@ -48,15 +48,16 @@ void Pass::accumulate(const Batch& batch, std::int64_t step) {
     return;
   }
 
-  const BatchBounds needed = bounds_of(batch);
+  const training::BatchBounds needed = bounds_of(batch);
   if (!shape_) expect(needed);
   // One sentence cannot be split, so it is the shape that gives way.
-  if (const BatchBounds held = shape_->bounds; needed.longest > std::min(held.longest, held.tokens)) {
+  if (const training::BatchBounds held = shape_->bounds;
+      needed.longest > std::min(held.longest, held.tokens)) {
     expect({.tokens = held.tokens, .pairs = held.pairs, .longest = needed.longest});
   }
   if (!replay_) record();
   for (std::int64_t done = 0; done < needed.pairs;) {
-    const Batch piece = take_within(batch, done, shape_->bounds);
+    const data::Batch piece = take_within(batch, done, shape_->bounds);
     stage(piece);
     seed_dropout(piece, step);
     replay_();
@@ -64,7 +65,7 @@ void Pass::accumulate(const Batch& batch, std::int64_t step) {
   }
 }
 
-void Pass::seed_dropout(const Batch& batch, std::int64_t step) const {
+void Pass::seed_dropout(const data::Batch& batch, std::int64_t step) const {
   at::Generator generator = at::globalContext().defaultGenerator(gpu_.device());
   const std::scoped_lock lock(generator.mutex());
   generator.set_current_seed(derive_key(
@@ -79,7 +80,7 @@ void Pass::record() {
 }
 
 // LibTorch reuses pinned memory only once the copies from it have ended, so the host may run ahead.
-void Pass::stage(const Batch& batch) const {
+void Pass::stage(const data::Batch& batch) const {
   const at::Tensor host =
       at::empty({shape_->values()}, at::TensorOptions(at::kInt).pinned_memory(staged_.is_cuda()));
   lay_out(batch, *shape_, model_.architecture().target_end,
@@ -100,7 +101,7 @@ void Pass::differentiate_staged() {
 
 void Pass::differentiate(const Rows& source, const Rows& target, const at::Tensor& is_real,
                          const AttentionFunction& attention) {
-  const auto dropout = [this](const at::Tensor& values, const Site& site) {
+  const auto dropout = [this](const at::Tensor& values, const model::Site& site) {
     return at::dropout(values, site.rate(objective_), /*train=*/true);
   };
   at::Tensor states = model_.decode(source, target, attention, dropout);
@@ -109,11 +110,11 @@ void Pass::differentiate(const Rows& source, const Rows& target, const at::Tenso
     states = at::cat({states, model_.decode(source, target, attention, dropout)});
   states.backward(output_.differentiate(states.detach(), target.ids, is_real));
   // Batches are summed in float32, whatever the working precision.
-  for (TensorSlot slot = 0; slot < leaves_.size(); ++slot) {
+  for (model::TensorSlot slot = 0; slot < leaves_.size(); ++slot) {
     at::Tensor& gradient = leaves_[slot].mutable_grad();
     if (gradient.defined()) gradients_[slot].add_(gradient);
     gradient.reset();
   }
 }
 
-}  // namespace verto::gpu
+}  // namespace verto::libtorch::gpu

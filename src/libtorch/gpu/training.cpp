@@ -10,7 +10,7 @@
 #include "libtorch/runtime.h"
 #include "training/early_stopping.h"
 
-namespace verto::gpu {
+namespace verto::libtorch::gpu {
 namespace {
 
 // The loss and norm on their way to the host. Waiting for them does not wait for work that is queued later.
@@ -23,7 +23,7 @@ class ArrivingStats {
     if (stats.is_cuda()) arrival_.record(c10::impl::VirtualGuardImpl(at::kCUDA).getStream(stats.device()));
   }
 
-  [[nodiscard]] Gradient wait() const {
+  [[nodiscard]] training::Gradient wait() const {
     if (arrival_.was_marked_for_recording()) arrival_.synchronize();
     const auto* values = host_.const_data_ptr<double>();
     return {.loss = values[0], .norm = values[1]};
@@ -36,15 +36,16 @@ class ArrivingStats {
 
 }  // namespace
 
-Training::Training(const Architecture& architecture, const Objective& objective, const AdamSettings& adam,
-                   const Placement& placement, Workers& workers, std::unique_ptr<GpuDevice> gpu)
+Training::Training(const model::Architecture& architecture, const model::Objective& objective,
+                   const training::AdamSettings& adam, const model::Placement& placement,
+                   training::Workers& workers, std::unique_ptr<GpuDevice> gpu)
     : TorchTraining(architecture, adam, gpu->device(), placement.threads, workers),
       gpu_(std::move(gpu)),
       working_weights_(tensors_.weights.to(training_type(placement.precision, gpu_->has_bfloat16()))),
       stats_(at::zeros({2}, tensors_.weights.options().dtype(at::kDouble))),
       gpu_pass_(architecture, objective, working_weights_, tensors_.gradients, stats_[0], *gpu_) {}
 
-Gradient Training::compute_gradient(const Update& update, std::int64_t step) {
+training::Gradient Training::compute_gradient(const data::Update& update, std::int64_t step) {
   return in_libtorch(threads_, [&] {
     queue_gradient(update, step);
     return ArrivingStats(stats_).wait();
@@ -55,15 +56,17 @@ void Training::apply_gradient(double scale, double learning_rate, std::int64_t u
   TorchTraining::apply_gradient(scale / target_tokens_, learning_rate, update_number);
 }
 
-Gradient Training::take_step(const Update& update, std::int64_t step, const UpdateRule& rule,
-                             const std::function<void()>& meanwhile) {
+training::Gradient Training::take_step(const data::Update& update, std::int64_t step,
+                                       const training::UpdateRule& rule,
+                                       const std::function<void()>& meanwhile) {
   return in_libtorch(threads_, [&] {
     queue_gradient(update, step);
     const ArrivingStats arriving(stats_);
 
     // is_sound, on the same float64 values that the loop will judge.
     const at::Tensor norm = stats_[1];
-    const at::Tensor is_sound = stats_[0].lt(implausible_loss * target_tokens_).logical_and(norm.isfinite());
+    const at::Tensor is_sound =
+        stats_[0].lt(training::implausible_loss * target_tokens_).logical_and(norm.isfinite());
     const at::Tensor excess =
         rule.clip_norm > 0 ? norm.div(rule.clip_norm).clamp_min(1) : at::ones_like(norm);
     const at::Tensor skip = is_sound.logical_not().to(at::kFloat);
@@ -75,12 +78,12 @@ Gradient Training::take_step(const Update& update, std::int64_t step, const Upda
   });
 }
 
-void Training::queue_gradient(const Update& update, std::int64_t step) {
+void Training::queue_gradient(const data::Update& update, std::int64_t step) {
   target_tokens_ = static_cast<double>(update.target_tokens);
   working_weights_.copy_(tensors_.weights);  // in float32 they are one tensor, and this does nothing
   tensors_.gradients.zero_();
   stats_.zero_();
-  for (const Batch& batch : update.batches) gpu_pass_.accumulate(batch, step);
+  for (const data::Batch& batch : update.batches) gpu_pass_.accumulate(batch, step);
   optimizer_.clear_frozen_gradients();
   sum_over_workers(tensors_.gradients);
   // All take the first worker's norm, since another model of GPU may round it differently.
@@ -101,4 +104,4 @@ void Training::sum_over_workers(const at::Tensor& values) {
   values.copy_(host);
 }
 
-}  // namespace verto::gpu
+}  // namespace verto::libtorch::gpu

@@ -5,24 +5,26 @@
 #include "libtorch/gpu/pass.h"
 #include "libtorch/training.h"
 
-namespace verto::gpu {
+namespace verto::libtorch::gpu {
 
 // Training on a GPU. The weights, the optimizer and validation stay in float32; the pass may work on a copy
 // of the weights in bfloat16. The held gradient is a sum over tokens, which the optimizer divides.
 class Training : public TorchTraining {
  public:
-  Training(const Architecture& architecture, const Objective& objective, const AdamSettings& adam,
-           const Placement& placement, Workers& workers, std::unique_ptr<GpuDevice> gpu);
+  Training(const model::Architecture& architecture, const model::Objective& objective,
+           const training::AdamSettings& adam, const model::Placement& placement, training::Workers& workers,
+           std::unique_ptr<GpuDevice> gpu);
 
-  void expect_batches(const BatchBounds& bounds) override { gpu_pass_.expect(bounds); }
-  Gradient compute_gradient(const Update& update, std::int64_t step) override;
+  void expect_batches(const training::BatchBounds& bounds) override { gpu_pass_.expect(bounds); }
+  training::Gradient compute_gradient(const data::Update& update, std::int64_t step) override;
   void apply_gradient(double scale, double learning_rate, std::int64_t update_number) override;
   // The GPU itself clips or skips the update, so all is queued before the host waits for anything.
-  Gradient take_step(const Update& update, std::int64_t step, const UpdateRule& rule,
-                     const std::function<void()>& meanwhile) override;
+  training::Gradient take_step(const data::Update& update, std::int64_t step,
+                               const training::UpdateRule& rule,
+                               const std::function<void()>& meanwhile) override;
 
  private:
-  void queue_gradient(const Update& update, std::int64_t step);
+  void queue_gradient(const data::Update& update, std::int64_t step);
   void sum_over_workers(const at::Tensor& values);
 
   std::unique_ptr<GpuDevice> gpu_;
@@ -32,4 +34,4 @@ class Training : public TorchTraining {
   Pass gpu_pass_;
 };
 
-}  // namespace verto::gpu
+}  // namespace verto::libtorch::gpu

@@ -3,9 +3,9 @@
 #include <string>
 #include <string_view>
 
-namespace verto {
+namespace verto::pipeline {
 
 // The text of a file under configs, such as "presets/tiny.yaml". The build generates this function.
 std::string built_in_yaml(std::string_view name);
 
-}  // namespace verto
+}  // namespace verto::pipeline

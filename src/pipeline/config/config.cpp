@@ -12,7 +12,7 @@
 #include "pipeline/config/typing_slips.h"
 #include "pipeline/config/yaml_text.h"
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
 std::string with_home_folder(const std::string& value) {
@@ -79,7 +79,7 @@ Config apply_settings(Settings& settings, Findings& findings) {
 
 // Returns whether it filled every size: a key that has an origin stays, unless `replaces`.
 bool apply_preset(Config& config, bool replaces, Findings& findings) {
-  const std::string name = name_of(config.model.preset, preset_choices());
+  const std::string name = name_of(config.model.preset, model::preset_choices());
   const YamlSource source{.name = "preset " + name, .has_lines = false};
   SettingGroup preset = SettingsReader(source, findings)
                             .read(*parse_yaml(built_in_yaml("presets/" + name + ".yaml"), source))
@@ -127,7 +127,7 @@ void Config::declare(OptionSet& options) {
   options.add("allow", allow, "Codes of guessing checks to silence");
 }
 
-void use_preset(Config& config, Preset preset) {
+void use_preset(Config& config, model::Preset preset) {
   config.model.preset = preset;
   Findings none;
   apply_preset(config, /*replaces=*/true, none);
@@ -165,4 +165,4 @@ Config load_config(const std::filesystem::path& path, const std::vector<std::str
   return config;
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -17,17 +17,17 @@
 #include "tokenizer/options.h"
 #include "training/options.h"
 
-namespace verto {
+namespace verto::pipeline {
 
 struct Config {
   std::string run_dir;
   std::int64_t seed = 1;
   std::vector<std::string> allow;
-  DataOptions data;
-  TokenizerOptions tokenizer;
-  ModelOptions model;
-  TrainOptions train;
-  SearchOptions translate;
+  data::DataOptions data;
+  tokenizer::TokenizerOptions tokenizer;
+  model::ModelOptions model;
+  training::TrainOptions train;
+  search::SearchOptions translate;
 
   Origins origins;  // of the keys that were given a value; also of each corpus, as "data.train[0]"
   bool has_tokenizer_keys = false;
@@ -51,7 +51,7 @@ Config load_config(const std::filesystem::path& path, const std::vector<std::str
 void fill_from_preset(Config& config, Findings& findings);
 
 // Replaces the model's sizes with those of this preset.
-void use_preset(Config& config, Preset preset);
+void use_preset(Config& config, model::Preset preset);
 
 inline constexpr std::string_view written_config_heading = "# Written by Verto: every setting of this run.\n";
 
@@ -64,4 +64,4 @@ std::string fresh_run_setting(const Config& config);
 // Each value that is set, by its full key.
 std::map<std::string, std::string> settings_of(const Config& config);
 
-}  // namespace verto
+}  // namespace verto::pipeline

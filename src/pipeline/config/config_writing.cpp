@@ -4,7 +4,7 @@
 #include "pipeline/config/keys.h"
 #include "pipeline/config/yaml_tree.h"
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
 // Inherited tokenizers are found anew on each load, since the folder that holds them may go.
@@ -67,4 +67,4 @@ std::map<std::string, std::string> settings_of(const Config& config) {
   return settings;
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

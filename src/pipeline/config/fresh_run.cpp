@@ -2,7 +2,7 @@
 
 #include "pipeline/config/config.h"
 
-namespace verto {
+namespace verto::pipeline {
 
 std::string fresh_run_setting(const Config& config) {
   std::filesystem::path root = std::filesystem::path(config.run_dir).lexically_normal();
@@ -15,4 +15,4 @@ std::string fresh_run_setting(const Config& config) {
   }
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -10,14 +10,14 @@
 #include "tokenizer/tokenizer_files.h"
 #include "training/checkpoint.h"
 
-namespace verto {
+namespace verto::pipeline {
 
 namespace {
 
 // The keys of the `model` section that decide the architecture.
 std::vector<std::string> architecture_keys() {
   std::vector<std::string> keys{"tie_embeddings"};
-  for_each_field([&](const char* key, auto /*member*/, const auto& /*limits*/, std::string_view help) {
+  model::for_each_field([&](const char* key, auto /*member*/, const auto& /*limits*/, std::string_view help) {
     if (!help.empty()) keys.emplace_back(key);
   });
   return keys;
@@ -29,7 +29,7 @@ void inherit_architecture(const BaseModel& base_model, Config& config, Findings&
   config.model.declare(options);
   for (const std::string& name : architecture_keys()) {
     const std::string key = "model." + name;
-    const std::string inherited = field_text(base_model.model.info.architecture, name);
+    const std::string inherited = model::field_text(base_model.model.info.architecture, name);
     Option& option = *options.find(name);
     if (config.origins.has(key)) {
       const std::string given = option.get().front();
@@ -49,7 +49,7 @@ void inherit_architecture(const BaseModel& base_model, Config& config, Findings&
 
 }  // namespace
 
-ModelInfo with_inherited_knowledge(ModelInfo info, const ModelInfo& base) {
+model::ModelInfo with_inherited_knowledge(model::ModelInfo info, const model::ModelInfo& base) {
   // One language alone may mean another direction.
   if (info.source_language.empty() && info.target_language.empty()) {
     info.source_language = base.source_language;
@@ -58,7 +58,7 @@ ModelInfo with_inherited_knowledge(ModelInfo info, const ModelInfo& base) {
   // Fine-tuning on short sentences does not make the model forget long ones.
   info.text.longest_source =
       std::max(info.text.longest_source,
-               base.text.longest_source > 0 ? base.text.longest_source : assumed_longest_source);
+               base.text.longest_source > 0 ? base.text.longest_source : model::assumed_longest_source);
   std::set<std::string> abbreviations(info.text.abbreviations.begin(), info.text.abbreviations.end());
   abbreviations.insert(base.text.abbreviations.begin(), base.text.abbreviations.end());
   info.text.abbreviations.assign(abbreviations.begin(), abbreviations.end());
@@ -68,7 +68,8 @@ ModelInfo with_inherited_knowledge(ModelInfo info, const ModelInfo& base) {
 Config inherit_from(const BaseModel& base_model, Config config, Findings& findings) {
   inherit_architecture(base_model, config, findings);
   if (config.has_tokenizer_keys) return config;
-  const TokenizerFileNames names = tokenizer_file_names(base_model.model.tokenizers.is_joint());
+  const tokenizer::TokenizerFileNames names =
+      tokenizer::tokenizer_file_names(base_model.model.tokenizers.is_joint());
   config.tokenizer.source_model = (base_model.model.folder / names.source).string();
   config.tokenizer.target_model = (base_model.model.folder / names.target).string();
   config.origins.record("tokenizer.source_model", "train.init_from's");
@@ -77,4 +78,4 @@ Config inherit_from(const BaseModel& base_model, Config config, Findings& findin
   return config;
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -6,11 +6,11 @@
 #include "model/model_folder.h"
 #include "pipeline/config/config.h"
 
-namespace verto {
+namespace verto::pipeline {
 
 // The model that a config with train.init_from takes its architecture and tokenizers from.
 struct BaseModel {
-  ModelDescription model;
+  model::ModelDescription model;
   bool is_own_checkpoint = false;  // the run has begun, and no longer needs the folder that it began from
 };
 
@@ -19,6 +19,6 @@ struct BaseModel {
 Config inherit_from(const BaseModel& base_model, Config config, Findings& findings);
 
 // Adds what the base model knows: unnamed languages, and the text that it can take.
-ModelInfo with_inherited_knowledge(ModelInfo info, const ModelInfo& base);
+model::ModelInfo with_inherited_knowledge(model::ModelInfo info, const model::ModelInfo& base);
 
-}  // namespace verto
+}  // namespace verto::pipeline

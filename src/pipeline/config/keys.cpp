@@ -8,7 +8,7 @@
 #include "common/text.h"
 #include "pipeline/config/typing_slips.h"
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
 // What other toolkits call Verto's keys. Marian's hyphens are read as underscores.
@@ -66,7 +66,7 @@ constexpr auto foreign_names = std::to_array<std::pair<std::string_view, std::st
 
 // The sections of a config that has its defaults and one corpus of each kind.
 const std::deque<Section>& declared_sections() {
-  static Config defaults{.data = {.train = {CorpusOptions()}, .valid = CorpusOptions()}};
+  static Config defaults{.data = {.train = {data::CorpusOptions()}, .valid = data::CorpusOptions()}};
   static const std::deque<Section> sections = sections_of(defaults);
   return sections;
 }
@@ -195,4 +195,4 @@ Diagnostic unknown_key(std::string_view section, std::string_view name, const st
       .fixed_by(advice_on_key(section, name));
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

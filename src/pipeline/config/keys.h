@@ -8,7 +8,7 @@
 
 #include "pipeline/config/config.h"
 
-namespace verto {
+namespace verto::pipeline {
 
 // The options of one part of a config. They refer to that config's fields.
 struct Section {
@@ -37,4 +37,4 @@ std::optional<std::string> respell_key(std::string_view section, std::string_vie
 // `origin` says where the key was given.
 Diagnostic unknown_key(std::string_view section, std::string_view name, const std::string& origin);
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -7,7 +7,7 @@
 #include "common/shell_word.h"
 #include "verto/diagnostic.h"
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
 // The first entry of `node` under one of the names, or two nulls.
@@ -70,4 +70,4 @@ void refuse_opennmt_config(const YamlNode& root, const std::filesystem::path& pa
                                 path_argument(output))));
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -6,7 +6,7 @@
 
 #include "pipeline/config/yaml_tree.h"
 
-namespace verto {
+namespace verto::pipeline {
 
 enum class Toolkit { opennmt_py, opennmt_tf };
 
@@ -23,4 +23,4 @@ std::optional<ToolkitSign> find_opennmt_sign(const YamlNode& root);
 // Throws Error, with the command that converts it, if the file is OpenNMT's.
 void refuse_opennmt_config(const YamlNode& root, const std::filesystem::path& path);
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -6,7 +6,7 @@
 #include "pipeline/config/keys.h"
 #include "pipeline/config/settings.h"
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
 constexpr const char* set_flag = "--set";
@@ -155,4 +155,4 @@ void apply_override(const std::string& assignment, Settings& settings, Findings&
   findings.attempt([&] { Override(assignment, settings, findings).apply(); });
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -7,7 +7,7 @@
 #include "data/shards/validation_text.h"
 #include "training/checkpoint.h"
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
 std::vector<Evidence> damage_found_by(const std::function<void()>& step) {
@@ -22,14 +22,14 @@ std::vector<Evidence> damage_found_by(const std::function<void()>& step) {
 }
 
 std::string manifest_hash_of(const RunFolder& run) {
-  return is_file(manifest_path(run.shards())) ? hash_file(manifest_path(run.shards())) : "";
+  return is_file(data::manifest_path(run.shards())) ? hash_file(data::manifest_path(run.shards())) : "";
 }
 
 void read_checkpoints(const RunFolder& run, Verify verify, RunState& state) {
-  for (const std::filesystem::path& folder : list_checkpoints(run)) {
+  for (const std::filesystem::path& folder : training::list_checkpoints(run)) {
     try {
-      if (verify == Verify::wholly) verify_checkpoint(folder);
-      state.checkpoint = describe_checkpoint(folder);
+      if (verify == Verify::wholly) training::verify_checkpoint(folder);
+      state.checkpoint = training::describe_checkpoint(folder);
       return;
     } catch (const Error& error) {
       // One from a later release, or one that cannot be read just now, may be perfectly sound.
@@ -44,13 +44,13 @@ void read_shards(const RunFolder& run, RunState& state) {
   state.manifest_hash = manifest_hash_of(run);
   if (state.manifest_hash.empty()) return;
   state.shard_damage = damage_found_by([&] {
-    state.manifest = read_manifest(run.shards());
-    const ShardSet opened(run.shards(), *state.manifest);
+    state.manifest = data::read_manifest(run.shards());
+    const data::ShardSet opened(run.shards(), *state.manifest);
   });
   if (state.manifest) {
     state.validation_damage = damage_found_by([&] {
-      read_validation_text(run.shards(), *state.manifest);
-      read_test_text(run.shards(), *state.manifest);
+      data::read_validation_text(run.shards(), *state.manifest);
+      data::read_test_text(run.shards(), *state.manifest);
     });
   }
 }
@@ -60,7 +60,8 @@ std::optional<BaseModel> find_base_model(const RunState& state, Findings& findin
   if (state.checkpoint) return BaseModel{state.checkpoint->model, true};
   std::optional<BaseModel> base_model;
   Findings faults;
-  faults.attempt([&] { base_model = {describe_model(find_model_folder(config.train.init_from))}; });
+  faults.attempt(
+      [&] { base_model = {model::describe_model(model::find_model_folder(config.train.init_from))}; });
   for (const Diagnostic& fault : faults.all())
     findings.add(fault.at(config.origins.of("train.init_from"), "is " + quote(config.train.init_from)));
   return base_model;
@@ -86,13 +87,14 @@ RunState open_run(const Config& config, Findings& findings, Verify verify) {
 
 void RunState::verify_shards(int threads) {
   if (!manifest || !shard_damage.empty()) return;
-  shard_damage = damage_found_by([&] { ShardSet(config.run_folder().shards(), *manifest).verify(threads); });
+  shard_damage =
+      damage_found_by([&] { data::ShardSet(config.run_folder().shards(), *manifest).verify(threads); });
 }
 
 bool RunState::is_outdated() const {
   const bool had_checkpoints = checkpoint || !damaged_checkpoints.empty();
   return manifest_hash != manifest_hash_of(config.run_folder()) ||
-         had_checkpoints == list_checkpoints(config.run_folder()).empty();
+         had_checkpoints == training::list_checkpoints(config.run_folder()).empty();
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -9,7 +9,7 @@
 #include "pipeline/config/inheritance.h"
 #include "training/checkpoint.h"
 
-namespace verto {
+namespace verto::pipeline {
 
 struct DamagedCheckpoint {
   std::filesystem::path folder;
@@ -20,9 +20,9 @@ struct DamagedCheckpoint {
 struct RunState {
   Config config;  // with what it inherits from the base model
   std::optional<BaseModel> base_model;
-  std::optional<CheckpointDescription> checkpoint;     // the newest that is sound
-  std::vector<DamagedCheckpoint> damaged_checkpoints;  // those that are newer
-  std::optional<Manifest> manifest;
+  std::optional<training::CheckpointDescription> checkpoint;  // the newest that is sound
+  std::vector<DamagedCheckpoint> damaged_checkpoints;         // those that are newer
+  std::optional<data::Manifest> manifest;
   std::string manifest_hash;           // of its file, sound or not
   std::vector<Evidence> shard_damage;  // a damaged manifest included
   std::vector<Evidence> validation_damage;
@@ -40,4 +40,4 @@ enum class Verify { quickly, wholly };
 // a base model that cannot be used go to `findings`.
 RunState open_run(const Config& config, Findings& findings, Verify verify = Verify::quickly);
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -9,7 +9,7 @@
 #include "pipeline/config/keys.h"
 #include "pipeline/config/typing_slips.h"
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
 using Kind = YamlNode::Kind;
@@ -182,4 +182,4 @@ std::optional<Setting> SettingsReader::read_value(const YamlNode& node, const st
   return setting;
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -9,7 +9,7 @@
 #include "common/findings.h"
 #include "pipeline/config/yaml_tree.h"
 
-namespace verto {
+namespace verto::pipeline {
 
 // What the user wrote, as text under known keys. Values are judged only once nothing can override them.
 
@@ -65,4 +65,4 @@ bool is_auto(std::string_view value);
 // Adds the diagnostic, but throws Error once there are so many that the file is hardly a config.
 void report_config_problem(const Diagnostic& diagnostic, Findings& findings);
 
-}  // namespace verto
+}  // namespace verto::pipeline

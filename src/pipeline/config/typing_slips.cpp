@@ -7,7 +7,7 @@
 
 #include "common/text.h"
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
 constexpr std::string_view decimal_digits = "0123456789";
@@ -83,4 +83,4 @@ std::optional<std::string> slip_in_text(std::string_view text, bool is_quoted) {
          "so write a path with forward slashes";
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

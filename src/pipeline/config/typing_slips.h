@@ -6,7 +6,7 @@
 
 #include "common/options.h"
 
-namespace verto {
+namespace verto::pipeline {
 
 // Each names the likely cause of a fault, with what to do, or has nothing to say.
 
@@ -19,4 +19,4 @@ std::optional<std::string> slip_in_value(const Option& option, std::string_view 
 // For text from a file, which any text option would take although it cannot be meant.
 std::optional<std::string> slip_in_text(std::string_view text, bool is_quoted);
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -9,7 +9,7 @@
 #include "common/files.h"
 #include "common/text.h"
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
 std::string decode_config(std::string bytes) {
@@ -65,4 +65,4 @@ std::shared_ptr<const YamlNode> read_yaml_file(const std::filesystem::path& path
           .fixed_by("give the path of a YAML file, saved as UTF-8"));
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -17,7 +17,7 @@
 #include "pipeline/config/typing_slips.h"
 #include "pipeline/config/yaml_text.h"
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
 using NodePointer = std::shared_ptr<const YamlNode>;
@@ -235,4 +235,4 @@ std::string yaml_scalar(std::string_view text) {
   return quoted + '"';
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

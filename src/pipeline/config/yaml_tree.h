@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace verto {
+namespace verto::pipeline {
 
 inline constexpr std::int64_t max_config_bytes = 1 << 20;
 inline constexpr int max_config_depth = 32;
@@ -59,4 +59,4 @@ std::shared_ptr<const YamlNode> parse_yaml(const std::string& text, const YamlSo
 // The text as a scalar that parse_yaml reads back exactly, also within braces.
 std::string yaml_scalar(std::string_view text);
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -11,7 +11,7 @@
 #include "pipeline/plan/memory_check.h"
 #include "pipeline/plan/resolve.h"
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
 // docs/performance.md gives the measurements behind these two.
@@ -82,11 +82,11 @@ class Fitter {
 
   void fit_model() {
     if (config_.fits_preset) {
-      const Preset preset = config_.model.preset;
-      choose("model.preset", name_of(preset, preset_choices()),
-             fmt::format(
-                 "{:.1f} million parameters; {}", static_cast<double>(budget_.parameters) / 1e6,
-                 preset == Preset::big ? "the largest" : "a larger one needs more text, time or memory"));
+      const model::Preset preset = config_.model.preset;
+      choose("model.preset", name_of(preset, model::preset_choices()),
+             fmt::format("{:.1f} million parameters; {}", static_cast<double>(budget_.parameters) / 1e6,
+                         preset == model::Preset::big ? "the largest"
+                                                      : "a larger one needs more text, time or memory"));
     }
     if (is_fine_tuning_) {
       choose("model.dropout", 0.1, "keeps a trained model from learning the new pairs by heart");
@@ -113,7 +113,7 @@ class Fitter {
     if (const auto sentences = train_.batch_sentences)
       wanted = std::min<std::int64_t>(
           ((*sentences - 1) * situation_.long_sentence) + situation_.longest_sentence, 1'000'000'000);
-    TrainOptions as_run = train_;
+    training::TrainOptions as_run = train_;
     as_run.consistency = budget_.has_consistency ? 1 : 0;
     const std::int64_t batch =
         roomy_batch_tokens(as_run, budget_.architecture, wanted, situation_.longest_sentence, host, on_gpu);
@@ -197,7 +197,7 @@ class Fitter {
   }
 
   Config& config_;
-  const TrainOptions& train_;
+  const training::TrainOptions& train_;
   const Situation& situation_;
   std::deque<Section> sections_;
   bool is_fine_tuning_;
@@ -217,4 +217,4 @@ std::vector<Advice> fit_settings(Config& config, const Situation& situation) {
   return Fitter(config, situation).fit();
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

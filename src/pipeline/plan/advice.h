@@ -5,7 +5,7 @@
 
 #include "pipeline/plan/budget.h"
 
-namespace verto {
+namespace verto::pipeline {
 
 struct Advice {
   std::string key;    // "train.epochs"
@@ -20,4 +20,4 @@ std::vector<Advice> fit_settings(Config& config, const Situation& situation);
 // For a run from random weights, with steps of this many tokens.
 double usual_learning_rate(std::int64_t width, double update_tokens = 1024);
 
-}  // namespace verto
+}  // namespace verto::pipeline

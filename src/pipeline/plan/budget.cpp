@@ -8,18 +8,19 @@
 #include "model/tensor_table.h"
 #include "training/memory_forecast.h"
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
 // What a preset needs in order to beat the next smaller one.
 struct Appetite {
-  Preset preset;
+  model::Preset preset;
   double corpus_tokens;
   double trained_tokens;
 };
 
-constexpr std::array appetites{Appetite{Preset::big, 500e6, 3e9}, Appetite{Preset::base, 15e6, 300e6},
-                               Appetite{Preset::small, 200e3, 4e6}};
+constexpr std::array appetites{Appetite{model::Preset::big, 500e6, 3e9},
+                               Appetite{model::Preset::base, 15e6, 300e6},
+                               Appetite{model::Preset::small, 200e3, 4e6}};
 
 // Without a limit from the user, a run may always take the first of these, and never more than the second.
 constexpr double short_wait_minutes = 30;
@@ -31,13 +32,15 @@ constexpr double consistency_cost = 1.9;
 // A shorter run is a trial, in which nothing is learnt by heart.
 constexpr double fewest_steps_to_overfit = 200;
 
-double count_parameters(const Architecture& model) {
-  return forecast_memory({}, model, 1, 1).model > 1e18 ? 1e17
-                                                       : static_cast<double>(TensorTable(model).parameters);
+double count_parameters(const model::Architecture& model) {
+  return training::forecast_memory({}, model, 1, 1).model > 1e18
+             ? 1e17
+             : static_cast<double>(model::TensorTable(model).parameters);
 }
 
 // Larger updates waste less on noise, but a run needs some thousands of them.
-std::int64_t update_tokens_for(const TrainOptions& train, const Situation& situation, double epochs) {
+std::int64_t update_tokens_for(const training::TrainOptions& train, const Situation& situation,
+                               double epochs) {
   const std::int64_t workers = situation.host.workers;
   if (train.update_tokens) return *train.update_tokens;
   if (train.batch_sentences) {
@@ -53,10 +56,10 @@ std::int64_t update_tokens_for(const TrainOptions& train, const Situation& situa
                std::bit_ceil<std::uint64_t>(situation.longest_sentence)));
 }
 
-bool fits_memory(const Budget& budget, const TrainOptions& train, const Situation& situation) {
+bool fits_memory(const Budget& budget, const training::TrainOptions& train, const Situation& situation) {
   const Host& host = situation.host;
   const bool on_gpu = host.trains_on_gpu(train);
-  const auto forecast = on_gpu ? forecast_gpu_memory : forecast_memory;
+  const auto forecast = on_gpu ? training::forecast_gpu_memory : training::forecast_memory;
   return 2 * forecast({}, budget.architecture, situation.longest_sentence, situation.longest_sentence)
                  .total() <=
          static_cast<double>(on_gpu ? host.gpu_memory : host.memory);
@@ -64,18 +67,19 @@ bool fits_memory(const Budget& budget, const TrainOptions& train, const Situatio
 
 }  // namespace
 
-bool leaves_length_open(const TrainOptions& train) {
+bool leaves_length_open(const training::TrainOptions& train) {
   return !train.epochs && !train.max_steps && !train.patience;
 }
 
-ProcessorSpeed speed_for(const TrainOptions& train, const Host& host) {
+ProcessorSpeed speed_for(const training::TrainOptions& train, const Host& host) {
   if (!host.can_be_timed || (!train.max_minutes && !leaves_length_open(train))) return {};
   static const ProcessorSpeed measured = ProcessorSpeed::measured(host.cpu_has_bfloat16);
-  return {measured.float32, train.precision == Precision::bfloat16 ? measured.bfloat16 : 0};
+  return {measured.float32, train.precision == model::Precision::bfloat16 ? measured.bfloat16 : 0};
 }
 
-double estimate_seconds_per_token(const TrainOptions& train, const Architecture& architecture,
-                                  const Host& host, const ProcessorSpeed& speed) {
+double estimate_seconds_per_token(const training::TrainOptions& train,
+                                  const model::Architecture& architecture, const Host& host,
+                                  const ProcessorSpeed& speed) {
   const double passes = (train.consistency > 0 ? consistency_cost : 1) / static_cast<double>(host.workers);
   // A multiplication and an addition for each parameter going forward, and twice that back.
   const double products = 6 * count_parameters(architecture);
@@ -89,12 +93,12 @@ double estimate_seconds_per_token(const TrainOptions& train, const Architecture&
 }
 
 Budget budget_for(const Config& config, const Situation& situation, const ProcessorSpeed& speed) {
-  const ModelOptions& model = config.model;
-  const TrainOptions& train = config.train;
-  Budget budget{
-      model.applied_to({.source_vocab = situation.source_vocab,
-                        .target_vocab = situation.target_vocab,
-                        .tie_embeddings = situation.has_joint_tokenizer ? Tying::all : Tying::target})};
+  const model::ModelOptions& model = config.model;
+  const training::TrainOptions& train = config.train;
+  Budget budget{model.applied_to(
+      {.source_vocab = situation.source_vocab,
+       .target_vocab = situation.target_vocab,
+       .tie_embeddings = situation.has_joint_tokenizer ? model::Tying::all : model::Tying::target})};
   budget.parameters = static_cast<std::int64_t>(count_parameters(budget.architecture));
   const auto tokens = static_cast<double>(situation.tokens);
   const double exposure_per_epoch = std::sqrt(static_cast<double>(budget.parameters) / tokens);
@@ -135,7 +139,7 @@ Budget budget_for(const Config& config, const Situation& situation, const Proces
   return budget;
 }
 
-Preset choose_preset(Config config, const Situation& situation, const ProcessorSpeed& speed) {
+model::Preset choose_preset(Config config, const Situation& situation, const ProcessorSpeed& speed) {
   const auto tokens = static_cast<double>(situation.tokens);
   for (const Appetite& appetite : appetites) {
     use_preset(config, appetite.preset);
@@ -147,7 +151,7 @@ Preset choose_preset(Config config, const Situation& situation, const ProcessorS
     const bool is_fed = tokens >= appetite.corpus_tokens && epochs * tokens >= appetite.trained_tokens;
     if (is_fed && fits_memory(budget, config.train, situation)) return appetite.preset;
   }
-  return Preset::tiny;
+  return model::Preset::tiny;
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

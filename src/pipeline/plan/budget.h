@@ -8,7 +8,7 @@
 #include "pipeline/plan/processor_speed.h"
 #include "pipeline/plan/workload.h"
 
-namespace verto {
+namespace verto::pipeline {
 
 // What settings are fitted to, besides the keys that were given.
 struct Situation {
@@ -25,7 +25,7 @@ struct Situation {
 
 // How much training a model gets in a situation.
 struct Budget {
-  Architecture architecture;
+  model::Architecture architecture;
   std::int64_t parameters = 0;
   double minutes_per_epoch = 0;  // an estimate
   double useful_epochs = 0;      // more would hardly teach the model anything
@@ -43,17 +43,18 @@ struct Budget {
 inline constexpr double high_exposure = 120;
 
 // Whether the config leaves the run's length open, apart from any limit on minutes.
-bool leaves_length_open(const TrainOptions& train);
+bool leaves_length_open(const training::TrainOptions& train);
 
 // The processor is timed only if the clock has a say in the run's length.
-ProcessorSpeed speed_for(const TrainOptions& train, const Host& host);
+ProcessorSpeed speed_for(const training::TrainOptions& train, const Host& host);
 
-double estimate_seconds_per_token(const TrainOptions& train, const Architecture& architecture,
-                                  const Host& host, const ProcessorSpeed& speed);
+double estimate_seconds_per_token(const training::TrainOptions& train,
+                                  const model::Architecture& architecture, const Host& host,
+                                  const ProcessorSpeed& speed);
 
 Budget budget_for(const Config& config, const Situation& situation, const ProcessorSpeed& speed);
 
 // The largest that the corpus, the time and the memory can feed.
-Preset choose_preset(Config config, const Situation& situation, const ProcessorSpeed& speed);
+model::Preset choose_preset(Config config, const Situation& situation, const ProcessorSpeed& speed);
 
-}  // namespace verto
+}  // namespace verto::pipeline

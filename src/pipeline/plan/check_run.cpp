@@ -7,7 +7,7 @@
 #include "pipeline/plan/memory_check.h"
 #include "pipeline/plan/resume_checks.h"
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
 void check_device(const Config& config, const Host& host, Findings& findings) {
@@ -19,7 +19,7 @@ void check_device(const Config& config, const Host& host, Findings& findings) {
 }
 
 void check_precision(const Config& config, const Host& host, Findings& findings) {
-  if (config.train.precision != Precision::bfloat16 || host.trains_on_gpu(config.train) ||
+  if (config.train.precision != model::Precision::bfloat16 || host.trains_on_gpu(config.train) ||
       host.cpu_has_bfloat16)
     return;
   findings.add(Diagnostic::error("precision-unavailable", "training in bfloat16 needs a device that has it")
@@ -32,12 +32,12 @@ void check_precision(const Config& config, const Host& host, Findings& findings)
 
 // Reading a large corpus takes minutes, which a run that can never fit is spared.
 bool is_worth_reading(const Config& config, const Host& host) {
-  const Architecture least = config.model.applied_to({.source_vocab = 1, .target_vocab = 1});
+  const model::Architecture least = config.model.applied_to({.source_vocab = 1, .target_vocab = 1});
   if (forecast_run_memory(config.train, least, 1, host).total() <= static_cast<double>(host.memory))
     return true;
   constexpr std::uintmax_t quickly_read_bytes = 2 << 20;
   std::uintmax_t bytes = 0;
-  for (const CorpusOptions& corpus : config.data.train) {
+  for (const data::CorpusOptions& corpus : config.data.train) {
     for (const std::string& file : {corpus.source, corpus.target, corpus.path}) {
       if (is_file(file)) bytes += std::filesystem::file_size(file);
     }
@@ -60,4 +60,4 @@ CheckedRun check_run(const RunState& run, const Host& host, Findings& findings, 
   return checked;
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -2,7 +2,7 @@
 
 #include "pipeline/plan/train_plan.h"
 
-namespace verto {
+namespace verto::pipeline {
 
 // The outcome of the stages that write nothing.
 struct CheckedRun {
@@ -15,4 +15,4 @@ struct CheckedRun {
 // It loads no LibTorch.
 CheckedRun check_run(const RunState& run, const Host& host, Findings& findings, Reporter& reporter);
 
-}  // namespace verto
+}  // namespace verto::pipeline

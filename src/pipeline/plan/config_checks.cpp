@@ -10,7 +10,7 @@
 #include "pipeline/plan/resolve.h"
 #include "pipeline/plan/run_folder_checks.h"
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
 constexpr std::int64_t head_size_multiple = 8;  // what fused attention on a GPU wants
@@ -50,8 +50,9 @@ void check_heads(const Config& config, Findings& findings) {
 }
 
 void check_schedule(const Config& config, Findings& findings) {
-  const TrainOptions& train = config.train;
-  if (train.schedule != Schedule::cosine || train.epochs || train.max_steps || train.max_minutes) return;
+  const training::TrainOptions& train = config.train;
+  if (train.schedule != training::Schedule::cosine || train.epochs || train.max_steps || train.max_minutes)
+    return;
   findings.add(Diagnostic::error("schedule-needs-end", "the cosine schedule must know when the run ends")
                    .at(config.origins.of("train.schedule"), "is cosine")
                    .at("train.epochs, max_steps, max_minutes", "none is set")
@@ -89,8 +90,8 @@ void check_learning_rate(const Config& config, Findings& findings) {
 }  // namespace
 
 void check_tying(const Config& config, bool shares_ids, Findings& findings) {
-  if (shares_ids || config.model.tie_embeddings != Tying::all) return;
-  const TokenizerOptions& tokenizer = config.tokenizer;
+  if (shares_ids || config.model.tie_embeddings != model::Tying::all) return;
+  const tokenizer::TokenizerOptions& tokenizer = config.tokenizer;
   Diagnostic diagnostic =
       Diagnostic::error("tying-needs-joint",
                         "the languages cannot share embeddings, as their tokenizers differ")
@@ -110,7 +111,7 @@ void check_tying(const Config& config, bool shares_ids, Findings& findings) {
 }
 
 void check_config(const Config& config, Findings& findings) {
-  const TokenizerOptions& tokenizer = config.tokenizer;
+  const tokenizer::TokenizerOptions& tokenizer = config.tokenizer;
   check_corpus_keys(config, findings);
   check_heads(config, findings);
   if (tokenizer.source_model.empty() && tokenizer.target_model.empty()) {
@@ -121,4 +122,4 @@ void check_config(const Config& config, Findings& findings) {
   if (!config.run_dir.empty()) check_run_folder(config, findings);
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -7,7 +7,7 @@
 
 #include "pipeline/config/keys.h"
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
 void check_corpus_form(const Section& corpus, const Origins& origins, Findings& findings) {
@@ -49,12 +49,12 @@ void check_corpus_keys(const Config& config, Findings& findings) {
   }
 }
 
-bool names_all_files(const DataOptions& data) {
-  const auto has_files = [](const CorpusOptions& corpus) {
+bool names_all_files(const data::DataOptions& data) {
+  const auto has_files = [](const data::CorpusOptions& corpus) {
     return !corpus.path.empty() || (!corpus.source.empty() && !corpus.target.empty());
   };
   return !data.train.empty() && std::ranges::all_of(data.train, has_files) &&
          (!data.valid || has_files(*data.valid)) && (!data.test || has_files(*data.test));
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

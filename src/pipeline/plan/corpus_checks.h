@@ -3,12 +3,12 @@
 #include "common/findings.h"
 #include "pipeline/config/config.h"
 
-namespace verto {
+namespace verto::pipeline {
 
 // Each corpus is given as two files or as one, and has only keys that suit that form.
 void check_corpus_keys(const Config& config, Findings& findings);
 
 // There is a training corpus, and every corpus has a file for both sides.
-bool names_all_files(const DataOptions& data);
+bool names_all_files(const data::DataOptions& data);
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -10,7 +10,7 @@
 #include "model/tags.h"
 #include "pipeline/config/keys.h"
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
 Diagnostic frozen_at_random(const Config& config) {
@@ -18,7 +18,8 @@ Diagnostic frozen_at_random(const Config& config) {
       .at(config.origins.of("train.freeze"), "is set");
 }
 
-void check_frozen_are_trained(const TrainPlan& train_plan, const TensorTable& table, Findings& findings) {
+void check_frozen_are_trained(const TrainPlan& train_plan, const model::TensorTable& table,
+                              Findings& findings) {
   const Config& config = train_plan.config;
   if (train_plan.frozen.empty() || train_plan.checkpoint) return;
   if (config.train.init_from.empty()) {
@@ -30,8 +31,10 @@ void check_frozen_are_trained(const TrainPlan& train_plan, const TensorTable& ta
   }
   const std::optional<BaseModel>& base_model = train_plan.base_model;
   if (!base_model) return;
-  const auto is_frozen = [&](TensorSlot slot) { return std::ranges::binary_search(train_plan.frozen, slot); };
-  const TokenizerPair& old = base_model->model.tokenizers;
+  const auto is_frozen = [&](model::TensorSlot slot) {
+    return std::ranges::binary_search(train_plan.frozen, slot);
+  };
+  const tokenizer::TokenizerPair& old = base_model->model.tokenizers;
   if ((is_frozen(table.encoder.embedding) &&
        train_plan.data.source_tokenizer.identity != old.source.identity()) ||
       ((is_frozen(table.decoder.embedding) || is_frozen(table.output)) &&
@@ -43,11 +46,11 @@ void check_frozen_are_trained(const TrainPlan& train_plan, const TensorTable& ta
   }
 }
 
-void check_direction(const Config& config, const ModelDescription& base, Findings& findings) {
+void check_direction(const Config& config, const model::ModelDescription& base, Findings& findings) {
   const auto is = [](const std::string& given, const std::string& known) {
     return !known.empty() && given == known;
   };
-  const ModelInfo& info = base.info;
+  const model::ModelInfo& info = base.info;
   if (info.source_language == info.target_language) return;
   if (!is(config.data.source_language, info.target_language) &&
       !is(config.data.target_language, info.source_language))
@@ -60,12 +63,12 @@ void check_direction(const Config& config, const ModelDescription& base, Finding
                    .fixed_by("start from a model of this direction, or swap the corpus's sides"));
 }
 
-void check_tags(const Config& config, const ModelDescription& base, Findings& findings) {
+void check_tags(const Config& config, const model::ModelDescription& base, Findings& findings) {
   if (!base.info.needs_tag) return;
   const auto keys = std::views::keys(base.info.tags);
   const std::vector<std::string> names(keys.begin(), keys.end());
   for (std::size_t index = 0; index < config.data.train.size(); ++index) {
-    const std::string tag = tag_name(config.data.train[index].tag);
+    const std::string tag = model::tag_name(config.data.train[index].tag);
     if (base.info.tags.contains(tag)) continue;
     const std::optional<std::string> near = tag.empty() ? std::nullopt : nearest(tag, names);
     findings.add(
@@ -89,10 +92,10 @@ void settle_freezing(TrainPlan& train_plan, Findings& findings) {
   const Config& config = train_plan.config;
   if (config.train.freeze.empty()) return;
   findings.attempt([&] {
-    const TensorTable table(train_plan.architecture);
-    train_plan.frozen = frozen_tensors(table, config.train.freeze, config.origins.of("train.freeze"));
+    const model::TensorTable table(train_plan.architecture);
+    train_plan.frozen = model::frozen_tensors(table, config.train.freeze, config.origins.of("train.freeze"));
     check_frozen_are_trained(train_plan, table, findings);
   });
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

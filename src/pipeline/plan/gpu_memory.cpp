@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
 #ifdef VERTO_WITH_CUDA
@@ -42,4 +42,4 @@ std::int64_t usable_gpu_memory() {
   return static_cast<std::int64_t>(least);
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

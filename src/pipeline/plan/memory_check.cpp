@@ -7,32 +7,34 @@
 
 #include "common/text.h"
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
 struct ModelSize {
   std::string_view key;
-  std::int64_t Architecture::* field;
+  std::int64_t model::Architecture::* field;
   std::int64_t usual;  // in the base preset
 };
 
-constexpr std::array model_sizes{ModelSize{"model.width", &Architecture::width, 512},
-                                 ModelSize{"model.feed_forward", &Architecture::feed_forward, 2048},
-                                 ModelSize{"model.encoder_layers", &Architecture::encoder_layers, 6},
-                                 ModelSize{"model.decoder_layers", &Architecture::decoder_layers, 6},
-                                 ModelSize{"model.heads", &Architecture::heads, 8}};
+constexpr std::array model_sizes{ModelSize{"model.width", &model::Architecture::width, 512},
+                                 ModelSize{"model.feed_forward", &model::Architecture::feed_forward, 2048},
+                                 ModelSize{"model.encoder_layers", &model::Architecture::encoder_layers, 6},
+                                 ModelSize{"model.decoder_layers", &model::Architecture::decoder_layers, 6},
+                                 ModelSize{"model.heads", &model::Architecture::heads, 8}};
 
-bool leaves_room(const TrainOptions& train, const Architecture& architecture, std::int64_t batch_tokens,
-                 std::int64_t longest_sentence, const Host& host, bool on_gpu = false) {
+bool leaves_room(const training::TrainOptions& train, const model::Architecture& architecture,
+                 std::int64_t batch_tokens, std::int64_t longest_sentence, const Host& host,
+                 bool on_gpu = false) {
   constexpr double usable_share = 0.8;  // the forecast is not exact, and other programs run too
-  const auto forecast = on_gpu ? forecast_gpu_memory : forecast_memory;
+  const auto forecast = on_gpu ? training::forecast_gpu_memory : training::forecast_memory;
   return forecast(train, architecture, batch_tokens, longest_sentence).total() <=
          usable_share * static_cast<double>(on_gpu ? host.gpu_memory : host.memory);
 }
 
 // Lowers the size that stands out most, to the usual or by half, until one sentence fits.
-std::optional<Architecture> shrink_to_fit(const TrainOptions& train, Architecture architecture,
-                                          std::int64_t longest_sentence, const Host& host) {
+std::optional<model::Architecture> shrink_to_fit(const training::TrainOptions& train,
+                                                 model::Architecture architecture,
+                                                 std::int64_t longest_sentence, const Host& host) {
   const auto excess = [&](const ModelSize& size) {
     const std::int64_t value = architecture.*size.field;
     return value == 1 ? 0 : static_cast<double>(value) / static_cast<double>(size.usual);
@@ -49,19 +51,20 @@ std::optional<Architecture> shrink_to_fit(const TrainOptions& train, Architectur
 
 }  // namespace
 
-MemoryForecast forecast_run_memory(const TrainOptions& train, const Architecture& architecture,
-                                   std::int64_t longest_sentence, const Host& host) {
+training::MemoryForecast forecast_run_memory(const training::TrainOptions& train,
+                                             const model::Architecture& architecture,
+                                             std::int64_t longest_sentence, const Host& host) {
   std::int64_t tokens = train.batch_tokens.value_or(longest_sentence);
   if (train.update_tokens) tokens = std::min(tokens, *train.update_tokens);
   if (train.batch_sentences) tokens = std::min(tokens, *train.batch_sentences * longest_sentence);
-  MemoryForecast forecast =
-      forecast_memory(train, architecture, std::max(tokens, longest_sentence), longest_sentence);
+  training::MemoryForecast forecast =
+      training::forecast_memory(train, architecture, std::max(tokens, longest_sentence), longest_sentence);
   if (train.device == Device::cuda || host.trains_on_gpu(train))
     forecast.batch = 0;  // it lies in the GPU's memory
   return forecast;
 }
 
-std::int64_t roomy_batch_tokens(const TrainOptions& train, const Architecture& architecture,
+std::int64_t roomy_batch_tokens(const training::TrainOptions& train, const model::Architecture& architecture,
                                 std::int64_t wanted, std::int64_t longest_sentence, const Host& host,
                                 bool on_gpu) {
   while (wanted > longest_sentence &&
@@ -71,9 +74,10 @@ std::int64_t roomy_batch_tokens(const TrainOptions& train, const Architecture& a
   return std::max(wanted, longest_sentence);
 }
 
-bool check_memory(const Config& config, const Architecture& architecture, std::int64_t longest_sentence,
-                  const Host& host, Findings& findings) {
-  const MemoryForecast needed = forecast_run_memory(config.train, architecture, longest_sentence, host);
+bool check_memory(const Config& config, const model::Architecture& architecture,
+                  std::int64_t longest_sentence, const Host& host, Findings& findings) {
+  const training::MemoryForecast needed =
+      forecast_run_memory(config.train, architecture, longest_sentence, host);
   if (needed.total() <= static_cast<double>(host.memory)) return true;
   Diagnostic diagnostic =
       Diagnostic::error(
@@ -96,7 +100,7 @@ bool check_memory(const Config& config, const Architecture& architecture, std::i
     settings.push_back(fmt::format("{}={}", key, to));
   };
   const bool sentence_fits =
-      forecast_memory(config.train, architecture, longest_sentence, longest_sentence).total() <=
+      training::forecast_memory(config.train, architecture, longest_sentence, longest_sentence).total() <=
       static_cast<double>(host.memory);
   const auto smaller =
       sentence_fits ? architecture : shrink_to_fit(config.train, architecture, longest_sentence, host);
@@ -117,4 +121,4 @@ bool check_memory(const Config& config, const Architecture& architecture, std::i
   return false;
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

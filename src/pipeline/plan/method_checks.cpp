@@ -7,7 +7,7 @@
 #include "pipeline/plan/resolve.h"
 #include "pipeline/prepare/inputs.h"
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
 // OpenNMT-py's key of this name weighs the new value, and is usually 1e-4.
@@ -24,7 +24,7 @@ void check_average(const Config& config, Findings& findings) {
 }
 
 void check_consistency(const Config& config, Findings& findings) {
-  const ModelOptions& model = config.model;
+  const model::ModelOptions& model = config.model;
   const bool has_dropout = model.dropout > 0 || model.attention_dropout > 0 || model.activation_dropout > 0;
   if (config.train.consistency == 0 || has_dropout) return;
   findings.add(Diagnostic::error("consistency-needs-dropout",
@@ -55,7 +55,7 @@ void check_sampling(const TrainPlan& train_plan, Findings& findings) {
   for (const TokenizerChoice& side : {train_plan.data.source_tokenizer, train_plan.data.target_tokenizer}) {
     if (side.key.empty()) continue;  // the data was not looked at
     const bool has_scores = side.is_given ? !side.tokenizer || side.tokenizer->algorithm() == "unigram"
-                                          : config.tokenizer.type == TokenizerType::unigram;
+                                          : config.tokenizer.type == tokenizer::TokenizerType::unigram;
     if (has_scores) continue;
     findings.add(
         Diagnostic::error("sampling-needs-unigram", "only a unigram tokenizer gives splits to sample from")
@@ -91,4 +91,4 @@ void check_first_phase(const Config& config, const RunLength& length, Findings& 
                     {fmt::format("train.both_directions={}", half)}));
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

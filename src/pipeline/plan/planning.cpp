@@ -17,10 +17,10 @@
 #include "pipeline/plan/sampling_forecast.h"
 #include "training/schedule.h"
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
-void check_repeats(const Config& config, const DataStats& stats, const Workload& workload,
+void check_repeats(const Config& config, const data::DataStats& stats, const Workload& workload,
                    Findings& findings) {
   for (std::size_t index = 0; index < stats.corpora.size(); ++index) {
     const std::int64_t pairs = stats.corpora[index].pairs;
@@ -59,7 +59,7 @@ void check_batch_size(const Config& config, const Workload& workload, Findings& 
   }
 }
 
-double share_of_corpora_seen(double epochs, const DataStats& stats, const Workload& workload) {
+double share_of_corpora_seen(double epochs, const data::DataStats& stats, const Workload& workload) {
   double unseen = 0;
   for (std::size_t index = 0; index < stats.corpora.size(); ++index) {
     const auto pairs = static_cast<double>(stats.corpora[index].pairs);
@@ -108,10 +108,11 @@ Evidence minutes_limit(const Config& config) {
 // Shortens the run to what its minutes allow, at the pace that it has had so far or else at an estimated one.
 void apply_minutes_limit(const TrainPlan& train_plan, const Workload& workload, const Host& host,
                          RunLength& length) {
-  const TrainOptions& train = train_plan.config.train;
+  const training::TrainOptions& train = train_plan.config.train;
   if (!train.max_minutes) return;
-  const TrainingState state = train_plan.checkpoint ? train_plan.checkpoint->state : TrainingState();
-  const double done = epochs_done(state.position, length.pairs_per_epoch);
+  const training::TrainingState state =
+      train_plan.checkpoint ? train_plan.checkpoint->state : training::TrainingState();
+  const double done = data::epochs_done(state.position, length.pairs_per_epoch);
   const auto tokens =
       static_cast<double>(std::max(workload.epoch.source_tokens, workload.epoch.target_tokens));
   const double seconds_per_epoch =
@@ -131,7 +132,7 @@ void check_run_length(const TrainPlan& train_plan, const Workload& workload, con
                       Findings& findings) {
   if (!length.steps) return;
   const Config& config = train_plan.config;
-  const TrainOptions& train = config.train;
+  const training::TrainOptions& train = config.train;
   const bool steps_end_it = train.max_steps && *train.max_steps <= *length.steps;
   const Evidence limit =
       length.is_by_clock ? minutes_limit(config)
@@ -154,26 +155,26 @@ void check_run_length(const TrainPlan& train_plan, const Workload& workload, con
 }
 
 std::string describe_stopping(const Config& config) {
-  const TrainOptions& train = config.train;
+  const training::TrainOptions& train = config.train;
   std::vector<std::string> limits;
   if (train.epochs) limits.push_back(fmt::format("{} epoch{}", *train.epochs, *train.epochs == 1 ? "" : "s"));
   if (train.max_steps) limits.push_back(format_count(*train.max_steps, "step"));
   if (train.max_minutes) limits.push_back(format_duration(*train.max_minutes * 60) + " of training");
   if (train.patience) {
     limits.push_back(fmt::format("{} without a better {}", format_count(*train.patience, "validation"),
-                                 name_of(train.valid_metric, valid_metric_choices())));
+                                 name_of(train.valid_metric, training::valid_metric_choices())));
   }
   return fmt::format("after {}{}", fmt::join(limits, " or "),
                      limits.size() > 1 ? ", whichever is first" : "");
 }
 
-std::string files_of(const CorpusOptions& corpus) {
+std::string files_of(const data::CorpusOptions& corpus) {
   return corpus.path.empty() ? fmt::format("{} and {}", corpus.source, corpus.target) : corpus.path;
 }
 
 void describe_data(const TrainPlan& train_plan, const Workload& workload, PlanSummary& plan) {
-  const DataStats& stats = *train_plan.data.stats;
-  const DataOptions& data = train_plan.config.data;
+  const data::DataStats& stats = *train_plan.data.stats;
+  const data::DataOptions& data = train_plan.config.data;
   std::map<std::string, CorpusPreview> previews = train_plan.data.previews;
   plan.is_estimate = train_plan.data.is_estimate();
   plan.pairs_kept = stats.kept().pairs;
@@ -185,7 +186,7 @@ void describe_data(const TrainPlan& train_plan, const Workload& workload, PlanSu
          .pairs = stats.corpora[index].pairs,
          .repeat = data.train[index].repeat,
          .share = static_cast<double>(workload.places[index]) / static_cast<double>(workload.epoch.pairs),
-         .tag = tag_name(data.train[index].tag),
+         .tag = model::tag_name(data.train[index].tag),
          .preview = previews[corpus_section(index)]});
   }
   plan.source_lengths = stats.source_lengths;
@@ -200,8 +201,8 @@ void describe_data(const TrainPlan& train_plan, const Workload& workload, PlanSu
 }
 
 void describe_training(const TrainPlan& train_plan, PlanSummary& plan) {
-  const Architecture& sizes = train_plan.architecture;
-  const TrainOptions& train = train_plan.config.train;
+  const model::Architecture& sizes = train_plan.architecture;
+  const training::TrainOptions& train = train_plan.config.train;
   plan.source_vocab = sizes.source_vocab;
   plan.target_vocab = sizes.target_vocab;
   plan.model =
@@ -232,29 +233,31 @@ void plan_run(TrainPlan& train_plan, const Host& host, Findings& findings) {
   check_batch_size(config, workload, findings);
   check_memory(config, train_plan.architecture, workload.longest_sentence, host, findings);
 
-  const TrainOptions& train = config.train;
+  const training::TrainOptions& train = config.train;
   PlanSummary plan{
       .memory = forecast_run_memory(train, train_plan.architecture, workload.longest_sentence, host),
       .memory_available = host.memory};
   constexpr double most_countable_bytes = 1e18;
   if (plan.memory.model > most_countable_bytes) return;
-  const TensorTable table(train_plan.architecture);
+  const model::TensorTable table(train_plan.architecture);
   plan.parameters = table.parameters;
   if (!train_plan.frozen.empty()) plan.frozen_parts = train.freeze;
-  for (const TensorSlot slot : train_plan.frozen) plan.frozen_parameters += table.tensors[slot].shape.count();
+  for (const model::TensorSlot slot : train_plan.frozen)
+    plan.frozen_parameters += table.tensors[slot].shape.count();
 
-  const BatchLimits limits{*train.batch_tokens, train.batch_sentences, train.update_tokens};
-  const BatchForecast batches = forecast_batches(workload.epoch, limits, host.workers);
-  const BatchForecast mixed = train.both_directions > 0
-                                  ? forecast_batches(with_half_reversed(workload.epoch), limits, host.workers)
-                                  : batches;
+  const data::BatchLimits limits{*train.batch_tokens, train.batch_sentences, train.update_tokens};
+  const data::BatchForecast batches = data::forecast_batches(workload.epoch, limits, host.workers);
+  const data::BatchForecast mixed =
+      train.both_directions > 0
+          ? data::forecast_batches(data::with_half_reversed(workload.epoch), limits, host.workers)
+          : batches;
   plan.samples_subwords = train.subword_sampling > 0;
   plan.sampling_growth = sampling_growth;
   plan.workers = host.workers;
   plan.batch_fill = batches.fullness;
   plan.pairs_per_step = batches.pairs_per_step;
   plan.length = measure_run(train, workload.epoch.pairs, batches.steps_per_epoch,
-                            train_plan.checkpoint ? train_plan.checkpoint->state : TrainingState(),
+                            train_plan.checkpoint ? train_plan.checkpoint->state : training::TrainingState(),
                             mixed.steps_per_epoch);
   apply_minutes_limit(train_plan, workload, host, plan.length);
   if (const auto epochs = plan.length.epochs)
@@ -284,4 +287,4 @@ std::optional<Diagnostic> notice_unseen_pairs(const TrainPlan& train_plan, doubl
   return warning;
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

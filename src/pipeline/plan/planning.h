@@ -4,7 +4,7 @@
 #include "pipeline/plan/train_plan.h"
 #include "pipeline/plan/workload.h"
 
-namespace verto {
+namespace verto::pipeline {
 
 // From a plan whose data has stats: checks batches, memory and the
 // run's length, and makes the plan.
@@ -13,4 +13,4 @@ void plan_run(TrainPlan& train_plan, const Host& host, Findings& findings);
 // The exact warning, if a run with a limit on minutes has ended after `epochs` and never saw some pairs.
 std::optional<Diagnostic> notice_unseen_pairs(const TrainPlan& train_plan, double epochs);
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -10,20 +10,20 @@
 #include "cpu/kernels/bfloat_product.h"
 #include "cpu/kernels/kernels.h"
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
 // The best of many short turns, so that other work on the machine hardly counts.
-double rate_of(void (*multiply)(const MatrixProduct&, float*)) {
+double rate_of(void (*multiply)(const cpu::MatrixProduct&, float*)) {
   constexpr std::size_t size = 384;
   struct alignas(64) Scratch {
-    std::array<float, bfloat_scratch_size> values;
+    std::array<float, cpu::bfloat_scratch_size> values;
   };
   const auto scratch = std::make_unique<Scratch>();
   const std::vector<float> factor(size * size, 1);
   std::vector<float> out(size * size);
-  const MatrixProduct product{out.data(), size, {factor.data(), size}, {factor.data(), size, true}, size,
-                              size,       size};
+  const cpu::MatrixProduct product{out.data(), size, {factor.data(), size}, {factor.data(), size, true}, size,
+                                   size,       size};
 
   using Clock = std::chrono::steady_clock;
   const Clock::time_point end = Clock::now() + std::chrono::milliseconds(50);
@@ -41,8 +41,8 @@ double rate_of(void (*multiply)(const MatrixProduct&, float*)) {
 }  // namespace
 
 ProcessorSpeed ProcessorSpeed::measured(bool with_bfloat16) {
-  return {.float32 = rate_of(kernels().multiply_matrices),
-          .bfloat16 = with_bfloat16 ? rate_of(multiply_in_bfloat16) : 0};
+  return {.float32 = rate_of(cpu::kernels().multiply_matrices),
+          .bfloat16 = with_bfloat16 ? rate_of(cpu::multiply_in_bfloat16) : 0};
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

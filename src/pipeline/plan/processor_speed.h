@@ -1,6 +1,6 @@
 #pragma once
 
-namespace verto {
+namespace verto::pipeline {
 
 // Operations a second of one core in large matrix products. The defaults are of a core with AVX2.
 struct ProcessorSpeed {
@@ -11,4 +11,4 @@ struct ProcessorSpeed {
   static ProcessorSpeed measured(bool with_bfloat16);
 };
 
-}  // namespace verto
+}  // namespace verto::pipeline

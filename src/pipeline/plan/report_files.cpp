@@ -4,7 +4,7 @@
 
 #include <cerrno>
 
-namespace verto {
+namespace verto::pipeline {
 
 Diagnostic report_not_written(const std::filesystem::path& output, std::vector<Evidence> reasons) {
   Diagnostic warning =
@@ -39,4 +39,4 @@ void check_report_files(const RunFolder& run, Findings& findings) {
   }
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

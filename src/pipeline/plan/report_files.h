@@ -8,7 +8,7 @@
 #include "common/findings.h"
 #include "common/run_folder.h"
 
-namespace verto {
+namespace verto::pipeline {
 
 // A run can do without its page and its event files, so whatever is in their way is only warned of, and is
 // never replaced.
@@ -23,4 +23,4 @@ std::optional<Diagnostic> notice_foreign_report_file(const std::filesystem::path
 
 void check_report_files(const RunFolder& run, Findings& findings);
 
-}  // namespace verto
+}  // namespace verto::pipeline

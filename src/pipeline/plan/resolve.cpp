@@ -8,7 +8,7 @@
 #include "pipeline/config/keys.h"
 #include "pipeline/plan/budget.h"
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
 // A run keeps the values of these, however it came by them.
@@ -36,7 +36,8 @@ void restore_resolved(Config& config, const std::map<std::string, std::string>& 
                       const std::string& origin, const Host& host) {
   const bool chose_threads = config.train.threads.has_value();
   const bool sets_no_length = leaves_length_open(config.train);
-  const std::string automatic = stored.contains(automatic_setting) ? stored.at(automatic_setting) + ' ' : "";
+  const std::string automatic =
+      stored.contains(training::automatic_setting) ? stored.at(training::automatic_setting) + ' ' : "";
   for (Section& section : sections_of(config)) {
     for (const Option& option : section.options.all()) {
       const std::string key = full_key(section.name, option.key);
@@ -54,22 +55,22 @@ void restore_resolved(Config& config, const std::map<std::string, std::string>& 
     }
   }
   if (config.fits_preset) use_preset(config, config.model.preset);
-  const bool has_other_workers = workers_in(stored) != std::to_string(host.workers);
+  const bool has_other_workers = training::workers_in(stored) != std::to_string(host.workers);
   if (!chose_threads && (has_other_workers || config.train.threads > host.cores)) {
     config.train.threads = host.cores;
   }
 }
 
 void resolve_remaining(Config& config, bool has_joint_tokenizer, const Host& host) {
-  ModelOptions& model = config.model;
+  model::ModelOptions& model = config.model;
   fill_auto(model.attention_dropout, std::min(model.dropout, 0.1));
   fill_auto(model.activation_dropout, std::min(model.dropout, 0.1));
-  fill_auto(model.tie_embeddings, has_joint_tokenizer ? Tying::all : Tying::target);
+  fill_auto(model.tie_embeddings, has_joint_tokenizer ? model::Tying::all : model::Tying::target);
 
-  TrainOptions& train = config.train;
+  training::TrainOptions& train = config.train;
   if (train.valid_every) fill_auto(train.save_every, *train.valid_every);
   fill_auto(train.threads, host.cores);
   if (!train.epochs && !train.max_steps && !train.max_minutes) fill_auto(train.patience, default_patience);
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -7,7 +7,7 @@
 #include "pipeline/config/config.h"
 #include "pipeline/plan/workload.h"
 
-namespace verto {
+namespace verto::pipeline {
 
 // What `auto` becomes where nothing is fitted; advice.h has the rest. A key that was given is never changed.
 
@@ -23,4 +23,4 @@ void restore_resolved(Config& config, const std::map<std::string, std::string>& 
 // The keys that follow from others, once those are fitted or restored.
 void resolve_remaining(Config& config, bool has_joint_tokenizer, const Host& host);
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -8,20 +8,21 @@
 #include "pipeline/plan/run_folder_checks.h"
 #include "tokenizer/tokenizer_files.h"
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
 class CheckpointComparison {
  public:
-  CheckpointComparison(const CheckpointDescription& checkpoint, const Config& config, Findings& findings)
+  CheckpointComparison(const training::CheckpointDescription& checkpoint, const Config& config,
+                       Findings& findings)
       : checkpoint_(checkpoint),
         folder_(checkpoint.model.folder.string()),
         config_(config),
         findings_(findings) {}
 
   // `size` is the disagreement on this side's vocabulary, if there is one.
-  void compare_tokenizer(std::string_view side, const Tokenizer& kept, const TokenizerChoice& choice,
-                         const Disagreement* size) {
+  void compare_tokenizer(std::string_view side, const tokenizer::Tokenizer& kept,
+                         const TokenizerChoice& choice, const model::Disagreement* size) {
     const std::optional<Evidence>& retrained = choice.retrained_because;
     // A size that only follows from another changed setting is not the cause.
     if (size != nullptr && (!retrained || retrained->origin == config_.origins.of(choice.key))) {
@@ -35,7 +36,7 @@ class CheckpointComparison {
     }
   }
 
-  void compare_key(const Disagreement& disagreement) {
+  void compare_key(const model::Disagreement& disagreement) {
     const std::string key = "model." + disagreement.key;
     findings_.add(
         Diagnostic::error("architecture-mismatch",
@@ -67,7 +68,7 @@ class CheckpointComparison {
   }
 
  private:
-  void refuse_size(std::string_view side, const Disagreement& size, const TokenizerChoice& choice) {
+  void refuse_size(std::string_view side, const model::Disagreement& size, const TokenizerChoice& choice) {
     const std::string fact = choice.file.empty()
                                  ? fmt::format("means a new tokenizer of {} pieces", size.expected)
                                  : fmt::format("{} has {} pieces", choice.file, size.expected);
@@ -82,7 +83,7 @@ class CheckpointComparison {
                       {fresh_run_setting(config_)}));
   }
 
-  void refuse_pieces(std::string_view side, const Tokenizer& kept, const Evidence& other) {
+  void refuse_pieces(std::string_view side, const tokenizer::Tokenizer& kept, const Evidence& other) {
     findings_.add(
         Diagnostic::error("tokenizer-mismatch",
                           fmt::format("the checkpoint was trained with another {} tokenizer", side))
@@ -94,11 +95,12 @@ class CheckpointComparison {
   }
 
   [[nodiscard]] std::string kept_file(std::string_view side) const {
-    const TokenizerFileNames names = tokenizer_file_names(checkpoint_.model.tokenizers.is_joint());
+    const tokenizer::TokenizerFileNames names =
+        tokenizer::tokenizer_file_names(checkpoint_.model.tokenizers.is_joint());
     return side == "source" ? names.source : names.target;
   }
 
-  const CheckpointDescription& checkpoint_;
+  const training::CheckpointDescription& checkpoint_;
   std::string folder_;
   const Config& config_;
   Findings& findings_;
@@ -107,7 +109,7 @@ class CheckpointComparison {
 }  // namespace
 
 void check_resume_point(const RunState& run, Findings& findings) {
-  if (!run.checkpoint && list_checkpoints(run.config.run_folder()).empty())
+  if (!run.checkpoint && training::list_checkpoints(run.config.run_folder()).empty())
     check_fresh_start(run.config, findings);
   Diagnostic refusal = Diagnostic::error("damaged-checkpoint", "every checkpoint of the run is damaged");
   for (const auto& [folder, damage] : run.damaged_checkpoints) {
@@ -131,18 +133,18 @@ void check_resume_point(const RunState& run, Findings& findings) {
       {fresh_run_setting(run.config)}));
 }
 
-void compare_with_checkpoint(const CheckpointDescription& checkpoint, const Config& config,
-                             const Architecture& wanted, const DataSummary& data, Findings& findings) {
+void compare_with_checkpoint(const training::CheckpointDescription& checkpoint, const Config& config,
+                             const model::Architecture& wanted, const DataSummary& data, Findings& findings) {
   CheckpointComparison comparison(checkpoint, config, findings);
-  const auto disagreements = compare_architectures(checkpoint.model.info.architecture, wanted);
-  for (const Disagreement& disagreement : disagreements) {
+  const auto disagreements = model::compare_architectures(checkpoint.model.info.architecture, wanted);
+  for (const model::Disagreement& disagreement : disagreements) {
     if (!disagreement.is_vocabulary()) comparison.compare_key(disagreement);
   }
   const auto about = [&](std::string_view key) {
-    const auto found = std::ranges::find(disagreements, key, &Disagreement::key);
+    const auto found = std::ranges::find(disagreements, key, &model::Disagreement::key);
     return found == disagreements.end() ? nullptr : &*found;
   };
-  const TokenizerPair& kept = checkpoint.model.tokenizers;
+  const tokenizer::TokenizerPair& kept = checkpoint.model.tokenizers;
   if (kept.is_joint() && data.is_joint && data.source_tokenizer.key == data.target_tokenizer.key) {
     comparison.compare_tokenizer("joint", kept.target, data.target_tokenizer, about("target_vocab"));
   } else {
@@ -152,4 +154,4 @@ void compare_with_checkpoint(const CheckpointDescription& checkpoint, const Conf
   comparison.compare_order();
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

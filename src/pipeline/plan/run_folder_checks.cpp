@@ -13,7 +13,7 @@
 #include "pipeline/config/keys.h"
 #include "pipeline/plan/report_files.h"
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
 namespace fs = std::filesystem;
@@ -97,7 +97,7 @@ void check_inputs(const Config& config, Findings& findings) {
             .at(config.origins.of("run_dir"), fmt::format("the run writes {}", place->string()))
             .fixed_by("move the file, or set run_dir to another folder", {fresh_run_setting(config)}));
   };
-  const auto check_corpus = [&](const std::string& section, const CorpusOptions& corpus) {
+  const auto check_corpus = [&](const std::string& section, const data::CorpusOptions& corpus) {
     const std::vector places{run.config(), run.tokenizer(), run.shards(), run.checkpoints(),
                              run.model(),  run.metrics(),   run.log()};
     check(section + ".source", corpus.source, places);
@@ -139,10 +139,10 @@ void check_fresh_start(const Config& config, Findings& findings) {
     refuse(run.model(), "is there, but the run has no checkpoint to resume",
            "set run_dir to a new folder, with train.init_from to go on from this model; or move it away");
   }
-  if (is_file(run.root / model_json_name)) {
+  if (is_file(run.root / model::model_json_name)) {
     findings.add(
         about_run_dir(Diagnostic::error("would-overwrite", "the run folder is a model folder"), config)
-            .at((run.root / model_json_name).string(), "would hide the model that the run trains")
+            .at((run.root / model::model_json_name).string(), "would hide the model that the run trains")
             .fixed_by("set run_dir to a new folder, with train.init_from to go on from this model",
                       {fresh_run_setting(config)}));
   }
@@ -156,4 +156,4 @@ void check_fresh_start(const Config& config, Findings& findings) {
   }
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

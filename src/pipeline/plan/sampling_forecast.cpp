@@ -5,22 +5,22 @@
 #include "data/shards/shard_set.h"
 #include "pipeline/prepare/inputs.h"
 
-namespace verto {
+namespace verto::pipeline {
 
-SamplingSettings sampling_settings(const TrainOptions& train, const DataStats& stats) {
+data::SamplingSettings sampling_settings(const training::TrainOptions& train, const data::DataStats& stats) {
   return {train.subword_sampling, stats.source_lengths.longest, stats.target_lengths.longest};
 }
 
-std::optional<double> allow_for_sampling(const TrainPlan& train_plan, EpochTotals& epoch) {
+std::optional<double> allow_for_sampling(const TrainPlan& train_plan, data::EpochTotals& epoch) {
   const Config& config = train_plan.config;
   if (config.train.subword_sampling == 0 || !train_plan.data.manifest) return std::nullopt;
   const DataSummary& data = train_plan.data;
-  SamplingGrowth growth;
+  data::SamplingGrowth growth;
   // A damaged shard is reported by whatever needs its pairs.
   const bool was_measured = Findings().attempt([&] {
-    PairSampler sampler({*data.source_tokenizer.tokenizer, *data.target_tokenizer.tokenizer},
-                        sampling_settings(config.train, *train_plan.data.stats), config.seed);
-    growth = measure_growth(sampler, ShardSet(config.run_folder().shards(), *data.manifest));
+    data::PairSampler sampler({*data.source_tokenizer.tokenizer, *data.target_tokenizer.tokenizer},
+                              sampling_settings(config.train, *train_plan.data.stats), config.seed);
+    growth = data::measure_growth(sampler, data::ShardSet(config.run_folder().shards(), *data.manifest));
   });
   if (!was_measured) return std::nullopt;
 
@@ -34,4 +34,4 @@ std::optional<double> allow_for_sampling(const TrainPlan& train_plan, EpochTotal
   return static_cast<double>(epoch.source_tokens + epoch.target_tokens) / before;
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

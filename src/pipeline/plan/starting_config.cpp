@@ -14,7 +14,7 @@
 #include "pipeline/plan/check_run.h"
 #include "pipeline/prepare/inputs.h"
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
 std::string usual_run_dir(const InitRequest& request) {
@@ -60,8 +60,8 @@ Config config_of(const InitRequest& request, Findings& findings) {
     }
     config.origins.record(key, flag);
   };
-  const auto add_corpus = [&](CorpusOptions& corpus, const std::string& section, const std::string& stem,
-                              const CorpusOptions& files) {
+  const auto add_corpus = [&](data::CorpusOptions& corpus, const std::string& section,
+                              const std::string& stem, const data::CorpusOptions& files) {
     take(section + ".source", stem + "source", corpus.source, files.source);
     take(section + ".target", stem + "target", corpus.target, files.target);
     take(section + ".path", stem + "corpus", corpus.path, files.path);
@@ -69,8 +69,8 @@ Config config_of(const InitRequest& request, Findings& findings) {
     take(section + ".source_column", "--source-column", corpus.source_column, request.source_column);
     take(section + ".target_column", "--target-column", corpus.target_column, request.target_column);
   };
-  DataOptions& data = config.data;
-  const auto add_training = [&](const CorpusOptions& files) {
+  data::DataOptions& data = config.data;
+  const auto add_training = [&](const data::CorpusOptions& files) {
     const std::string section = corpus_section(data.train.size());
     add_corpus(data.train.emplace_back(), section, "--", files);
   };
@@ -108,13 +108,14 @@ void check_not_begun(const RunState& run, Findings& findings) {
 
 // The estimate may be more than the text can yield, which is no fault until it is asked for by number.
 std::int64_t reachable_vocabulary(const Config& config, const DataPlan& data) {
-  const std::vector<TokenizerText>& texts = data.tokenizer_texts;
+  const std::vector<tokenizer::TokenizerText>& texts = data.tokenizer_texts;
   const std::int64_t estimate = *data.summary.target_tokenizer.size;
-  if (texts.empty() || !check_vocab_size(texts, {.vocab_size = estimate}, config.origins)) return estimate;
-  return train_tokenizers(texts, {}, config.origins).front().size();
+  if (texts.empty() || !tokenizer::check_vocab_size(texts, {.vocab_size = estimate}, config.origins))
+    return estimate;
+  return tokenizer::train_tokenizers(texts, {}, config.origins).front().size();
 }
 
-std::string corpus_in_yaml(const CorpusOptions& corpus) {
+std::string corpus_in_yaml(const data::CorpusOptions& corpus) {
   std::vector<std::string> entries;
   for (const auto& [key, value] : {std::pair("source", corpus.source),
                                    {"target", corpus.target},
@@ -209,7 +210,7 @@ void InitRequest::declare(OptionSet& options) {
   options.add("max_length_ratio", max_length_ratio, {1},
               "Drop a pair with one side this many times as long as the other");
   options.add("run_dir", run_dir, "The run's folder; a new one under runs if left out");
-  options.add("preset", preset, preset_choices(),
+  options.add("preset", preset, model::preset_choices(),
               "The model's size; auto is the largest that can be trained well");
   options.add("from", from, "A model or run folder to fine-tune");
   options.add("threads", threads, {1, 1024}, "CPU threads to train with; auto is every core");
@@ -235,11 +236,11 @@ std::optional<std::string> starting_config(const InitRequest& request, const Hos
   if (findings.has_errors()) return std::nullopt;
   const CheckedRun checked = check_run(run, host, findings, reporter);
   if (findings.has_errors()) return std::nullopt;
-  const CorpusStats kept = checked.plan.data.stats->kept();
+  const data::CorpusStats kept = checked.plan.data.stats->kept();
   return fmt::format("# Fitted by verto init to {} of about {} pieces each.\n",
                      format_count(kept.pairs, "pair"),
                      (std::max(kept.source_tokens, kept.target_tokens) / kept.pairs) + 1) +
          in_yaml(settings_to_print(request, run.config, checked));
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -8,7 +8,7 @@
 #include "common/reporter.h"
 #include "pipeline/plan/advice.h"
 
-namespace verto {
+namespace verto::pipeline {
 
 // What `verto init` is told.
 struct InitRequest {
@@ -27,7 +27,7 @@ struct InitRequest {
   std::optional<std::int64_t> max_length;
   std::optional<double> max_length_ratio;
   std::string run_dir;
-  std::optional<Preset> preset;
+  std::optional<model::Preset> preset;
   std::string from;
   std::optional<double> max_minutes;
   std::optional<std::int64_t> threads;
@@ -44,4 +44,4 @@ Diagnostic with_init_flags(Diagnostic diagnostic);
 std::optional<std::string> starting_config(const InitRequest& request, const Host& host, Findings& findings,
                                            Reporter& reporter);
 
-}  // namespace verto
+}  // namespace verto::pipeline

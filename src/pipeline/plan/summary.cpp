@@ -7,7 +7,7 @@
 
 #include "common/text.h"
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
 std::string describe_pairs(const PlanSummary& plan) {
@@ -28,7 +28,7 @@ std::string describe_share(const CorpusShare& corpus) {
                      format_share(corpus.share), corpus.tag.empty() ? "" : ", tagged " + corpus.tag);
 }
 
-std::string describe_lengths(const LengthStats& lengths) {
+std::string describe_lengths(const data::LengthStats& lengths) {
   return fmt::format("median {} pieces, 90% up to {}, 99% up to {}, longest {}", lengths.median,
                      lengths.percentile_90, lengths.percentile_99, lengths.longest);
 }
@@ -38,7 +38,7 @@ std::string describe_start(const PlanSummary& plan) {
   return plan.init_from.empty() ? "from random weights" : "from the weights of " + plan.init_from;
 }
 
-Json lengths_to_json(const LengthStats& lengths) {
+Json lengths_to_json(const data::LengthStats& lengths) {
   return {{"median", lengths.median},
           {"percentile_90", lengths.percentile_90},
           {"percentile_99", lengths.percentile_99},
@@ -182,4 +182,4 @@ Json plan_to_json(const PlanSummary& plan) {
           {"init_from", or_null(plan.init_from)}};
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

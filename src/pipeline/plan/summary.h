@@ -11,7 +11,7 @@
 #include "pipeline/prepare/corpora.h"
 #include "training/memory_forecast.h"
 
-namespace verto {
+namespace verto::pipeline {
 
 struct CorpusShare {
   std::string name;
@@ -42,8 +42,8 @@ struct PlanSummary {
   std::int64_t pairs_kept = 0;
   std::map<std::string, std::int64_t> pairs_dropped;  // by reason
   std::vector<CorpusShare> corpora;
-  LengthStats source_lengths;
-  LengthStats target_lengths;
+  data::LengthStats source_lengths;
+  data::LengthStats target_lengths;
   bool samples_subwords = false;
   std::optional<double> sampling_growth;  // the factor on an epoch's tokens, once shards exist
   std::int64_t valid_pairs = 0;
@@ -58,7 +58,7 @@ struct PlanSummary {
   bool has_joint_tokenizer = true;
   std::string model;  // "3+3 layers, width 256, 4 heads, feed-forward 1024"
   std::int64_t parameters = 0;
-  MemoryForecast memory;
+  training::MemoryForecast memory;
   std::int64_t memory_available = 0;
   std::int64_t workers = 1;  // memory and batches are those of each
 
@@ -82,4 +82,4 @@ struct PlanSummary {
 std::string to_string(const PlanSummary& plan);
 Json plan_to_json(const PlanSummary& plan);
 
-}  // namespace verto
+}  // namespace verto::pipeline

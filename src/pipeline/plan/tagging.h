@@ -6,7 +6,7 @@
 #include "pipeline/config/inheritance.h"
 #include "pipeline/plan/train_plan.h"
 
-namespace verto {
+namespace verto::pipeline {
 
 // Both fill train_plan.tags, and add the ids that those reserve to train_plan.architecture, whose
 // vocabularies are the tokenizers'.
@@ -21,10 +21,10 @@ void keep_tags(TrainPlan& train_plan, Findings& findings);
 void check_validation_tags(const TrainPlan& train_plan, Findings& findings);
 
 // Fills in the tags of the model that the run trains.
-void describe_tags(const TrainPlan& train_plan, ModelInfo& info);
+void describe_tags(const TrainPlan& train_plan, model::ModelInfo& info);
 
 // One for each pair: that of data.valid or data.test, or of the corpus that the pair was held out from.
-std::vector<std::string> validation_tags(const DataOptions& data, const DataStats& stats);
-std::vector<std::string> test_tags(const DataOptions& data, const DataStats& stats);
+std::vector<std::string> validation_tags(const data::DataOptions& data, const data::DataStats& stats);
+std::vector<std::string> test_tags(const data::DataOptions& data, const data::DataStats& stats);
 
-}  // namespace verto
+}  // namespace verto::pipeline

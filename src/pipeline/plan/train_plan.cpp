@@ -13,11 +13,12 @@
 #include "pipeline/plan/resume_checks.h"
 #include "pipeline/plan/tagging.h"
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
 // `architecture` with the config's sizes. A vocabulary that is not known stays as it is.
-Architecture with_config(Architecture architecture, const Config& config, const DataSummary& data) {
+model::Architecture with_config(model::Architecture architecture, const Config& config,
+                                const DataSummary& data) {
   architecture = config.model.applied_to(architecture);
   architecture.source_vocab = data.source_tokenizer.size.value_or(architecture.source_vocab);
   architecture.target_vocab = data.target_tokenizer.size.value_or(architecture.target_vocab);
@@ -25,7 +26,7 @@ Architecture with_config(Architecture architecture, const Config& config, const 
 }
 
 // What a config does not set, for a model trained from random weights.
-Architecture fresh_architecture(const Config& config) {
+model::Architecture fresh_architecture(const Config& config) {
   const std::int64_t vocab = config.tokenizer.vocab_size.value_or(1);
   return {.source_vocab = vocab,
           .target_vocab = vocab,
@@ -36,7 +37,7 @@ Architecture fresh_architecture(const Config& config) {
 
 // An inherited model keeps its marker ids on each side where it keeps its tokenizer.
 void take_markers(const DataSummary& data, const std::optional<BaseModel>& base_model,
-                  Architecture& architecture) {
+                  model::Architecture& architecture) {
   const TokenizerChoice& source = data.source_tokenizer;
   const TokenizerChoice& target = data.target_tokenizer;
   const bool keeps_source = base_model && base_model->model.tokenizers.source.identity() == source.identity;
@@ -58,7 +59,7 @@ void take_markers(const DataSummary& data, const std::optional<BaseModel>& base_
 
 void settle_architecture(TrainPlan& train_plan, Findings& findings) {
   const Config& config = train_plan.config;
-  Architecture& architecture = train_plan.architecture;
+  model::Architecture& architecture = train_plan.architecture;
   if (train_plan.checkpoint) {
     architecture = with_config(train_plan.checkpoint->model.info.architecture, config, train_plan.data);
     keep_tags(train_plan, findings);
@@ -117,4 +118,4 @@ TrainPlan plan_training(const RunState& run, const DataSummary& data, const Host
   return train_plan;
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -13,25 +13,25 @@
 #include "pipeline/prepare/data_plan.h"
 #include "training/checkpoint.h"
 
-namespace verto {
+namespace verto::pipeline {
 
 // All that can be known of a run without training. Complete only if planning found no error.
 struct TrainPlan {
   // Every `auto` has a value, but for train.device, train.update_tokens, train.batch_sentences, the stopping
   // limits that were not set, and the keys of `data` and `tokenizer`, whose outcome the run's files hold.
   Config config;
-  Architecture architecture;  // its marker ids are right only once the tokenizers exist
-  std::vector<TensorSlot> frozen;
+  model::Architecture architecture;  // its marker ids are right only once the tokenizers exist
+  std::vector<model::TensorSlot> frozen;
   std::map<std::string, TokenId> tags;  // as in ModelInfo
   std::vector<Advice> advice;           // what `auto` chose for a new run
   DataSummary data;
   std::optional<BaseModel> base_model;
-  std::optional<CheckpointDescription> checkpoint;  // to resume from
-  std::optional<PlanSummary> summary;               // unset if errors leave nothing to count
+  std::optional<training::CheckpointDescription> checkpoint;  // to resume from
+  std::optional<PlanSummary> summary;                         // unset if errors leave nothing to count
 };
 
 // Resolves `auto`, settles the architecture, and checks both against the run and the host. It goes on past
 // errors wherever it can.
 TrainPlan plan_training(const RunState& run, const DataSummary& data, const Host& host, Findings& findings);
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -7,7 +7,7 @@
 #include "data/batching/epoch_order.h"
 #include "pipeline/plan/gpu_memory.h"
 
-namespace verto {
+namespace verto::pipeline {
 
 Host Host::this_machine() {
   static const std::int64_t gpu_memory = usable_gpu_memory();
@@ -20,11 +20,12 @@ Host Host::this_machine() {
           .can_be_timed = true};
 }
 
-Workload workload_of(const Config& config, const DataStats& stats) {
+Workload workload_of(const Config& config, const data::DataStats& stats) {
   Workload workload;
   for (std::size_t index = 0; index < stats.corpora.size(); ++index) {
-    const CorpusStats& corpus = stats.corpora[index];
-    const std::int64_t places = count_places(CorpusExtent{corpus.pairs, config.data.train.at(index).repeat});
+    const data::CorpusStats& corpus = stats.corpora[index];
+    const std::int64_t places =
+        data::count_places(data::CorpusExtent{corpus.pairs, config.data.train.at(index).repeat});
     const double passes = places == 0 ? 0 : static_cast<double>(places) / static_cast<double>(corpus.pairs);
     workload.places.push_back(places);
     workload.epoch.pairs += places;
@@ -35,8 +36,8 @@ Workload workload_of(const Config& config, const DataStats& stats) {
     }
     workload.epoch.target_tokens += std::llround(passes * static_cast<double>(corpus.target_tokens)) + places;
   }
-  const LengthStats& source = stats.source_lengths;
-  const LengthStats& target = stats.target_lengths;
+  const data::LengthStats& source = stats.source_lengths;
+  const data::LengthStats& target = stats.target_lengths;
   workload.long_sentence = std::max(source.percentile_99 + workload.source_markers, target.percentile_99 + 1);
   workload.longest_sentence = std::max(source.longest + workload.source_markers, target.longest + 1);
   // In a normal distribution the 90th percentile lies 1.28 standard deviations above the median.
@@ -45,8 +46,9 @@ Workload workload_of(const Config& config, const DataStats& stats) {
   return workload;
 }
 
-RunLength measure_run(const TrainOptions& train, std::int64_t pairs_per_epoch, std::int64_t steps_per_epoch,
-                      const TrainingState& state, std::optional<std::int64_t> steps_per_mixed_epoch) {
+RunLength measure_run(const training::TrainOptions& train, std::int64_t pairs_per_epoch,
+                      std::int64_t steps_per_epoch, const training::TrainingState& state,
+                      std::optional<std::int64_t> steps_per_mixed_epoch) {
   RunLength length{.pairs_per_epoch = pairs_per_epoch, .steps_per_epoch = steps_per_epoch};
   const auto epoch_steps = static_cast<double>(steps_per_epoch);
   const double epochs_done = static_cast<double>(state.position.epoch) +
@@ -69,4 +71,4 @@ RunLength measure_run(const TrainOptions& train, std::int64_t pairs_per_epoch, s
   return length;
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -9,7 +9,7 @@
 #include "pipeline/plan/summary.h"
 #include "training/checkpoint.h"
 
-namespace verto {
+namespace verto::pipeline {
 
 // The machine that a run is planned for or, with several workers, what each has of its machine.
 struct Host {
@@ -23,25 +23,26 @@ struct Host {
   bool can_be_timed = false;  // it is the machine that this process runs on
 
   static Host this_machine();
-  [[nodiscard]] bool trains_on_gpu(const TrainOptions& train) const {
+  [[nodiscard]] bool trains_on_gpu(const training::TrainOptions& train) const {
     return gpu_memory > 0 && train.device != Device::cpu;
   }
 };
 
 // One epoch of a config's data. Tokens include end markers.
 struct Workload {
-  EpochTotals epoch;
+  data::EpochTotals epoch;
   std::vector<std::int64_t> places;  // [corpora]: the pairs that each gives to an epoch
   std::int64_t long_sentence = 0;    // the 99th percentile, on the longer side
   std::int64_t longest_sentence = 0;
   std::int64_t source_markers = 1;  // the most that a source has: its end, and a tag
 };
 
-Workload workload_of(const Config& config, const DataStats& stats);
+Workload workload_of(const Config& config, const data::DataStats& stats);
 
 // `state` is where the run stands: steps already taken may have been of another size. An epoch on
 // both directions takes `steps_per_mixed_epoch`.
-RunLength measure_run(const TrainOptions& train, std::int64_t pairs_per_epoch, std::int64_t steps_per_epoch,
-                      const TrainingState& state, std::optional<std::int64_t> steps_per_mixed_epoch = {});
+RunLength measure_run(const training::TrainOptions& train, std::int64_t pairs_per_epoch,
+                      std::int64_t steps_per_epoch, const training::TrainingState& state,
+                      std::optional<std::int64_t> steps_per_mixed_epoch = {});
 
-}  // namespace verto
+}  // namespace verto::pipeline

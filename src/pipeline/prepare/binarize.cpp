@@ -8,7 +8,7 @@
 #include "pipeline/prepare/stats_counter.h"
 #include "pipeline/prepare/training_text.h"
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
 // Some milliseconds of encoding: long beside the cost of handing a chunk over.
@@ -27,16 +27,16 @@ struct ChunkPair {
   std::size_t start = 0;  // of its source, which its target follows, in the chunk's text
   std::size_t source_bytes = 0;
   std::size_t target_bytes = 0;
-  std::optional<DropReason> verdict;   // on the text; without one it is a candidate
-  std::optional<std::int64_t> reused;  // its number, if a finished shard has its ids
-  EncodedPair ids;
+  std::optional<data::DropReason> verdict;  // on the text; without one it is a candidate
+  std::optional<std::int64_t> reused;       // its number, if a finished shard has its ids
+  data::EncodedPair ids;
 };
 
 struct Chunk {
   std::string text;
   std::vector<ChunkPair> pairs;
 
-  [[nodiscard]] TextPair text_of(const ChunkPair& pair) const {
+  [[nodiscard]] data::TextPair text_of(const ChunkPair& pair) const {
     const std::string_view all = text;
     return {all.substr(pair.start, pair.source_bytes),
             all.substr(pair.start + pair.source_bytes, pair.target_bytes), pair.line};
@@ -46,14 +46,14 @@ struct Chunk {
 // The three stages run at once, so each has its own members.
 class EncodingPass {
  public:
-  EncodingPass(const Config& config, const Corpora& corpora, const TokenizerPair& tokenizers,
-               const Exclusions& exclusions, EncodingRiders riders, Reporter& reporter)
+  EncodingPass(const Config& config, const Corpora& corpora, const tokenizer::TokenizerPair& tokenizers,
+               const data::Exclusions& exclusions, EncodingRiders riders, Reporter& reporter)
       : corpora_(&corpora),
         tokenizers_(&tokenizers),
         riders_(riders),
         text_(config, corpora, "encoding", reporter),
         exclusions_(exclusions),
-        duplicates_(config.data.drop_duplicates ? std::make_unique<DuplicateFilter>() : nullptr),
+        duplicates_(config.data.drop_duplicates ? std::make_unique<data::DuplicateFilter>() : nullptr),
         counter_(corpora.train.size(), config.data, tokenizers) {
     if (!corpora.valid) held_out_.valid.emplace();
     if (config.data.test_pairs) held_out_.test.emplace();
@@ -63,7 +63,7 @@ class EncodingPass {
     chunk.text.clear();
     chunk.pairs.clear();
     while (chunk.pairs.size() < chunk_pairs && chunk.text.size() < chunk_bytes) {
-      const std::optional<TextPair> pair = text_.next();
+      const std::optional<data::TextPair> pair = text_.next();
       if (!pair) break;
       ChunkPair& entry =
           chunk.pairs.emplace_back(ChunkPair{text_.corpus(), pair->line, chunk.text.size(),
@@ -80,7 +80,7 @@ class EncodingPass {
       if (pair.reused) {
         riders_.output->finished_shards().read(*pair.reused, pair.ids);
       } else if (!pair.verdict) {
-        const TextPair text = chunk.text_of(pair);
+        const data::TextPair text = chunk.text_of(pair);
         pair.ids = {tokenizers_->source.encode(text.source), tokenizers_->target.encode(text.target)};
       }
     }
@@ -89,32 +89,32 @@ class EncodingPass {
   void write(const Chunk& chunk) {
     for (const ChunkPair& pair : chunk.pairs) {
       if (pair.verdict) counter_.leave_out(pair.corpus, *pair.verdict);
-      const std::optional<DropReason> verdict =
+      const std::optional<data::DropReason> verdict =
           pair.verdict ? pair.verdict : write_candidate(pair, chunk.text_of(pair));
       if (!verdict) continue;
-      const CorpusNames& names = corpora_->train[pair.corpus].names;
-      if (verdict == DropReason::held_out) held_out_.valid->add(chunk.text_of(pair), names);
-      if (verdict == DropReason::held_for_test) held_out_.test->add(chunk.text_of(pair), names);
+      const data::CorpusNames& names = corpora_->train[pair.corpus].names;
+      if (verdict == data::DropReason::held_out) held_out_.valid->add(chunk.text_of(pair), names);
+      if (verdict == data::DropReason::held_for_test) held_out_.test->add(chunk.text_of(pair), names);
       if (riders_.output != nullptr)
         riders_.output->dropped().add(names.source_file, chunk.text_of(pair), *verdict);
     }
   }
 
   EncodedData finish() {
-    DataStats stats = counter_.stats();
+    data::DataStats stats = counter_.stats();
     return {identity_.finish(stats.corpora), std::move(stats), std::move(held_out_)};
   }
 
  private:
-  std::optional<DropReason> judge(const TextPair& pair) {
+  std::optional<data::DropReason> judge(const data::TextPair& pair) {
     const auto verdict =
-        riders_.surveyor != nullptr ? riders_.surveyor->add(text_.corpus(), pair) : judge_text(pair);
+        riders_.surveyor != nullptr ? riders_.surveyor->add(text_.corpus(), pair) : data::judge_text(pair);
     if (verdict) return verdict;
-    if (duplicates_ && duplicates_->is_repeat(pair)) return DropReason::duplicate;
+    if (duplicates_ && duplicates_->is_repeat(pair)) return data::DropReason::duplicate;
     return exclusions_.judge(pair.source);
   }
 
-  std::optional<DropReason> write_candidate(const ChunkPair& pair, const TextPair& text) {
+  std::optional<data::DropReason> write_candidate(const ChunkPair& pair, const data::TextPair& text) {
     const auto verdict = counter_.judge(pair.corpus, text, pair.ids);
     if (!verdict) identity_.add(pair.ids.source, pair.ids.target);
     if (riders_.output == nullptr) return verdict;
@@ -127,15 +127,15 @@ class EncodingPass {
   }
 
   const Corpora* corpora_;
-  const TokenizerPair* tokenizers_;
+  const tokenizer::TokenizerPair* tokenizers_;
   EncodingRiders riders_;
 
   TrainingText text_;  // for reading
-  const Exclusions& exclusions_;
-  std::unique_ptr<DuplicateFilter> duplicates_;
+  const data::Exclusions& exclusions_;
+  std::unique_ptr<data::DuplicateFilter> duplicates_;
 
   StatsCounter counter_;  // for writing
-  DataIdentity identity_;
+  data::DataIdentity identity_;
   ScoredPairs held_out_;
 };
 
@@ -145,8 +145,9 @@ int preparation_threads(const Config& config) {
   return static_cast<int>(std::min(config.train.threads.value_or(available_cores()), most_encoding_threads));
 }
 
-EncodedData encode_corpora(const Config& config, const Corpora& corpora, const TokenizerPair& tokenizers,
-                           const Exclusions& exclusions, EncodingRiders riders, Reporter& reporter) {
+EncodedData encode_corpora(const Config& config, const Corpora& corpora,
+                           const tokenizer::TokenizerPair& tokenizers, const data::Exclusions& exclusions,
+                           EncodingRiders riders, Reporter& reporter) {
   const int threads = preparation_threads(config);
   EncodingPass pass(config, corpora, tokenizers, exclusions, riders, reporter);
   std::vector<Chunk> chunks(static_cast<std::size_t>(threads) * chunks_per_thread);
@@ -157,4 +158,4 @@ EncodedData encode_corpora(const Config& config, const Corpora& corpora, const T
   return pass.finish();
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -6,7 +6,7 @@
 #include "pipeline/prepare/shard_output.h"
 #include "pipeline/prepare/text_survey.h"
 
-namespace verto {
+namespace verto::pipeline {
 
 // train.threads, or all cores.
 int preparation_threads(const Config& config);
@@ -19,12 +19,13 @@ struct EncodingRiders {
 
 struct EncodedData {
   std::string identity;
-  DataStats stats;  // apart from those on validation and test
+  data::DataStats stats;  // apart from those on validation and test
   ScoredPairs held_out;
 };
 
 // Reads, filters and encodes the training text on all threads. The result does not depend on their number.
-EncodedData encode_corpora(const Config& config, const Corpora& corpora, const TokenizerPair& tokenizers,
-                           const Exclusions& exclusions, EncodingRiders riders, Reporter& reporter);
+EncodedData encode_corpora(const Config& config, const Corpora& corpora,
+                           const tokenizer::TokenizerPair& tokenizers, const data::Exclusions& exclusions,
+                           EncodingRiders riders, Reporter& reporter);
 
-}  // namespace verto
+}  // namespace verto::pipeline

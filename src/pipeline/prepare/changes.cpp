@@ -6,12 +6,12 @@
 
 #include "common/text.h"
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
 constexpr const char* shard_pairs_key = "data.shard_pairs";
 
-void compare_settings(const Config& config, const Manifest& manifest, Changes& changes) {
+void compare_settings(const Config& config, const data::Manifest& manifest, Changes& changes) {
   for (const auto& [key, value] : shard_settings(config)) {
     const auto before = manifest.settings.find(key);
     const std::string earlier = before == manifest.settings.end() ? "none" : before->second;
@@ -23,9 +23,9 @@ void compare_settings(const Config& config, const Manifest& manifest, Changes& c
 }
 
 // A corpus that has not been read counts as no change here: callers also ask whether all are known.
-void compare_text(const Corpus& corpus, const CorpusRecord& before, std::vector<Evidence>& changes) {
+void compare_text(const Corpus& corpus, const data::CorpusRecord& before, std::vector<Evidence>& changes) {
   if (!corpus.is_known() || corpus.record.text_identity == before.text_identity) return;
-  const auto same_path = [](const FileStamp& a, const FileStamp& b) { return a.path == b.path; };
+  const auto same_path = [](const data::FileStamp& a, const data::FileStamp& b) { return a.path == b.path; };
   const bool is_same_place = std::ranges::equal(corpus.record.files, before.files, same_path);
   changes.push_back(
       {corpus.names.files(),
@@ -35,7 +35,7 @@ void compare_text(const Corpus& corpus, const CorpusRecord& before, std::vector<
                          corpus.names.key, before.files.front().path)});
 }
 
-void compare_corpora(const Config& config, const Corpora& corpora, const Manifest& manifest,
+void compare_corpora(const Config& config, const Corpora& corpora, const data::Manifest& manifest,
                      Changes& changes) {
   if (corpora.train.size() != manifest.train.size()) {
     changes.pairs.push_back(
@@ -62,7 +62,7 @@ void compare_corpora(const Config& config, const Corpora& corpora, const Manifes
   }
 }
 
-void compare_tokenizer(const Config& config, const TokenizerChoice& side, const TokenizerStamp& before,
+void compare_tokenizer(const Config& config, const TokenizerChoice& side, const data::TokenizerStamp& before,
                        std::vector<Evidence>& changes) {
   const TokenizerChoice& choice = side;
   if (choice.identity == before.identity || (side.is_given && !side.tokenizer)) return;
@@ -80,7 +80,7 @@ void compare_tokenizer(const Config& config, const TokenizerChoice& side, const 
 }  // namespace
 
 std::map<std::string, std::string> shard_settings(const Config& config) {
-  const DataOptions& data = config.data;
+  const data::DataOptions& data = config.data;
   return {{"data.max_length", fmt::to_string(data.max_length)},
           {"data.max_length_ratio", fmt::to_string(data.max_length_ratio)},
           {"data.drop_duplicates", fmt::to_string(data.drop_duplicates)},
@@ -98,7 +98,7 @@ std::vector<Evidence> Changes::all() const {
 Changes find_changes(const Config& config, const DataPlan& plan) {
   Changes changes;
   if (!plan.run.manifest) return changes;
-  const Manifest& manifest = *plan.run.manifest;
+  const data::Manifest& manifest = *plan.run.manifest;
   if (manifest.preparation != plan.corpora.preparation)
     changes.pairs.push_back(
         {config.run_folder().shards().string(), "was prepared by the rules of another release"});
@@ -130,4 +130,4 @@ bool is_up_to_date(const Config& config, const DataPlan& plan) {
          find_changes(config, plan).validation.empty();
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

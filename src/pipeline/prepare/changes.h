@@ -6,7 +6,7 @@
 
 #include "pipeline/prepare/inputs.h"
 
-namespace verto {
+namespace verto::pipeline {
 
 // The settings, besides the tokenizers', that decide what the shards hold.
 std::map<std::string, std::string> shard_settings(const Config& config);
@@ -28,4 +28,4 @@ bool can_keep_shards(const Config& config, const DataPlan& plan);
 // Whether the validation text can be kept as well.
 bool is_up_to_date(const Config& config, const DataPlan& plan);
 
-}  // namespace verto
+}  // namespace verto::pipeline

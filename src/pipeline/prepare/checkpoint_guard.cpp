@@ -4,7 +4,7 @@
 
 #include "pipeline/prepare/changes.h"
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
 Evidence other_tokenizer(const Config& config, const TokenizerChoice& choice) {
@@ -17,11 +17,12 @@ Evidence other_tokenizer(const Config& config, const TokenizerChoice& choice) {
 
 void guard_tokenizers(const Config& config, const DataPlan& plan, Findings& findings) {
   if (!plan.run.checkpoint) return;
-  const ModelDescription& checkpoint = plan.run.checkpoint->model;
+  const model::ModelDescription& checkpoint = plan.run.checkpoint->model;
 
   for (const bool is_source : {true, false}) {
     const TokenizerChoice& side = plan.tokenizers.sides[is_source ? 0 : 1];
-    const Tokenizer& used = is_source ? checkpoint.tokenizers.source : checkpoint.tokenizers.target;
+    const tokenizer::Tokenizer& used =
+        is_source ? checkpoint.tokenizers.source : checkpoint.tokenizers.target;
     if (side.identity == used.identity() || (side.is_given && !side.tokenizer)) continue;
     const char* name = is_source ? "source" : "target";
     const bool has_other_size = side.size && side.size != used.size();
@@ -45,7 +46,7 @@ void guard_tokenizers(const Config& config, const DataPlan& plan, Findings& find
 void guard_data(const Config& config, const DataPlan& plan, const std::string& data_identity,
                 Findings& findings) {
   if (!plan.run.checkpoint) return;
-  const ModelDescription& checkpoint = plan.run.checkpoint->model;
+  const model::ModelDescription& checkpoint = plan.run.checkpoint->model;
   if (checkpoint.info.data_identity == data_identity) return;
   Diagnostic refusal =
       Diagnostic::error("data-changed", "the checkpoint was trained on other data")
@@ -63,4 +64,4 @@ void guard_data(const Config& config, const DataPlan& plan, const std::string& d
       {fresh_run_setting(config), "train.init_from=" + checkpoint.folder.string()}));
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -4,7 +4,7 @@
 
 #include "pipeline/prepare/inputs.h"
 
-namespace verto {
+namespace verto::pipeline {
 
 // A run with a checkpoint must go on with the same tokenizers and the same pairs in the same order.
 // Each of these adds an error otherwise, and nothing for a run without a checkpoint.
@@ -13,4 +13,4 @@ void guard_tokenizers(const Config& config, const DataPlan& plan, Findings& find
 void guard_data(const Config& config, const DataPlan& plan, const std::string& data_identity,
                 Findings& findings);
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -10,11 +10,11 @@
 #include "common/text.h"
 #include "data/formats/pair_reader.h"
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
 // Paths are kept printable, since JSON cannot hold every name that a file can have.
-FileStamp file_stamp(const std::string& path, const struct stat& status) {
+data::FileStamp file_stamp(const std::string& path, const struct stat& status) {
   constexpr std::uint64_t nanoseconds = 1'000'000'000;
   return {
       .path = printable(path),
@@ -25,7 +25,8 @@ FileStamp file_stamp(const std::string& path, const struct stat& status) {
 
 // Every key of a corpus, apart from its paths, `repeat` and `tag`, and the keys of `data` that stand behind
 // them.
-std::map<std::string, std::string> reading_settings(CorpusOptions corpus, const DataOptions& data) {
+std::map<std::string, std::string> reading_settings(data::CorpusOptions corpus,
+                                                    const data::DataOptions& data) {
   if (corpus.encoding.empty()) corpus.encoding = data.encoding;
   OptionSet options;
   corpus.declare(options);
@@ -41,10 +42,10 @@ std::map<std::string, std::string> reading_settings(CorpusOptions corpus, const 
   return settings;
 }
 
-Corpus find_corpus(const CorpusOptions& options, const std::string& key, const Config& config,
+Corpus find_corpus(const data::CorpusOptions& options, const std::string& key, const Config& config,
                    Findings& findings) {
   Corpus corpus{.options = options,
-                .names = corpus_names(options, config.data, key, config.origins),
+                .names = data::corpus_names(options, config.data, key, config.origins),
                 .record = {.reading = reading_settings(options, config.data)}};
   for (const std::string& path : corpus.paths()) {
     struct stat status{};
@@ -79,8 +80,8 @@ std::vector<std::string> Corpus::paths() const {
   return {options.source, options.target};
 }
 
-void Corpus::recognize(const CorpusRecord& earlier) {
-  const auto alike = [](const FileStamp& a, const FileStamp& b) {
+void Corpus::recognize(const data::CorpusRecord& earlier) {
+  const auto alike = [](const data::FileStamp& a, const data::FileStamp& b) {
     return a.path == b.path && a.bytes == b.bytes;
   };
   if (files != Files::found || record.reading != earlier.reading ||
@@ -88,8 +89,8 @@ void Corpus::recognize(const CorpusRecord& earlier) {
     return;
   }
   for (std::size_t side = 0; side < record.files.size(); ++side) {
-    const FileStamp& before = earlier.files[side];
-    FileStamp& now = record.files[side];
+    const data::FileStamp& before = earlier.files[side];
+    data::FileStamp& now = record.files[side];
     now.hash = now.modified == before.modified ? before.hash : hash_file(paths()[side]);
     if (now.hash != before.hash) return;
   }
@@ -120,7 +121,7 @@ std::optional<std::string> Corpora::training_identity() const {
 
 Corpora find_corpora(const Config& config, Findings& findings) {
   Corpora corpora;
-  for (const CorpusOptions& options : config.data.train) {
+  for (const data::CorpusOptions& options : config.data.train) {
     const std::string key = fmt::format("data.train[{}]", corpora.train.size());
     corpora.train.push_back(find_corpus(options, key, config, findings));
   }
@@ -130,10 +131,10 @@ Corpora find_corpora(const Config& config, Findings& findings) {
 }
 
 void hash_corpora(Corpora& corpora, int threads) {
-  std::vector<std::pair<std::string, FileStamp*>> unhashed;
+  std::vector<std::pair<std::string, data::FileStamp*>> unhashed;
   for (Corpus* corpus : corpora.all()) {
     for (std::size_t side = 0; side < corpus->record.files.size(); ++side) {
-      FileStamp& file = corpus->record.files[side];
+      data::FileStamp& file = corpus->record.files[side];
       if (file.hash.empty()) unhashed.emplace_back(corpus->paths()[side], &file);
     }
   }
@@ -145,7 +146,7 @@ void require_unchanged(const Corpora& corpora) {
   for (const Corpus* corpus : corpora.all()) {
     for (std::size_t side = 0; side < corpus->record.files.size(); ++side) {
       const std::string path = corpus->paths()[side];
-      const FileStamp& before = corpus->record.files[side];
+      const data::FileStamp& before = corpus->record.files[side];
       struct stat status{};
       if (::stat(path.c_str(), &status) == 0 && status.st_size == before.bytes &&
           file_stamp(path, status).modified == before.modified) {
@@ -158,4 +159,4 @@ void require_unchanged(const Corpora& corpora) {
   }
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -12,7 +12,7 @@
 #include "pipeline/config/config.h"
 #include "tokenizer/tokenizer.h"
 
-namespace verto {
+namespace verto::pipeline {
 
 // What is read of a corpus, for people to see.
 struct CorpusPreview {
@@ -25,15 +25,15 @@ struct CorpusPreview {
 struct Corpus {
   enum class Files { found, not_found, refused };
 
-  CorpusOptions options;
-  CorpusNames names;
+  data::CorpusOptions options;
+  data::CorpusNames names;
   Files files = Files::found;  // opening one that is not found says why; a refused one must not be opened
-  CorpusRecord record;         // its hashes and text identity are empty until they are known
+  data::CorpusRecord record;   // its hashes and text identity are empty until they are known
 
   // The tokenizer whose pieces a side is written in, if it is.
-  std::optional<Tokenizer> source_pieces;
-  std::optional<Tokenizer> target_pieces;
-  std::optional<std::array<Normalization, 2>>
+  std::optional<tokenizer::Tokenizer> source_pieces;
+  std::optional<tokenizer::Tokenizer> target_pieces;
+  std::optional<std::array<tokenizer::Normalization, 2>>
       normalization;  // of source and target; unset keeps text as it is
   CorpusPreview preview;
 
@@ -42,7 +42,7 @@ struct Corpus {
 
   // Takes the hashes of an earlier record if these are the same files, read the same way. Only a file with
   // a new modification time is read to find out.
-  void recognize(const CorpusRecord& earlier);
+  void recognize(const data::CorpusRecord& earlier);
 };
 
 struct Corpora {
@@ -50,7 +50,7 @@ struct Corpora {
   std::optional<Corpus> valid;
   std::optional<Corpus> test;
 
-  std::int64_t preparation = current_preparation;
+  std::int64_t preparation = data::current_preparation;
   bool drops_overlap = true;  // no source of `valid` or `test` is trained on
   // Once a checkpoint depends on the shards, these are the sources that training does without. Any other that
   // it shares with `valid` or `test` is dropped there.
@@ -74,4 +74,4 @@ void hash_corpora(Corpora& corpora, int threads);
 // Throws if a file was written to since find_corpora.
 void require_unchanged(const Corpora& corpora);
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -10,7 +10,7 @@
 #include "pipeline/prepare/stats_checks.h"
 #include "pipeline/prepare/tokenizer_training.h"
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
 bool has_checkpoints_tokenizers(const Config& config, const DataPlan& plan) {
@@ -29,7 +29,7 @@ void take_from_manifest(const Config& config, const DataPlan& plan, DataSummary&
 // Only encoding everything shows whether a change reaches the pairs that a checkpoint was trained on.
 void encode_without_writing(const Config& config, const DataPlan& plan, DataSummary& summary,
                             Reporter& reporter) {
-  const TokenizerPair tokenizers = plan.tokenizers.pair();
+  const tokenizer::TokenizerPair tokenizers = plan.tokenizers.pair();
   EncodedData data = encode_corpora(config, plan.corpora, tokenizers, plan.survey->exclusions, {}, reporter);
   data.held_out.complete_with(plan.survey->scored);
   data.held_out.measure(tokenizers, data.stats);
@@ -42,7 +42,8 @@ void report_drops_of_text(const Config& config, const DataPlan& plan, Findings& 
   for (std::size_t index = 0; index < plan.corpora.train.size(); ++index) {
     const Corpus& corpus = plan.corpora.train[index];
     if (!corpus.is_known()) continue;
-    report_drops(plan.survey->sketches[index].counts, corpus.names, config.data, config.origins, findings);
+    data::report_drops(plan.survey->sketches[index].counts, corpus.names, config.data, config.origins,
+                       findings);
   }
 }
 
@@ -52,7 +53,7 @@ void estimate_data(const Config& config, DataPlan& plan, DataSummary& summary, F
   const auto was_read = [](const CorpusSketch& sketch) { return sketch.counts.total() > 0; };
   const bool has_all_text =
       plan.survey->usable_pairs > 0 && std::ranges::all_of(plan.survey->sketches, was_read);
-  std::optional<TokenizerPair> tokenizers;
+  std::optional<tokenizer::TokenizerPair> tokenizers;
   if (plan.tokenizers.is_complete()) {
     tokenizers = plan.tokenizers.pair();
   } else if (plan.tokenizers.needs_training() && has_all_text) {
@@ -62,7 +63,7 @@ void estimate_data(const Config& config, DataPlan& plan, DataSummary& summary, F
     report_drops_of_text(config, plan, findings);
     return;
   }
-  const DataStats stats = estimate_stats(config, plan.corpora, *plan.survey, *tokenizers);
+  const data::DataStats stats = estimate_stats(config, plan.corpora, *plan.survey, *tokenizers);
   if (has_all_text) {
     summary.stats = stats;
   } else {
@@ -128,4 +129,4 @@ DataPlan plan_data(const RunState& run, Findings& findings, Reporter& reporter) 
   return plan;
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -10,22 +10,22 @@
 #include "pipeline/prepare/tokenizer_plan.h"
 #include "tokenizer/training.h"
 
-namespace verto {
+namespace verto::pipeline {
 
 enum class ShardState { missing, stale, damaged, current };
 
 // All that the planning of training needs to know of a config's data, whether or not it is prepared.
 struct DataSummary {
   ShardState state = ShardState::missing;
-  std::vector<Evidence> reasons;     // why the shards are stale or damaged
-  std::optional<Manifest> manifest;  // if they are current
+  std::vector<Evidence> reasons;           // why the shards are stale or damaged
+  std::optional<data::Manifest> manifest;  // if they are current
 
   TokenizerChoice source_tokenizer;
   TokenizerChoice target_tokenizer;
   bool is_joint = true;    // the two sides have the same tokenizer
   bool shares_ids = true;  // also true of two tokenizers over one table of ids
 
-  std::optional<DataStats> stats;                 // unset if errors leave nothing to count
+  std::optional<data::DataStats> stats;           // unset if errors leave nothing to count
   std::map<std::string, CorpusPreview> previews;  // by key, such as "data.train[0]"
   std::string data_identity;                      // empty if the stats are estimates
 
@@ -38,10 +38,10 @@ struct DataPlan {
   RunState run;
   Corpora corpora;
   TokenizerPlan tokenizers;
-  std::vector<Diagnostic> notes;               // from the first look at the corpora
-  std::optional<TextSurvey> survey;            // unset until the text has been read
-  std::vector<TokenizerText> tokenizer_texts;  // from the survey, if the tokenizers need training
-  std::vector<std::string> reported_codes;     // of what the user has been told
+  std::vector<Diagnostic> notes;                          // from the first look at the corpora
+  std::optional<TextSurvey> survey;                       // unset until the text has been read
+  std::vector<tokenizer::TokenizerText> tokenizer_texts;  // from the survey, if the tokenizers need training
+  std::vector<std::string> reported_codes;                // of what the user has been told
   DataSummary summary;
 };
 
@@ -54,4 +54,4 @@ DataPlan plan_data(const RunState& run, Findings& findings, Reporter& reporter);
 // The summary's account of the corpora and the tokenizers, as the plan now has them.
 DataSummary with_inputs(DataSummary summary, const DataPlan& plan);
 
-}  // namespace verto
+}  // namespace verto::pipeline

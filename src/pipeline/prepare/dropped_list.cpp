@@ -4,7 +4,7 @@
 
 #include "common/text.h"
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
 // One cell of one row, whatever the text holds. A spreadsheet would run a cell that starts as a formula does,
@@ -28,9 +28,9 @@ DroppedList::DroppedList(std::filesystem::path path) : file_(std::move(path)) {
   file_.write("file\tline\treason\tsource\ttarget\n");
 }
 
-void DroppedList::add(std::string_view file, const TextPair& pair, DropReason reason) {
+void DroppedList::add(std::string_view file, const data::TextPair& pair, data::DropReason reason) {
   file_.write(fmt::format("{}\t{}\t{}\t{}\t{}\n", escaped_cell(file), pair.line, to_string(reason),
                           escaped_cell(pair.source), escaped_cell(pair.target)));
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -6,18 +6,18 @@
 #include "common/safe_write.h"
 #include "data/filters/drops.h"
 
-namespace verto {
+namespace verto::pipeline {
 
 // A table of the pairs that were left out, for people to read: file, line, reason, source and target.
 class DroppedList {
  public:
   explicit DroppedList(std::filesystem::path path);
 
-  void add(std::string_view file, const TextPair& pair, DropReason reason);
+  void add(std::string_view file, const data::TextPair& pair, data::DropReason reason);
   void commit() { file_.commit(); }
 
  private:
   AtomicFile file_;
 };
 
-}  // namespace verto
+}  // namespace verto::pipeline

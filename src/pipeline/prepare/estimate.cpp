@@ -5,57 +5,57 @@
 
 #include "pipeline/prepare/stats_counter.h"
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
 // Held-out pairs are too few to show in a sample of a large corpus, but their total is known.
-std::int64_t share_of(const HoldOut& hold_out, const CorpusSketch& sketch, const TextSurvey& survey) {
+std::int64_t share_of(const data::HoldOut& hold_out, const CorpusSketch& sketch, const TextSurvey& survey) {
   return std::llround(static_cast<double>(hold_out.pairs) * static_cast<double>(sketch.counts.kept) /
                       static_cast<double>(survey.usable_pairs));
 }
 
 }  // namespace
 
-DataStats estimate_stats(const Config& config, const Corpora& corpora, const TextSurvey& survey,
-                         const TokenizerPair& tokenizers) {
+data::DataStats estimate_stats(const Config& config, const Corpora& corpora, const TextSurvey& survey,
+                               const tokenizer::TokenizerPair& tokenizers) {
   StatsCounter counter(survey.sketches.size(), config.data, tokenizers);
   ScoredPairs scored = survey.scored;
   scored.complete_with({ValidationPairs(), ValidationPairs()});
   bool is_complete = true;
   for (std::size_t corpus = 0; corpus < survey.sketches.size(); ++corpus) {
     const CorpusSketch& sketch = survey.sketches[corpus];
-    std::vector<const SampledPair*> candidates;
-    DropCounts held;
-    for (const SampledPair& pair : sketch.sample) {
-      const std::optional<DropReason> verdict = survey.exclusions.judge(pair.source);
+    std::vector<const data::SampledPair*> candidates;
+    data::DropCounts held;
+    for (const data::SampledPair& pair : sketch.sample) {
+      const std::optional<data::DropReason> verdict = survey.exclusions.judge(pair.source);
       if (!verdict) {
         candidates.push_back(&pair);
         continue;
       }
       ++held[*verdict];
-      (verdict == DropReason::held_out ? scored.valid : scored.test)
+      (verdict == data::DropReason::held_out ? scored.valid : scored.test)
           ->add({pair.source, pair.target}, corpora.train[corpus].names);
     }
     if (std::ssize(sketch.sample) != sketch.counts.kept) {
       is_complete = false;
-      held[DropReason::held_out] = share_of(survey.exclusions.valid, sketch, survey);
-      held[DropReason::held_for_test] = share_of(survey.exclusions.test, sketch, survey);
+      held[data::DropReason::held_out] = share_of(survey.exclusions.valid, sketch, survey);
+      held[data::DropReason::held_for_test] = share_of(survey.exclusions.test, sketch, survey);
     }
-    for (const DropReason reason : drop_reasons)
+    for (const data::DropReason reason : data::drop_reasons)
       counter.leave_out(corpus, reason, sketch.counts[reason] + held[reason]);
 
     // Each candidate stands for a whole number of pairs, and together they stand for exactly all.
     const std::int64_t pairs = std::max<std::int64_t>(sketch.counts.kept - held.total(), 0);
     const std::int64_t count = std::ssize(candidates);
     for (std::int64_t index = 0; index < count; ++index) {
-      const SampledPair& pair = *candidates[static_cast<std::size_t>(index)];
+      const data::SampledPair& pair = *candidates[static_cast<std::size_t>(index)];
       counter.judge(corpus, {pair.source, pair.target},
                     {tokenizers.source.encode(pair.source), tokenizers.target.encode(pair.target)},
                     (index + 1) * pairs / count - index * pairs / count);
     }
   }
 
-  DataStats stats = counter.stats();
+  data::DataStats stats = counter.stats();
   scored.measure(tokenizers, stats);
   if (!corpora.test && !is_complete) stats.test_pairs = stats.held_for_test;
   if (!corpora.valid && !is_complete) {
@@ -66,4 +66,4 @@ DataStats estimate_stats(const Config& config, const Corpora& corpora, const Tex
   return stats;
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -11,7 +11,7 @@
 #include "common/safe_write.h"
 #include "data/shards/shard.h"
 
-namespace verto {
+namespace verto::pipeline {
 
 // An interrupted preparation is taken up by reading the text from its start again, which restores every
 // count and check, and taking ids from the finished shards instead of the tokenizer.
@@ -27,7 +27,7 @@ class JournalWriter {
   JournalWriter(const std::filesystem::path& shard, const std::string& recipe);
 
   void add_dropped(std::int64_t candidate);
-  void commit(const ShardInfo& shard);
+  void commit(const data::ShardInfo& shard);
 
  private:
   AtomicFile file_;
@@ -40,17 +40,17 @@ class FinishedShards {
   FinishedShards() = default;
   FinishedShards(const std::filesystem::path& folder, const std::string& recipe);
 
-  [[nodiscard]] const std::vector<Shard>& shards() const { return shards_; }
+  [[nodiscard]] const std::vector<data::Shard>& shards() const { return shards_; }
   [[nodiscard]] std::int64_t pairs() const { return pairs_; }
 
   // Call once for each candidate, in order. Returns its number among the pairs of those shards, if it is one.
   std::optional<std::int64_t> claim();
 
   // Safe beside claim() and from many threads.
-  void read(std::int64_t number, EncodedPair& pair) const;
+  void read(std::int64_t number, data::EncodedPair& pair) const;
 
  private:
-  std::vector<Shard> shards_;
+  std::vector<data::Shard> shards_;
   std::vector<MappedFile> journals_;
   std::int64_t pairs_ = 0;
   std::int64_t candidates_ = 0;
@@ -58,4 +58,4 @@ class FinishedShards {
   std::size_t journal_place_ = 0;  // in the journal of the shard that holds the next pair
 };
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -5,7 +5,7 @@
 #include "pipeline/prepare/raw_text.h"
 #include "pipeline/prepare/tokenizer_training.h"
 
-namespace verto {
+namespace verto::pipeline {
 
 namespace {
 
@@ -19,13 +19,13 @@ void settle_rules(const Config& config, DataPlan& data) {
   if (is_first) return;
 
   const auto form_of = [](const TokenizerChoice& side) {
-    return side.is_given && side.tokenizer ? side.tokenizer->normalization() : Normalization::nfc;
+    return side.is_given && side.tokenizer ? side.tokenizer->normalization() : tokenizer::Normalization::nfc;
   };
   const std::array forms{form_of(data.tokenizers.sides[0]), form_of(data.tokenizers.sides[1])};
   for (Corpus* corpus : corpora.all()) {
     corpus->normalization = forms;
-    corpus->record.reading["normalization"] =
-        name_of(forms[0], normalization_choices()) + " " + name_of(forms[1], normalization_choices());
+    corpus->record.reading["normalization"] = name_of(forms[0], tokenizer::normalization_choices()) + " " +
+                                              name_of(forms[1], tokenizer::normalization_choices());
     if (corpora.drops_overlap && !corpus->names.key.starts_with("data.train"))
       corpus->record.reading["overlap"] = "dropped";
   }
@@ -41,7 +41,7 @@ DataPlan look_at_inputs(const RunState& run, Findings& findings) {
   Findings notes;
   for (Corpus* corpus : data.corpora.all()) preview_corpus(*corpus, config, notes);
   findings.add(data.notes = notes.all());
-  if (const std::optional<Manifest>& manifest = data.run.manifest) {
+  if (const std::optional<data::Manifest>& manifest = data.run.manifest) {
     // A file that cannot be hashed stays unknown, and the survey says why.
     Findings().attempt([&] {
       for (std::size_t index = 0; index < std::min(manifest->train.size(), data.corpora.train.size());
@@ -77,4 +77,4 @@ void survey_corpora(const Config& config, DataPlan& data, bool for_estimates, Fi
   data.survey->tokenizer_sample = {};
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -2,7 +2,7 @@
 
 #include "pipeline/prepare/data_plan.h"
 
-namespace verto {
+namespace verto::pipeline {
 
 // Looks at the tokenizers and the corpora's sizes, times and first pairs.
 DataPlan look_at_inputs(const RunState& run, Findings& findings);
@@ -14,4 +14,4 @@ void look_for_own_pieces(const Config& config, DataPlan& data);
 void survey_corpora(const Config& config, DataPlan& data, bool for_estimates, Findings& findings,
                     Reporter& reporter);
 
-}  // namespace verto
+}  // namespace verto::pipeline

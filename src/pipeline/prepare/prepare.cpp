@@ -9,7 +9,7 @@
 #include "pipeline/prepare/stats_checks.h"
 #include "pipeline/prepare/tokenizer_training.h"
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
 // Tells the user of findings whose kind is new to them.
@@ -53,7 +53,7 @@ Dataset bring_up_to_date(const Config& config, DataPlan& plan, Findings& earlier
       plan.tokenizers.pair(), !keeps_shards};
   if (may_be_refused) say_why(config, plan, later);
   tell_news(later, plan, reporter);
-  const Manifest& manifest = prepared.manifest;
+  const data::Manifest& manifest = prepared.manifest;
   prepared.summary = with_inputs({.state = ShardState::current,
                                   .manifest = manifest,
                                   .stats = manifest.stats,
@@ -117,4 +117,4 @@ Dataset prepare(DataPlan plan, Reporter& reporter) {
   return bring_up_to_date(plan.run.config, plan, findings, reporter);
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -6,11 +6,11 @@
 #include "pipeline/prepare/data_plan.h"
 #include "tokenizer/tokenizer.h"
 
-namespace verto {
+namespace verto::pipeline {
 
 struct Dataset {
-  Manifest manifest;  // of config.run_folder().shards()
-  TokenizerPair tokenizers;
+  data::Manifest manifest;  // of config.run_folder().shards()
+  tokenizer::TokenizerPair tokenizers;
   bool is_new = false;  // false: the shards were already there
   DataSummary summary;
   std::vector<Diagnostic> diagnostics;  // what plan_data would now find
@@ -30,4 +30,4 @@ Dataset prepare(const RunState& run, Reporter& reporter);
 // its work nor its warnings. Shards that it keeps are checked as they are read.
 Dataset prepare(DataPlan plan, Reporter& reporter);
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -5,7 +5,7 @@
 #include "data/filters/drops.h"
 #include "tokenizer/pieces.h"
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
 constexpr int lines_to_judge_pieces = 1000;
@@ -17,19 +17,22 @@ struct PieceVote {
   int lines = 0;
   int own = 0;
 
-  void add(std::string_view line, const std::optional<Tokenizer>& tokenizer) {
+  void add(std::string_view line, const std::optional<tokenizer::Tokenizer>& tokenizer) {
     ++lines;
-    if (tokenizer && piece_marks(line) == PieceMarks::sentencepiece && tokenizer->text_of_pieces(line)) ++own;
+    if (tokenizer && tokenizer::piece_marks(line) == tokenizer::PieceMarks::sentencepiece &&
+        tokenizer->text_of_pieces(line))
+      ++own;
   }
   [[nodiscard]] bool is_carried() const { return own > 0 && own >= least_share_in_own_pieces * lines; }
 };
 
 // `storage` keeps the result alive.
-std::string_view spelled_text(std::string_view line, const Tokenizer& tokenizer, std::string& storage) {
+std::string_view spelled_text(std::string_view line, const tokenizer::Tokenizer& tokenizer,
+                              std::string& storage) {
   if (auto text = tokenizer.text_of_pieces(line)) {
     storage = std::move(*text);
-  } else if (piece_marks(line) == PieceMarks::sentencepiece) {
-    storage = join_pieces(line, PieceMarks::sentencepiece);
+  } else if (tokenizer::piece_marks(line) == tokenizer::PieceMarks::sentencepiece) {
+    storage = tokenizer::join_pieces(line, tokenizer::PieceMarks::sentencepiece);
   } else {
     return line;
   }
@@ -40,15 +43,15 @@ std::string_view spelled_text(std::string_view line, const Tokenizer& tokenizer,
   return storage;
 }
 
-class RawTextReader : public PairReader {
+class RawTextReader : public data::PairReader {
  public:
-  RawTextReader(std::unique_ptr<PairReader> stored, const Corpus& corpus)
+  RawTextReader(std::unique_ptr<data::PairReader> stored, const Corpus& corpus)
       : stored_(std::move(stored)),
         pieces_{corpus.source_pieces, corpus.target_pieces},
         forms_(corpus.normalization) {}
 
-  std::optional<TextPair> next() override {
-    std::optional<TextPair> pair = stored_->next();
+  std::optional<data::TextPair> next() override {
+    std::optional<data::TextPair> pair = stored_->next();
     if (pair && pair->source_is_valid) pair->source = raw_text(pair->source, Side::source);
     if (pair && pair->target_is_valid) pair->target = raw_text(pair->target, Side::target);
     return pair;
@@ -60,30 +63,30 @@ class RawTextReader : public PairReader {
   std::string_view raw_text(std::string_view text, Side side) {
     const auto index = static_cast<std::size_t>(side);
     if (pieces_[index]) text = spelled_text(text, *pieces_[index], spelled_[index]);
-    return forms_ ? normalize(text, side, (*forms_)[index], normalized_[index]) : text;
+    return forms_ ? tokenizer::normalize(text, side, (*forms_)[index], normalized_[index]) : text;
   }
 
-  std::unique_ptr<PairReader> stored_;
+  std::unique_ptr<data::PairReader> stored_;
 
   // Each by side.
-  std::array<std::optional<Tokenizer>, 2> pieces_;
-  std::optional<std::array<Normalization, 2>> forms_;
+  std::array<std::optional<tokenizer::Tokenizer>, 2> pieces_;
+  std::optional<std::array<tokenizer::Normalization, 2>> forms_;
   std::array<std::string, 2> spelled_;
   std::array<std::string, 2> normalized_;
 };
 
 }  // namespace
 
-void detect_own_pieces(Corpus& corpus, const std::optional<Tokenizer>& source,
-                       const std::optional<Tokenizer>& target, const Config& config) {
+void detect_own_pieces(Corpus& corpus, const std::optional<tokenizer::Tokenizer>& source,
+                       const std::optional<tokenizer::Tokenizer>& target, const Config& config) {
   if (corpus.files != Corpus::Files::found || (!source && !target)) return;
   PieceVote source_vote;
   PieceVote target_vote;
   Findings().attempt([&] {
-    const auto reader = open_corpus(corpus.options, config.data, corpus.names.key, config.origins);
+    const auto reader = data::open_corpus(corpus.options, config.data, corpus.names.key, config.origins);
     for (auto pair = reader->next(); pair && source_vote.lines < lines_to_judge_pieces;
          pair = reader->next()) {
-      if (judge_text(*pair)) continue;
+      if (data::judge_text(*pair)) continue;
       source_vote.add(pair->source, source);
       target_vote.add(pair->target, target);
     }
@@ -103,11 +106,11 @@ void report_own_pieces(const Corpus& corpus, Findings& findings) {
 void preview_corpus(Corpus& corpus, const Config& config, Findings& findings) {
   if (corpus.files != Corpus::Files::found) return;
   Findings().attempt([&] {
-    const auto reader = open_corpus(corpus.options, config.data, corpus.names.key, config.origins);
+    const auto reader = data::open_corpus(corpus.options, config.data, corpus.names.key, config.origins);
     corpus.preview.columns = reader->columns().description;
     if (reader->columns().doubt) findings.add(*reader->columns().doubt);
-    std::optional<TextPair> pair = reader->next();
-    for (int passed = 0; pair && judge_text(*pair) && passed < lines_to_judge_pieces; ++passed)
+    std::optional<data::TextPair> pair = reader->next();
+    for (int passed = 0; pair && data::judge_text(*pair) && passed < lines_to_judge_pieces; ++passed)
       pair = reader->next();
     if (!pair) return;
     corpus.preview.source = pair->source;
@@ -115,9 +118,9 @@ void preview_corpus(Corpus& corpus, const Config& config, Findings& findings) {
   });
 }
 
-std::unique_ptr<PairReader> open_raw_text(const Corpus& corpus, const Config& config) {
+std::unique_ptr<data::PairReader> open_raw_text(const Corpus& corpus, const Config& config) {
   return std::make_unique<RawTextReader>(
-      open_corpus(corpus.options, config.data, corpus.names.key, config.origins), corpus);
+      data::open_corpus(corpus.options, config.data, corpus.names.key, config.origins), corpus);
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

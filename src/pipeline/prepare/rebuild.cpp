@@ -12,7 +12,7 @@
 #include "pipeline/prepare/tokenizer_store.h"
 #include "verto/version.h"
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
 namespace fs = std::filesystem;
@@ -28,7 +28,7 @@ void keep_tokenizers(const Config& config, const DataPlan& plan) {
                    is_trained ? *plan.corpora.training_identity() : "");
 }
 
-std::string recipe_of(const Config& config, const DataPlan& plan, const Exclusions& exclusions) {
+std::string recipe_of(const Config& config, const DataPlan& plan, const data::Exclusions& exclusions) {
   Hasher hasher;
   const auto add_settings = [&](const std::map<std::string, std::string>& settings) {
     for (const auto& [key, value] : settings) hasher.add_field(key).add_field(value);
@@ -37,15 +37,15 @@ std::string recipe_of(const Config& config, const DataPlan& plan, const Exclusio
   for (const TokenizerChoice& side : plan.tokenizers.sides) hasher.add_field(side.identity);
   for (const Corpus& corpus : plan.corpora.train) {
     add_settings(corpus.record.reading);
-    for (const FileStamp& file : corpus.record.files) hasher.add_field(file.hash);
+    for (const data::FileStamp& file : corpus.record.files) hasher.add_field(file.hash);
     hasher.add_number(corpus.source_pieces ? 1 : 0).add_number(corpus.target_pieces ? 1 : 0);
   }
-  for (const HoldOut& range : {exclusions.valid, exclusions.test})
+  for (const data::HoldOut& range : {exclusions.valid, exclusions.test})
     hasher.add_field(fmt::format("{} {}", range.first, range.last));
   return hasher.add_field(fmt::format("{} {}", fmt::join(exclusions.overlap, " "), version())).digest();
 }
 
-void record_origins(const Config& config, const DataPlan& plan, Manifest& manifest) {
+void record_origins(const Config& config, const DataPlan& plan, data::Manifest& manifest) {
   manifest.settings = shard_settings(config);
   manifest.settings.insert(plan.tokenizers.settings.begin(), plan.tokenizers.settings.end());
   manifest.train.clear();
@@ -56,16 +56,16 @@ void record_origins(const Config& config, const DataPlan& plan, Manifest& manife
 }
 
 struct NewShards {
-  Manifest manifest;  // all but the records of `scored`
+  data::Manifest manifest;  // all but the records of `scored`
   ScoredPairs scored;
 };
 
 NewShards write_shards(const Config& config, DataPlan& plan, const fs::path& folder, Findings& findings,
                        Reporter& reporter) {
-  const TokenizerPair tokenizers = plan.tokenizers.pair();
+  const tokenizer::TokenizerPair tokenizers = plan.tokenizers.pair();
   std::optional<TextSurveyor> surveyor;
   if (!plan.survey) surveyor.emplace(config, plan.corpora, SurveyNeeds{});
-  const Exclusions exclusions =
+  const data::Exclusions exclusions =
       surveyor ? choose_exclusions(config, plan.corpora, surveyor->reserved_sources(), reporter)
                : plan.survey->exclusions;
   ShardOutput output(config, tokenizers, folder, recipe_of(config, plan, exclusions));
@@ -111,7 +111,7 @@ void clear_away_unfinished(const Config& config, std::size_t shards) {
 
 }  // namespace
 
-Manifest rebuild_shards(const Config& config, DataPlan& plan, Findings& findings, Reporter& reporter) {
+data::Manifest rebuild_shards(const Config& config, DataPlan& plan, Findings& findings, Reporter& reporter) {
   const fs::path home = config.run_folder().shards();
   const bool spares_the_old = plan.run.manifest || plan.run.checkpoint;
   const fs::path folder = spares_the_old ? waiting_room(config) : home;
@@ -119,7 +119,7 @@ Manifest rebuild_shards(const Config& config, DataPlan& plan, Findings& findings
   create_folder(folder);
   remove_leftovers(folder);
   if (!spares_the_old) {
-    discard(manifest_path(home));  // a damaged one
+    discard(data::manifest_path(home));  // a damaged one
     if (plan.survey)
       keep_tokenizers(config, plan);  // now, so that an interruption does not lose the training
   }
@@ -129,28 +129,28 @@ Manifest rebuild_shards(const Config& config, DataPlan& plan, Findings& findings
     made = write_shards(config, plan, folder, findings, reporter);
   } catch (const Error& error) {
     // After a full disk the finished shards are still good. After a fault in the text they are of no use.
-    if (error.cause() == Cause::input) clear_away_unfinished(config, spares_the_old ? max_shards : 0);
+    if (error.cause() == Cause::input) clear_away_unfinished(config, spares_the_old ? data::max_shards : 0);
     throw;
   }
 
   if (spares_the_old) {
-    discard(manifest_path(home));
+    discard(data::manifest_path(home));
     for (std::size_t number = 0; number < made.manifest.shards.size(); ++number) {
-      move_file(shard_path(folder, number), shard_path(home, number));
+      move_file(data::shard_path(folder, number), data::shard_path(home, number));
     }
-    move_file(dropped_path(folder), dropped_path(home));
+    move_file(data::dropped_path(folder), data::dropped_path(home));
   }
   keep_tokenizers(config, plan);
   made.scored.write(home, made.manifest);
-  write_manifest(home, made.manifest);
+  data::write_manifest(home, made.manifest);
   clear_away_unfinished(config, made.manifest.shards.size());
   return std::move(made.manifest);
 }
 
-Manifest refresh_shards(const Config& config, DataPlan& plan, Findings& findings) {
+data::Manifest refresh_shards(const Config& config, DataPlan& plan, Findings& findings) {
   const fs::path home = config.run_folder().shards();
-  const Manifest& before = *plan.run.manifest;
-  Manifest manifest = before;
+  const data::Manifest& before = *plan.run.manifest;
+  data::Manifest manifest = before;
   if (!config.data.test_pairs && !plan.corpora.test) {
     manifest.test_text.reset();
     manifest.stats.test_pairs = 0;
@@ -168,9 +168,9 @@ Manifest refresh_shards(const Config& config, DataPlan& plan, Findings& findings
   if (plan.survey) plan.survey->scored.write(home, manifest);
   if (plan.survey || manifest.train != before.train || manifest.valid != before.valid ||
       manifest.test != before.test)
-    write_manifest(home, manifest);
+    data::write_manifest(home, manifest);
   clear_away_unfinished(config, manifest.shards.size());
   return manifest;
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

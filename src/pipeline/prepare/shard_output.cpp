@@ -7,43 +7,43 @@
 
 #include "common/text.h"
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
-ShardRecord record_of(const ShardInfo& shard) {
+data::ShardRecord record_of(const data::ShardInfo& shard) {
   return {shard.pairs, shard.bytes, shard.checksum};
 }
 
 Diagnostic too_many_shards(const Config& config) {
-  const std::int64_t larger =
-      std::min(std::max(DataOptions().shard_pairs, config.data.shard_pairs * 10), max_shard_pairs);
-  return Diagnostic::error("too-many-shards",
-                           fmt::format("the corpus needs more than {}", format_count(max_shards, "shard")))
+  const std::int64_t larger = std::min(
+      std::max(data::DataOptions().shard_pairs, config.data.shard_pairs * 10), data::max_shard_pairs);
+  return Diagnostic::error("too-many-shards", fmt::format("the corpus needs more than {}",
+                                                          format_count(data::max_shards, "shard")))
       .at(config.origins.of("data.shard_pairs"), "is " + format_count(config.data.shard_pairs))
       .fixed_by("raise data.shard_pairs", {fmt::format("data.shard_pairs={}", larger)});
 }
 
 }  // namespace
 
-TokenizerStamp stamp_of(const Tokenizer& tokenizer) {
+data::TokenizerStamp stamp_of(const tokenizer::Tokenizer& tokenizer) {
   return {tokenizer.identity(), tokenizer.size()};
 }
 
-ShardOutput::ShardOutput(const Config& config, const TokenizerPair& tokenizers, std::filesystem::path folder,
-                         std::string recipe)
+ShardOutput::ShardOutput(const Config& config, const tokenizer::TokenizerPair& tokenizers,
+                         std::filesystem::path folder, std::string recipe)
     : config_(&config),
       source_(stamp_of(tokenizers.source)),
       target_(stamp_of(tokenizers.target)),
       folder_(std::move(folder)),
       recipe_(std::move(recipe)),
       finished_shards_(folder_, recipe_),
-      dropped_(dropped_path(folder_)) {
-  for (const Shard& shard : finished_shards_.shards()) records_.push_back(record_of(shard.info()));
+      dropped_(data::dropped_path(folder_)) {
+  for (const data::Shard& shard : finished_shards_.shards()) records_.push_back(record_of(shard.info()));
 }
 
-void ShardOutput::keep_candidate(const EncodedPair& pair) {
+void ShardOutput::keep_candidate(const data::EncodedPair& pair) {
   if (kept_ >= finished_shards_.pairs()) {
-    if (records_.size() == max_shards) throw Error(too_many_shards(*config_));
+    if (records_.size() == data::max_shards) throw Error(too_many_shards(*config_));
     begin_shard();
     shard_->add(pair.source, pair.target);
     if (shard_->pairs() == config_->data.shard_pairs) end_shard();
@@ -62,13 +62,13 @@ void ShardOutput::drop_candidate() {
 
 void ShardOutput::begin_shard() {
   if (shard_) return;
-  const std::filesystem::path path = shard_path(folder_, records_.size());
+  const std::filesystem::path path = data::shard_path(folder_, records_.size());
   shard_.emplace(path, source_, target_, kept_);
   journal_.emplace(path, recipe_);
 }
 
 void ShardOutput::end_shard() {
-  const ShardInfo& info = shard_->seal();
+  const data::ShardInfo& info = shard_->seal();
   // The journal goes first, so that a full shard is never seen without one.
   if (info.pairs == config_->data.shard_pairs) journal_->commit(info);
   shard_->commit();
@@ -77,7 +77,7 @@ void ShardOutput::end_shard() {
   journal_.reset();
 }
 
-std::vector<ShardRecord> ShardOutput::finish() {
+std::vector<data::ShardRecord> ShardOutput::finish() {
   if (shard_ && shard_->pairs() > 0) end_shard();
   dropped_.commit();
   return records_;
@@ -90,7 +90,7 @@ void remove_spare_shards(const std::filesystem::path& folder, std::size_t first_
     const std::string name = entry.path().filename().string();
     std::size_t number = 0;
     std::from_chars(name.data(), name.data() + name.size(), number);
-    const std::filesystem::path shard = shard_path(folder, number);
+    const std::filesystem::path shard = data::shard_path(folder, number);
     if (entry.path() == journal_path(shard) || (entry.path() == shard && number >= first_unwanted)) {
       spare.push_back(entry.path());
     }
@@ -98,4 +98,4 @@ void remove_spare_shards(const std::filesystem::path& folder, std::size_t first_
   for (const std::filesystem::path& path : spare) std::filesystem::remove(path, ignored);
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

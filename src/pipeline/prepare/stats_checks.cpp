@@ -10,19 +10,19 @@
 #include "data/filters/drops.h"
 #include "pipeline/prepare/validation_pairs.h"
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
-DropCounts counts_from(std::int64_t kept, const std::map<std::string, std::int64_t>& left_out) {
-  DropCounts counts{.kept = kept};
-  for (const DropReason reason : drop_reasons) {
+data::DropCounts counts_from(std::int64_t kept, const std::map<std::string, std::int64_t>& left_out) {
+  data::DropCounts counts{.kept = kept};
+  for (const data::DropReason reason : data::drop_reasons) {
     const auto found = left_out.find(std::string(to_string(reason)));
     if (found != left_out.end()) counts[reason] = found->second;
   }
   return counts;
 }
 
-bool is_misread(const CorpusNames& names, const Findings& findings) {
+bool is_misread(const data::CorpusNames& names, const Findings& findings) {
   return std::ranges::any_of(findings.all(), [&](const Diagnostic& found) {
     if (found.code != "pretokenized" && found.code != "wrong-encoding") return false;
     const std::string& file = found.evidence.front().origin;
@@ -30,19 +30,20 @@ bool is_misread(const CorpusNames& names, const Findings& findings) {
   });
 }
 
-void check_scored_corpus(const Config& config, const CorpusNames& names, DropCounts counts,
+void check_scored_corpus(const Config& config, const data::CorpusNames& names, data::DropCounts counts,
                          Findings& findings) {
   const bool is_empty = counts.kept == 0;
-  if (is_empty && counts[DropReason::overlap] > 0) {
-    findings.add(Diagnostic::error("no-validation-pairs",
-                                   fmt::format("the run has trained on every source of {}", names.key))
-                     .at(names.files(), format_count(counts[DropReason::overlap], "pair") + " cannot be used")
-                     .fixed_by("give text that is not in data.train"));
+  if (is_empty && counts[data::DropReason::overlap] > 0) {
+    findings.add(
+        Diagnostic::error("no-validation-pairs",
+                          fmt::format("the run has trained on every source of {}", names.key))
+            .at(names.files(), format_count(counts[data::DropReason::overlap], "pair") + " cannot be used")
+            .fixed_by("give text that is not in data.train"));
   }
   // These are not the doing of data.max_length, which report_drops would blame.
-  const std::int64_t too_long = std::exchange(counts[DropReason::too_long], 0);
+  const std::int64_t too_long = std::exchange(counts[data::DropReason::too_long], 0);
   counts.kept += too_long;
-  report_drops(counts, names, config.data, config.origins, findings);
+  data::report_drops(counts, names, config.data, config.origins, findings);
   if (too_long == 0) return;
   const Diagnostic found =
       is_empty
@@ -55,7 +56,7 @@ void check_scored_corpus(const Config& config, const CorpusNames& names, DropCou
                    .fixed_by("split the text into one sentence a line"));
 }
 
-void check_held_out(const Config& config, const DataStats& stats, Findings& findings) {
+void check_held_out(const Config& config, const data::DataStats& stats, Findings& findings) {
   const std::string origin = config.origins.of("data.valid");
   if (stats.valid_pairs > 0) {
     const bool is_mixed = config.data.train.size() > 1;
@@ -77,7 +78,7 @@ void check_held_out(const Config& config, const DataStats& stats, Findings& find
   }
 }
 
-void check_test_size(const Config& config, const DataStats& stats, Findings& findings) {
+void check_test_size(const Config& config, const data::DataStats& stats, Findings& findings) {
   if (stats.held_for_test <= stats.kept().pairs) return;
   const std::int64_t tenth = std::max<std::int64_t>((stats.held_for_test + stats.kept().pairs) / 10, 1);
   findings.add(Diagnostic::error("test-too-large", "the test set would take over half of the corpus")
@@ -88,7 +89,7 @@ void check_test_size(const Config& config, const DataStats& stats, Findings& fin
 }
 
 void check_unknown(const Config& config, const Corpora& corpora, const std::string& side,
-                   const UnknownStats& unknown, std::int64_t pairs, Findings& findings) {
+                   const data::UnknownStats& unknown, std::int64_t pairs, Findings& findings) {
   if (unknown.sentences == 0) return;
   std::vector<std::pair<std::string, std::int64_t>> counts(unknown.characters.begin(),
                                                            unknown.characters.end());
@@ -128,13 +129,14 @@ void check_unknown(const Config& config, const Corpora& corpora, const std::stri
 
 }  // namespace
 
-void check_stats(const Config& config, const Corpora& corpora, const DataStats& stats, Findings& findings) {
+void check_stats(const Config& config, const Corpora& corpora, const data::DataStats& stats,
+                 Findings& findings) {
   for (std::size_t index = 0; index < corpora.train.size(); ++index) {
-    const CorpusStats& corpus = stats.corpora[index];
+    const data::CorpusStats& corpus = stats.corpora[index];
     if (!corpora.train[index].is_known()) continue;  // it could not be read, which has been said
     if (is_misread(corpora.train[index].names, findings)) continue;  // its drops follow from that
-    report_drops(counts_from(corpus.pairs, corpus.left_out), corpora.train[index].names, config.data,
-                 config.origins, findings, corpus.longest_read);
+    data::report_drops(counts_from(corpus.pairs, corpus.left_out), corpora.train[index].names, config.data,
+                       config.origins, findings, corpus.longest_read);
   }
   const auto is_about_no_pairs = [](const Diagnostic& found) { return found.code == "no-usable-pairs"; };
   if (stats.kept().pairs == 0 && corpora.training_identity() &&
@@ -163,4 +165,4 @@ void check_stats(const Config& config, const Corpora& corpora, const DataStats& 
   }
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -5,7 +5,7 @@
 
 #include "common/text.h"
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
 // The least length that `percent` of the pairs do not exceed.
@@ -19,13 +19,13 @@ std::int64_t percentile(const std::vector<std::int64_t>& pairs_by_length, std::i
   return 0;
 }
 
-LengthStats length_stats(const std::vector<std::int64_t>& pairs_by_length, std::int64_t pairs) {
+data::LengthStats length_stats(const std::vector<std::int64_t>& pairs_by_length, std::int64_t pairs) {
   return {percentile(pairs_by_length, pairs, 50), percentile(pairs_by_length, pairs, 90),
           percentile(pairs_by_length, pairs, 99), percentile(pairs_by_length, pairs, 100)};
 }
 
-void count_unknown(const Tokenizer& tokenizer, std::string_view text, const TokenIds& ids, std::int64_t times,
-                   UnknownStats& unknown) {
+void count_unknown(const tokenizer::Tokenizer& tokenizer, std::string_view text, const TokenIds& ids,
+                   std::int64_t times, data::UnknownStats& unknown) {
   const auto has_unknown = [id = tokenizer.unknown_id()](const TokenIds& some) {
     return std::ranges::count(some, id) > 0;
   };
@@ -49,7 +49,7 @@ void count_unknown(const Tokenizer& tokenizer, std::string_view text, const Toke
 
 }  // namespace
 
-StatsCounter::StatsCounter(std::size_t corpora, DataOptions data, TokenizerPair tokenizers)
+StatsCounter::StatsCounter(std::size_t corpora, data::DataOptions data, tokenizer::TokenizerPair tokenizers)
     : data_(std::move(data)),
       tokenizers_(std::move(tokenizers)),
       left_out_(corpora),
@@ -58,17 +58,17 @@ StatsCounter::StatsCounter(std::size_t corpora, DataOptions data, TokenizerPair 
   stats_.corpora.resize(corpora);
 }
 
-void StatsCounter::leave_out(std::size_t corpus, DropReason reason, std::int64_t times) {
+void StatsCounter::leave_out(std::size_t corpus, data::DropReason reason, std::int64_t times) {
   left_out_[corpus][reason] += times;
 }
 
-std::optional<DropReason> StatsCounter::judge(std::size_t corpus, const TextPair& text,
-                                              const EncodedPair& ids, std::int64_t times) {
+std::optional<data::DropReason> StatsCounter::judge(std::size_t corpus, const data::TextPair& text,
+                                                    const data::EncodedPair& ids, std::int64_t times) {
   const std::int64_t source = std::ssize(ids.source);
   const std::int64_t target = std::ssize(ids.target);
-  CorpusStats& sums = stats_.corpora[corpus];
+  data::CorpusStats& sums = stats_.corpora[corpus];
   sums.longest_read = std::max({sums.longest_read, source, target});
-  if (const auto verdict = judge_lengths(source, target, data_)) {
+  if (const auto verdict = data::judge_lengths(source, target, data_)) {
     leave_out(corpus, *verdict, times);
     return verdict;
   }
@@ -83,17 +83,17 @@ std::optional<DropReason> StatsCounter::judge(std::size_t corpus, const TextPair
   return std::nullopt;
 }
 
-DataStats StatsCounter::stats() const {
-  DataStats stats = stats_;
+data::DataStats StatsCounter::stats() const {
+  data::DataStats stats = stats_;
   for (std::size_t corpus = 0; corpus < left_out_.size(); ++corpus) {
-    for (const DropReason reason : drop_reasons) {
+    for (const data::DropReason reason : data::drop_reasons) {
       const std::int64_t count = left_out_[corpus][reason];
       if (count == 0) continue;
       const std::string name(to_string(reason));
       stats.corpora[corpus].left_out[name] = count;
-      (reason == DropReason::held_out        ? stats.held_out
-       : reason == DropReason::held_for_test ? stats.held_for_test
-                                             : stats.dropped[name]) += count;
+      (reason == data::DropReason::held_out        ? stats.held_out
+       : reason == data::DropReason::held_for_test ? stats.held_for_test
+                                                   : stats.dropped[name]) += count;
     }
   }
   stats.source_lengths = length_stats(source_lengths_, stats.kept().pairs);
@@ -101,4 +101,4 @@ DataStats StatsCounter::stats() const {
   return stats;
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

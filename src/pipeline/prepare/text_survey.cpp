@@ -9,7 +9,7 @@
 #include "pipeline/prepare/raw_text.h"
 #include "pipeline/prepare/training_text.h"
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
 // A sample's limit in bytes, for each pair of its limit in pairs: twice what news text needs.
@@ -20,27 +20,28 @@ constexpr std::int64_t pairs_for_estimates = 20'000;
 constexpr std::int64_t least_pairs_for_estimates = 500;
 
 // Even a small sample has room for a few lines of the greatest length.
-PairSample sample_of(std::int64_t pairs) {
+data::PairSample sample_of(std::int64_t pairs) {
   return {pairs, std::max<std::int64_t>(pairs * sample_bytes_per_pair, 8 << 20)};
 }
 
 // Unusable pairs count too, so that stored stats never outlive them.
-std::string text_identity(const CorpusSurvey& survey) {
+std::string text_identity(const data::CorpusSurvey& survey) {
   return Hasher()
       .add_field(survey.content_hash())
-      .add_number(survey.counts()[DropReason::empty])
-      .add_number(survey.counts()[DropReason::invalid_text])
+      .add_number(survey.counts()[data::DropReason::empty])
+      .add_number(survey.counts()[data::DropReason::invalid_text])
       .digest();
 }
 
-Diagnostic too_much_validation(const CorpusNames& names) {
+Diagnostic too_much_validation(const data::CorpusNames& names) {
   return Diagnostic::error("valid-too-large", fmt::format("there is too much text in {}", names.key))
       .at(names.files(), fmt::format("the limit is {} or {}", format_count(max_validation_pairs, "pair"),
                                      format_bytes(max_validation_bytes)))
       .fixed_by(fmt::format("give {} a few thousand pairs: all are translated for each score", names.key));
 }
 
-void choose_ranges(const HoldOutChooser& chooser, const Corpora& corpora, Exclusions& exclusions) {
+void choose_ranges(const data::HoldOutChooser& chooser, const Corpora& corpora,
+                   data::Exclusions& exclusions) {
   if (!corpora.valid) exclusions.valid = chooser.for_validation();
   exclusions.test = chooser.for_test(exclusions.valid);
 }
@@ -50,21 +51,21 @@ void choose_ranges(const HoldOutChooser& chooser, const Corpora& corpora, Exclus
 TextSurveyor::TextSurveyor(const Config& config, Corpora& corpora, SurveyNeeds needs)
     : config_(&config), corpora_(&corpora), chooser_(config.data.test_pairs.value_or(0)) {
   for (const Corpus& corpus : corpora.train) {
-    Watch& watch =
-        watches_.emplace_back(Watch{CorpusSurvey(corpus.names), corpus.files != Corpus::Files::refused});
+    Watch& watch = watches_.emplace_back(
+        Watch{data::CorpusSurvey(corpus.names), corpus.files != Corpus::Files::refused});
     if (needs.estimates) {
       watch.sample =
           sample_of(std::max(pairs_for_estimates / std::ssize(corpora.train), least_pairs_for_estimates));
     }
   }
-  if (needs.estimates && config.data.drop_duplicates) duplicates_ = std::make_unique<DuplicateFilter>();
+  if (needs.estimates && config.data.drop_duplicates) duplicates_ = std::make_unique<data::DuplicateFilter>();
   if (needs.tokenizer_sample) tokenizer_sample_ = sample_of(config.tokenizer.sample_sentences);
   if (corpora.valid) result_.scored.valid = read_scored(*corpora.valid);
   if (corpora.test) result_.scored.test = read_scored(*corpora.test);
   if (corpora.settled_overlap) {
     result_.exclusions.overlap = *corpora.settled_overlap;
   } else if (corpora.drops_overlap) {
-    for (const ValidationCheck& check : validation_checks_)
+    for (const data::ValidationCheck& check : validation_checks_)
       result_.exclusions.overlap.merge(check.sources(/*only_shared=*/false));
   }
 }
@@ -72,12 +73,12 @@ TextSurveyor::TextSurveyor(const Config& config, Corpora& corpora, SurveyNeeds n
 ValidationPairs TextSurveyor::read_scored(Corpus& corpus) {
   ValidationPairs pairs;
   if (corpus.files == Corpus::Files::refused) return pairs;
-  Watch watch{CorpusSurvey(corpus.names)};
-  ValidationCheck& check = validation_checks_.emplace_back(corpus.names);
+  Watch watch{data::CorpusSurvey(corpus.names)};
+  data::ValidationCheck& check = validation_checks_.emplace_back(corpus.names);
   watch.is_whole = findings_.attempt([&] {
     const auto reader = open_raw_text(corpus, *config_);
     while (const auto pair = reader->next()) {
-      const std::optional<DropReason> verdict = watch.survey.add(*pair);
+      const std::optional<data::DropReason> verdict = watch.survey.add(*pair);
       if (!pairs.add(*pair, corpus.names, verdict)) throw Error(too_much_validation(corpus.names));
       if (!verdict) check.add_validation(*pair);
     }
@@ -86,18 +87,18 @@ ValidationPairs TextSurveyor::read_scored(Corpus& corpus) {
   return pairs;
 }
 
-std::optional<DropReason> TextSurveyor::add(std::size_t corpus, const TextPair& pair) {
+std::optional<data::DropReason> TextSurveyor::add(std::size_t corpus, const data::TextPair& pair) {
   Watch& watch = watches_[corpus];
-  if (const std::optional<DropReason> verdict = watch.survey.add(pair)) return verdict;
+  if (const std::optional<data::DropReason> verdict = watch.survey.add(pair)) return verdict;
   ++result_.usable_pairs;
-  for (ValidationCheck& check : validation_checks_) check.add_training(pair, watch.survey.names());
-  const bool overlaps = reserved_sources().contains(hash_source(pair.source));
+  for (data::ValidationCheck& check : validation_checks_) check.add_training(pair, watch.survey.names());
+  const bool overlaps = reserved_sources().contains(data::hash_source(pair.source));
   if (!overlaps) chooser_.add(pair.source);
   if (tokenizer_sample_) tokenizer_sample_->add(pair);
   if (duplicates_ && duplicates_->is_repeat(pair)) {
-    ++watch.left_out[DropReason::duplicate];
+    ++watch.left_out[data::DropReason::duplicate];
   } else if (overlaps) {
-    ++watch.left_out[DropReason::overlap];
+    ++watch.left_out[data::DropReason::overlap];
   } else if (watch.sample) {
     watch.sample->add(pair);
   }
@@ -106,7 +107,7 @@ std::optional<DropReason> TextSurveyor::add(std::size_t corpus, const TextPair& 
 
 void TextSurveyor::settle_overlap() {
   std::set<std::uint64_t> shared;
-  for (const ValidationCheck& check : validation_checks_) {
+  for (const data::ValidationCheck& check : validation_checks_) {
     check.report(corpora_->drops_overlap, findings_);
     shared.merge(check.sources(/*only_shared=*/true));
   }
@@ -123,11 +124,11 @@ void TextSurveyor::fail(std::size_t corpus, const Error& error) {
 }
 
 void TextSurveyor::conclude(const Watch& watch, Corpus& corpus) {
-  const DropCounts& counts = watch.survey.counts();
+  const data::DropCounts& counts = watch.survey.counts();
   corpus.record.text_identity = watch.is_whole ? text_identity(watch.survey) : "";
   if (!watch.is_whole && counts.total() == 0) return;
   Findings found;
-  if (counts.kept == 0) report_drops(counts, corpus.names, config_->data, config_->origins, found);
+  if (counts.kept == 0) data::report_drops(counts, corpus.names, config_->data, config_->origins, found);
   watch.survey.report(found);
 
   report_own_pieces(corpus, found);
@@ -172,17 +173,17 @@ TextSurvey survey_text(const Config& config, Corpora& corpora, SurveyNeeds needs
   }
 }
 
-Exclusions choose_exclusions(const Config& config, const Corpora& corpora,
-                             const std::set<std::uint64_t>& reserved_sources, Reporter& reporter) {
-  Exclusions exclusions{.overlap = reserved_sources};
+data::Exclusions choose_exclusions(const Config& config, const Corpora& corpora,
+                                   const std::set<std::uint64_t>& reserved_sources, Reporter& reporter) {
+  data::Exclusions exclusions{.overlap = reserved_sources};
   if (corpora.valid && !config.data.test_pairs) return exclusions;
-  HoldOutChooser chooser(config.data.test_pairs.value_or(0));
+  data::HoldOutChooser chooser(config.data.test_pairs.value_or(0));
   TrainingText text(config, corpora, "choosing pairs to hold out", reporter);
   while (const auto pair = text.next()) {
-    if (!judge_text(*pair) && !exclusions.judge(pair->source)) chooser.add(pair->source);
+    if (!data::judge_text(*pair) && !exclusions.judge(pair->source)) chooser.add(pair->source);
   }
   choose_ranges(chooser, corpora, exclusions);
   return exclusions;
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -14,7 +14,7 @@
 #include "pipeline/prepare/corpora.h"
 #include "pipeline/prepare/validation_pairs.h"
 
-namespace verto {
+namespace verto::pipeline {
 
 // Samples cost memory and time, so a pass takes only those that will be used.
 struct SurveyNeeds {
@@ -24,17 +24,17 @@ struct SurveyNeeds {
 
 // What estimates for one training corpus rest on.
 struct CorpusSketch {
-  DropCounts counts;                // by the filters that need no tokenizer
-  std::vector<SampledPair> sample;  // of the pairs that those keep
+  data::DropCounts counts;                // by the filters that need no tokenizer
+  std::vector<data::SampledPair> sample;  // of the pairs that those keep
 };
 
 // What one pass over all the text found.
 struct TextSurvey {
   std::vector<Diagnostic> diagnostics;  // whatever `allow` says
   ScoredPairs scored;                   // those that are given as corpora
-  Exclusions exclusions;                // its overlap has only sources that training has
+  data::Exclusions exclusions;          // its overlap has only sources that training has
   std::vector<CorpusSketch> sketches;   // for estimates
-  std::vector<SampledPair> tokenizer_sample;
+  std::vector<data::SampledPair> tokenizer_sample;
   std::int64_t usable_pairs = 0;  // that the tokenizer's sample was drawn from
 };
 
@@ -47,7 +47,7 @@ class TextSurveyor {
   [[nodiscard]] const std::set<std::uint64_t>& reserved_sources() const { return result_.exclusions.overlap; }
 
   // Returns judge_text(pair).
-  std::optional<DropReason> add(std::size_t corpus, const TextPair& pair);
+  std::optional<data::DropReason> add(std::size_t corpus, const data::TextPair& pair);
 
   // A training corpus could not be read to its end.
   void fail(std::size_t corpus, const Error& error);
@@ -57,10 +57,10 @@ class TextSurveyor {
 
  private:
   struct Watch {
-    CorpusSurvey survey;
+    data::CorpusSurvey survey;
     bool is_whole = true;
-    std::optional<PairSample> sample;
-    DropCounts left_out;  // as duplicates or overlap
+    std::optional<data::PairSample> sample;
+    data::DropCounts left_out;  // as duplicates or overlap
   };
 
   ValidationPairs read_scored(Corpus& corpus);
@@ -72,17 +72,17 @@ class TextSurveyor {
   Findings findings_;
   TextSurvey result_;
   std::vector<Watch> watches_;
-  std::vector<ValidationCheck> validation_checks_;
-  HoldOutChooser chooser_;
-  std::optional<PairSample> tokenizer_sample_;
-  std::unique_ptr<DuplicateFilter> duplicates_;
+  std::vector<data::ValidationCheck> validation_checks_;
+  data::HoldOutChooser chooser_;
+  std::optional<data::PairSample> tokenizer_sample_;
+  std::unique_ptr<data::DuplicateFilter> duplicates_;
 };
 
 // A pass that does nothing else. One corpus's failure does not hide another's problems.
 TextSurvey survey_text(const Config& config, Corpora& corpora, SurveyNeeds needs, Reporter& reporter);
 
 // Finds only which pairs to hold out, at the speed of reading, and makes no pass if there are none.
-Exclusions choose_exclusions(const Config& config, const Corpora& corpora,
-                             const std::set<std::uint64_t>& reserved_sources, Reporter& reporter);
+data::Exclusions choose_exclusions(const Config& config, const Corpora& corpora,
+                                   const std::set<std::uint64_t>& reserved_sources, Reporter& reporter);
 
-}  // namespace verto
+}  // namespace verto::pipeline

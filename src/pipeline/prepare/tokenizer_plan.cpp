@@ -9,7 +9,7 @@
 #include "pipeline/prepare/tokenizer_store.h"
 #include "tokenizer/tokenizer_files.h"
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
 using SettingValues = std::map<std::string, std::string>;
@@ -18,17 +18,17 @@ constexpr std::array<const char*, 2> model_keys{"tokenizer.source_model", "token
 constexpr const char* init_from_key = "train.init_from";
 constexpr const char* vocab_size_key = "tokenizer.vocab_size";
 
-const Tokenizer& side_of(const TokenizerPair& pair, std::size_t side) {
+const tokenizer::Tokenizer& side_of(const tokenizer::TokenizerPair& pair, std::size_t side) {
   return side == 0 ? pair.source : pair.target;
 }
 
-void take_side(TokenizerPlan& plan, std::size_t side, const TokenizerPair& pair,
+void take_side(TokenizerPlan& plan, std::size_t side, const tokenizer::TokenizerPair& pair,
                const std::filesystem::path& folder) {
-  const TokenizerFileNames names = tokenizer_file_names(pair.is_joint());
+  const tokenizer::TokenizerFileNames names = tokenizer::tokenizer_file_names(pair.is_joint());
   plan.sides[side].take(side_of(pair, side), folder / (side == 0 ? names.source : names.target));
 }
 
-void plan_inherited(const Config& config, const ModelDescription& base, TokenizerPlan& plan) {
+void plan_inherited(const Config& config, const model::ModelDescription& base, TokenizerPlan& plan) {
   plan.settings[init_from_key] = printable(config.train.init_from);
   for (TokenizerChoice& side : plan.sides) side = {.key = init_from_key, .is_given = true};
   for (const std::size_t side : {0U, 1U}) take_side(plan, side, base.tokenizers, base.folder);
@@ -38,7 +38,7 @@ void plan_inherited(const Config& config, const ModelDescription& base, Tokenize
 void load_given(const Config& config, TokenizerChoice& side, Findings& findings) {
   const std::string file = side.file;
   Findings refusals;
-  refusals.attempt([&] { side.take(Tokenizer::load(file), file); });
+  refusals.attempt([&] { side.take(tokenizer::Tokenizer::load(file), file); });
   for (const Diagnostic& refusal : refusals.all()) {
     findings.add(refusal.at(config.origins.of(side.key), "is " + file));
   }
@@ -70,17 +70,17 @@ void plan_given(const Config& config, TokenizerPlan& plan, Findings& findings) {
   plan.trains_jointly = !plan.sides[0].is_given;
 }
 
-SettingValues training_settings(const TokenizerOptions& options, bool jointly) {
-  return {{"tokenizer.type", options.type == TokenizerType::bpe ? "bpe" : "unigram"},
+SettingValues training_settings(const tokenizer::TokenizerOptions& options, bool jointly) {
+  return {{"tokenizer.type", options.type == tokenizer::TokenizerType::bpe ? "bpe" : "unigram"},
           {vocab_size_key, options.vocab_size ? std::to_string(*options.vocab_size) : "auto"},
           {"tokenizer.joint", jointly ? "true" : "false"},
           {"tokenizer.sample_sentences", std::to_string(options.sample_sentences)}};
 }
 
 // What tokenizers show by themselves, for a checkpoint whose run has lost its tokenizer folder.
-SettingValues evident_settings(const TokenizerPlan& plan, const TokenizerPair& kept) {
+SettingValues evident_settings(const TokenizerPlan& plan, const tokenizer::TokenizerPair& kept) {
   SettingValues settings = plan.settings;
-  const Tokenizer& trained = side_of(kept, plan.sides[0].is_given ? 1 : 0);
+  const tokenizer::Tokenizer& trained = side_of(kept, plan.sides[0].is_given ? 1 : 0);
   settings["tokenizer.type"] = trained.algorithm();
   settings[vocab_size_key] = "auto";
   settings["tokenizer.joint"] = kept.is_joint() ? "true" : "false";
@@ -88,7 +88,7 @@ SettingValues evident_settings(const TokenizerPlan& plan, const TokenizerPair& k
 }
 
 // A fitted size is the same as that size asked for; and once a checkpoint exists, nothing is fitted again.
-bool size_still_fits(const Config& config, const TokenizerPlan& plan, const TokenizerPair& kept,
+bool size_still_fits(const Config& config, const TokenizerPlan& plan, const tokenizer::TokenizerPair& kept,
                      bool is_pinned) {
   if (!config.tokenizer.vocab_size) return is_pinned;
   return std::ranges::all_of(std::array{0U, 1U}, [&](std::size_t side) {
@@ -120,7 +120,7 @@ std::optional<std::pair<std::string, std::string>> changed_setting(const Tokeniz
   return std::nullopt;
 }
 
-void plan_trained(const Config& config, const std::optional<ModelDescription>& checkpoint,
+void plan_trained(const Config& config, const std::optional<model::ModelDescription>& checkpoint,
                   TokenizerPlan& plan) {
   plan.settings.merge(training_settings(config.tokenizer, plan.trains_jointly));
   for (TokenizerChoice& side : plan.sides) {
@@ -128,8 +128,8 @@ void plan_trained(const Config& config, const std::optional<ModelDescription>& c
   }
   const StoredTokenizers stored = read_stored_tokenizers(config.run_folder());
   if (!checkpoint && !stored.tokenizers) return;
-  const TokenizerPair& found = checkpoint ? checkpoint->tokenizers : *stored.tokenizers;
-  const TokenizerPair kept{found.source.with_reserved({}), found.target.with_reserved({})};
+  const tokenizer::TokenizerPair& found = checkpoint ? checkpoint->tokenizers : *stored.tokenizers;
+  const tokenizer::TokenizerPair kept{found.source.with_reserved({}), found.target.with_reserved({})};
   const bool is_described = stored.origin && stored.origin->describes(kept);
   const auto change =
       changed_setting(plan, is_described ? stored.origin->settings : evident_settings(plan, kept),
@@ -149,7 +149,7 @@ void plan_trained(const Config& config, const std::optional<ModelDescription>& c
 
 }  // namespace
 
-void TokenizerChoice::take(const Tokenizer& found, const std::string& path) {
+void TokenizerChoice::take(const tokenizer::Tokenizer& found, const std::string& path) {
   tokenizer = found.with_reserved({});  // shards know nothing of a model's tags
   file = path;
   size = tokenizer->size();
@@ -187,4 +187,4 @@ TokenizerPlan plan_tokenizers(const RunState& run, Findings& findings) {
   return plan;
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -9,7 +9,7 @@
 #include "pipeline/config/run_state.h"
 #include "tokenizer/tokenizer.h"
 
-namespace verto {
+namespace verto::pipeline {
 
 // The tokenizer that a config means for one side.
 struct TokenizerChoice {
@@ -19,10 +19,10 @@ struct TokenizerChoice {
   std::string identity;              // empty unless the tokenizer exists
   // Set when the run has a trained tokenizer that the config no longer means: the setting that changed.
   std::optional<Evidence> retrained_because;
-  std::optional<Tokenizer> tokenizer;  // unset until it is trained, or if it could not be loaded
-  bool is_given = false;               // by the user or by train.init_from, and so never trained
+  std::optional<tokenizer::Tokenizer> tokenizer;  // unset until it is trained, or if it could not be loaded
+  bool is_given = false;                          // by the user or by train.init_from, and so never trained
 
-  void take(const Tokenizer& found, const std::string& path);
+  void take(const tokenizer::Tokenizer& found, const std::string& path);
 };
 
 // The tokenizers that a config means: given ones, the run's own, or ones still to be trained.
@@ -37,7 +37,7 @@ struct TokenizerPlan {
   [[nodiscard]] bool is_complete() const { return sides[0].tokenizer && sides[1].tokenizer; }
   [[nodiscard]] bool needs_training() const;
   [[nodiscard]] bool is_joint() const;
-  [[nodiscard]] TokenizerPair pair() const { return {*sides[0].tokenizer, *sides[1].tokenizer}; }
+  [[nodiscard]] tokenizer::TokenizerPair pair() const { return {*sides[0].tokenizer, *sides[1].tokenizer}; }
 
   // Gives up the run's own tokenizers if they learned from other text than this.
   void require_text(const std::string& text_identity);
@@ -46,4 +46,4 @@ struct TokenizerPlan {
 // Trains nothing and reads no corpus.
 TokenizerPlan plan_tokenizers(const RunState& run, Findings& findings);
 
-}  // namespace verto
+}  // namespace verto::pipeline

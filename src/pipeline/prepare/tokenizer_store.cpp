@@ -7,7 +7,7 @@
 #include "common/safe_write.h"
 #include "tokenizer/tokenizer_files.h"
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
 constexpr DocumentFormat origin_format{
@@ -43,7 +43,7 @@ bool file_has_hash(const std::filesystem::path& path, const std::string& hash) {
 
 // Of the other arrangement, which readers of the folder might take for the current one.
 void discard_former_models(const Config& config, const TokenizerOrigin& former) {
-  const TokenizerFileNames names = tokenizer_file_names(former.is_joint);
+  const tokenizer::TokenizerFileNames names = tokenizer::tokenizer_file_names(former.is_joint);
   for (const std::string& name : {names.source, names.target}) {
     const std::filesystem::path path = config.run_folder().tokenizer() / name;
     if (!is_same_file(path, config.tokenizer.source_model) &&
@@ -67,7 +67,7 @@ void spare_users_model(const Config& config, const std::filesystem::path& path, 
 
 }  // namespace
 
-bool TokenizerOrigin::describes(const TokenizerPair& tokenizers) const {
+bool TokenizerOrigin::describes(const tokenizer::TokenizerPair& tokenizers) const {
   return hash_bytes(tokenizers.source.model_bytes()) == source_hash &&
          hash_bytes(tokenizers.target.model_bytes()) == target_hash;
 }
@@ -75,24 +75,25 @@ bool TokenizerOrigin::describes(const TokenizerPair& tokenizers) const {
 StoredTokenizers read_stored_tokenizers(const RunFolder& run) {
   StoredTokenizers stored{.origin = read_origin(run)};
   if (!stored.origin) return stored;
-  const TokenizerFileNames names = tokenizer_file_names(stored.origin->is_joint);
+  const tokenizer::TokenizerFileNames names = tokenizer::tokenizer_file_names(stored.origin->is_joint);
   Findings().attempt([&] {
-    const Tokenizer source = Tokenizer::load(run.tokenizer() / names.source);
-    const TokenizerPair pair{
-        source, stored.origin->is_joint ? source : Tokenizer::load(run.tokenizer() / names.target)};
+    const tokenizer::Tokenizer source = tokenizer::Tokenizer::load(run.tokenizer() / names.source);
+    const tokenizer::TokenizerPair pair{
+        source,
+        stored.origin->is_joint ? source : tokenizer::Tokenizer::load(run.tokenizer() / names.target)};
     if (stored.origin->describes(pair)) stored.tokenizers = pair;
   });
   return stored;
 }
 
-void store_tokenizers(const Config& config, const TokenizerPair& tokenizers,
+void store_tokenizers(const Config& config, const tokenizer::TokenizerPair& tokenizers,
                       std::map<std::string, std::string> settings, std::string text_identity) {
   const RunFolder run = config.run_folder();
   const TokenizerOrigin origin{std::move(settings), std::move(text_identity),
                                hash_bytes(tokenizers.source.model_bytes()),
                                hash_bytes(tokenizers.target.model_bytes()), tokenizers.is_joint()};
   const std::optional<TokenizerOrigin> former = read_origin(run);
-  const TokenizerFileNames names = tokenizer_file_names(origin.is_joint);
+  const tokenizer::TokenizerFileNames names = tokenizer::tokenizer_file_names(origin.is_joint);
   // A checkpoint holds the run's tokenizers too, so with one there the folder is the run's in any case.
   const bool is_the_runs = is_file(origin_path(run)) || is_folder(run.checkpoints());
   spare_users_model(config, run.tokenizer() / names.source, origin.source_hash, is_the_runs);
@@ -101,10 +102,10 @@ void store_tokenizers(const Config& config, const TokenizerPair& tokenizers,
   if (former && former->is_joint != origin.is_joint) discard_former_models(config, *former);
   if (!file_has_hash(run.tokenizer() / names.source, origin.source_hash) ||
       !file_has_hash(run.tokenizer() / names.target, origin.target_hash)) {
-    write_tokenizers(run.tokenizer(), tokenizers);
+    tokenizer::write_tokenizers(run.tokenizer(), tokenizers);
   }
-  write_id_tables(run.tokenizer(), tokenizers);
+  tokenizer::write_id_tables(run.tokenizer(), tokenizers);
   if (former != origin) write_origin(run, origin);
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -4,32 +4,34 @@
 
 #include "common/text.h"
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
 // About a second or two of training.
 constexpr std::size_t quick_training_bytes = 1'500'000;
 
-std::size_t bytes_in(const std::vector<TokenizerText>& texts) {
+std::size_t bytes_in(const std::vector<tokenizer::TokenizerText>& texts) {
   std::size_t bytes = 0;
-  for (const TokenizerText& text : texts) {
+  for (const tokenizer::TokenizerText& text : texts) {
     for (const std::string& sentence : text.sentences) bytes += sentence.size();
   }
   return bytes;
 }
 
 // A joint tokenizer serves both sides; otherwise the tokenizers are those of the lacking sides, in order.
-void fill_plan(TokenizerPlan& plan, const std::vector<Tokenizer>& trained) {
+void fill_plan(TokenizerPlan& plan, const std::vector<tokenizer::Tokenizer>& trained) {
   std::size_t next = 0;
   for (TokenizerChoice& side : plan.sides) {
     if (!side.is_given) side.take(trained.at(plan.trains_jointly ? 0 : next++), "");
   }
 }
 
-std::vector<TokenizerText> thinned(const std::vector<TokenizerText>& texts, std::size_t step) {
-  std::vector<TokenizerText> parts;
-  for (const TokenizerText& text : texts) {
-    TokenizerText& part = parts.emplace_back(TokenizerText{text.name, {}, text.corpus_sentences});
+std::vector<tokenizer::TokenizerText> thinned(const std::vector<tokenizer::TokenizerText>& texts,
+                                              std::size_t step) {
+  std::vector<tokenizer::TokenizerText> parts;
+  for (const tokenizer::TokenizerText& text : texts) {
+    tokenizer::TokenizerText& part =
+        parts.emplace_back(tokenizer::TokenizerText{text.name, {}, text.corpus_sentences});
     for (std::size_t index = 0; index < text.sentences.size(); index += step) {
       part.sentences.push_back(text.sentences[index]);
     }
@@ -37,52 +39,53 @@ std::vector<TokenizerText> thinned(const std::vector<TokenizerText>& texts, std:
   return parts;
 }
 
-std::vector<Tokenizer> train_stand_ins(const Config& config, const std::vector<TokenizerText>& texts) {
-  const std::vector<TokenizerText> parts = thinned(texts, bytes_in(texts) / quick_training_bytes + 1);
-  TokenizerOptions options = config.tokenizer;
-  options.vocab_size = estimate_vocab_size(texts.front(), options);
+std::vector<tokenizer::Tokenizer> train_stand_ins(const Config& config,
+                                                  const std::vector<tokenizer::TokenizerText>& texts) {
+  const std::vector<tokenizer::TokenizerText> parts =
+      thinned(texts, bytes_in(texts) / quick_training_bytes + 1);
+  tokenizer::TokenizerOptions options = config.tokenizer;
+  options.vocab_size = tokenizer::estimate_vocab_size(texts.front(), options);
   // A part of the text may not yield as many pieces as the whole.
-  for (const TokenizerText& part : parts) {
-    if (check_vocab_size({&part, 1}, options, config.origins)) options.vocab_size.reset();
+  for (const tokenizer::TokenizerText& part : parts) {
+    if (tokenizer::check_vocab_size({&part, 1}, options, config.origins)) options.vocab_size.reset();
   }
-  return train_tokenizers(parts, options, config.origins);
+  return tokenizer::train_tokenizers(parts, options, config.origins);
 }
 
 }  // namespace
 
-std::vector<TokenizerText> take_tokenizer_texts(const TokenizerPlan& plan, TextSurvey& survey) {
-  std::vector<SampledPair> sample = std::move(survey.tokenizer_sample);
+std::vector<tokenizer::TokenizerText> take_tokenizer_texts(const TokenizerPlan& plan, TextSurvey& survey) {
+  std::vector<data::SampledPair> sample = std::move(survey.tokenizer_sample);
   const std::int64_t sampled_from = survey.usable_pairs > std::ssize(sample) ? survey.usable_pairs : 0;
-  std::vector<TokenizerText> texts;
+  std::vector<tokenizer::TokenizerText> texts;
   if (plan.trains_jointly) texts.push_back({"the training text", {}, 2 * sampled_from});
   for (const bool is_source : {true, false}) {
     if (plan.sides[is_source ? 0 : 1].is_given) continue;
     if (!plan.trains_jointly)
       texts.push_back({is_source ? "the source text" : "the target text", {}, sampled_from});
-    for (SampledPair& pair : sample)
+    for (data::SampledPair& pair : sample)
       texts.back().sentences.push_back(std::move(is_source ? pair.source : pair.target));
   }
   return texts;
 }
 
-void train_missing_tokenizers(const Config& config, const std::vector<TokenizerText>& texts,
+void train_missing_tokenizers(const Config& config, const std::vector<tokenizer::TokenizerText>& texts,
                               TokenizerPlan& plan, Reporter& reporter) {
   reporter.say(fmt::format("training {} on {}", texts.size() == 1 ? "a tokenizer" : "two tokenizers",
                            format_bytes(static_cast<double>(bytes_in(texts))) + " of text"));
   reporter.progress({"learning pieces", std::nullopt, ""});
-  fill_plan(plan, train_tokenizers(texts, config.tokenizer, config.origins));
+  fill_plan(plan, tokenizer::train_tokenizers(texts, config.tokenizer, config.origins));
   reporter.end_progress();
 }
 
-std::optional<TokenizerPair> tokenizers_for_estimates(const Config& config,
-                                                      const std::vector<TokenizerText>& texts,
-                                                      TokenizerPlan& plan, Findings& findings,
-                                                      Reporter& reporter) {
+std::optional<tokenizer::TokenizerPair> tokenizers_for_estimates(
+    const Config& config, const std::vector<tokenizer::TokenizerText>& texts, TokenizerPlan& plan,
+    Findings& findings, Reporter& reporter) {
   const auto train_the_real_ones = [&] {
-    fill_plan(plan, train_tokenizers(texts, config.tokenizer, config.origins));
+    fill_plan(plan, tokenizer::train_tokenizers(texts, config.tokenizer, config.origins));
   };
   if (bytes_in(texts) > quick_training_bytes) {
-    if (const auto refusal = check_vocab_size(texts, config.tokenizer, config.origins))
+    if (const auto refusal = tokenizer::check_vocab_size(texts, config.tokenizer, config.origins))
       findings.add(*refusal);
   } else if (findings.attempt(train_the_real_ones)) {
     return plan.is_complete() ? std::optional(plan.pair()) : std::nullopt;
@@ -90,7 +93,7 @@ std::optional<TokenizerPair> tokenizers_for_estimates(const Config& config,
   std::size_t next = 0;
   for (TokenizerChoice& side : plan.sides) {
     if (!side.is_given)
-      side.size = estimate_vocab_size(texts[plan.trains_jointly ? 0 : next++], config.tokenizer);
+      side.size = tokenizer::estimate_vocab_size(texts[plan.trains_jointly ? 0 : next++], config.tokenizer);
   }
   reporter.progress({"estimating lengths in pieces", std::nullopt, ""});
   TokenizerPlan stand_in = plan;
@@ -99,4 +102,4 @@ std::optional<TokenizerPair> tokenizers_for_estimates(const Config& config,
   return stand_in.is_complete() ? std::optional(stand_in.pair()) : std::nullopt;
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -8,21 +8,20 @@
 #include "pipeline/prepare/tokenizer_plan.h"
 #include "tokenizer/training.h"
 
-namespace verto {
+namespace verto::pipeline {
 
 // The text for each tokenizer that the plan lacks. Uses up the survey's sample.
-std::vector<TokenizerText> take_tokenizer_texts(const TokenizerPlan& plan, TextSurvey& survey);
+std::vector<tokenizer::TokenizerText> take_tokenizer_texts(const TokenizerPlan& plan, TextSurvey& survey);
 
 // Trains the tokenizers that the plan lacks. Throws Error if vocab_size cannot be met.
-void train_missing_tokenizers(const Config& config, const std::vector<TokenizerText>& texts,
+void train_missing_tokenizers(const Config& config, const std::vector<tokenizer::TokenizerText>& texts,
                               TokenizerPlan& plan, Reporter& reporter);
 
 // Tokenizers to estimate lengths with, found in a few seconds. On little text they are the real ones, and
 // complete the plan. Otherwise, or if vocab_size is refused, they are stand-ins, and the plan gains only
 // sizes.
-std::optional<TokenizerPair> tokenizers_for_estimates(const Config& config,
-                                                      const std::vector<TokenizerText>& texts,
-                                                      TokenizerPlan& plan, Findings& findings,
-                                                      Reporter& reporter);
+std::optional<tokenizer::TokenizerPair> tokenizers_for_estimates(
+    const Config& config, const std::vector<tokenizer::TokenizerText>& texts, TokenizerPlan& plan,
+    Findings& findings, Reporter& reporter);
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -3,7 +3,7 @@
 #include "common/text.h"
 #include "pipeline/prepare/raw_text.h"
 
-namespace verto {
+namespace verto::pipeline {
 
 TrainingText::TrainingText(const Config& config, const Corpora& corpora, std::string task, Reporter& reporter)
     : config_(&config), corpora_(&corpora), task_(std::move(task)), reporter_(&reporter) {}
@@ -12,7 +12,7 @@ TrainingText::~TrainingText() {
   reporter_->end_progress();
 }
 
-std::optional<TextPair> TrainingText::next() {
+std::optional<data::TextPair> TrainingText::next() {
   constexpr std::int64_t pairs_between_reports = 1 << 14;
   for (; corpus_ < corpora_->train.size(); leave_corpus()) {
     if (!reader_) {
@@ -20,7 +20,7 @@ std::optional<TextPair> TrainingText::next() {
       if (corpus.files == Corpus::Files::refused) continue;
       reader_ = open_raw_text(corpus, *config_);
     }
-    if (std::optional<TextPair> pair = reader_->next()) {
+    if (std::optional<data::TextPair> pair = reader_->next()) {
       if (++pairs_ % pairs_between_reports == 0) show_progress();
       return pair;
     }
@@ -38,7 +38,7 @@ void TrainingText::show_progress() const {
   double read_bytes = 0;
   for (std::size_t index = 0; index < corpora_->train.size(); ++index) {
     const double share = index < corpus_ ? 1 : index > corpus_ ? 0 : reader_->fraction_read().value_or(0);
-    for (const FileStamp& file : corpora_->train[index].record.files) {
+    for (const data::FileStamp& file : corpora_->train[index].record.files) {
       all_bytes += static_cast<double>(file.bytes);
       read_bytes += share * static_cast<double>(file.bytes);
     }
@@ -46,4 +46,4 @@ void TrainingText::show_progress() const {
   reporter_->progress({task_, read_bytes / all_bytes, format_count(pairs_, "pair")});
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

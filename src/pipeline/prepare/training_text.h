@@ -9,7 +9,7 @@
 #include "data/formats/pair_reader.h"
 #include "pipeline/prepare/corpora.h"
 
-namespace verto {
+namespace verto::pipeline {
 
 // One pass over the raw text of all training corpora, shown as the progress of `task`.
 class TrainingText {
@@ -20,7 +20,7 @@ class TrainingText {
   ~TrainingText();
 
   // Empty at the end. Throws Error for a corpus that cannot be read.
-  std::optional<TextPair> next();
+  std::optional<data::TextPair> next();
 
   // The corpus that the last pair, or error, came from.
   [[nodiscard]] std::size_t corpus() const { return corpus_; }
@@ -36,8 +36,8 @@ class TrainingText {
   std::string task_;
   Reporter* reporter_;
   std::size_t corpus_ = 0;
-  std::unique_ptr<PairReader> reader_;
+  std::unique_ptr<data::PairReader> reader_;
   std::int64_t pairs_ = 0;
 };
 
-}  // namespace verto
+}  // namespace verto::pipeline

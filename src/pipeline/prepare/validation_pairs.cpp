@@ -6,10 +6,10 @@
 #include "data/shards/validation_text.h"
 #include "pipeline/prepare/dropped_list.h"
 
-namespace verto {
+namespace verto::pipeline {
 
-bool ValidationPairs::add(const TextPair& pair, const CorpusNames& corpus,
-                          std::optional<DropReason> verdict) {
+bool ValidationPairs::add(const data::TextPair& pair, const data::CorpusNames& corpus,
+                          std::optional<data::DropReason> verdict) {
   const std::int64_t bytes = std::ssize(pair.source) + std::ssize(pair.target);
   if (std::ssize(entries_) == max_validation_pairs || bytes_ + bytes > max_validation_bytes) return false;
   bytes_ += bytes;
@@ -20,20 +20,21 @@ bool ValidationPairs::add(const TextPair& pair, const CorpusNames& corpus,
 
 void ValidationPairs::drop_sources(const std::set<std::uint64_t>& hashes) {
   for (Entry& entry : entries_) {
-    if (!entry.verdict && hashes.contains(hash_source(entry.source))) entry.verdict = DropReason::overlap;
+    if (!entry.verdict && hashes.contains(data::hash_source(entry.source)))
+      entry.verdict = data::DropReason::overlap;
   }
 }
 
-ValidationPairs::Counts ValidationPairs::measure(const TokenizerPair& tokenizers) {
+ValidationPairs::Counts ValidationPairs::measure(const tokenizer::TokenizerPair& tokenizers) {
   Counts counts;
   for (Entry& entry : entries_) {
     if (!entry.verdict) {
       const std::int64_t source = std::ssize(tokenizers.source.encode(entry.source));
       const std::int64_t target = std::ssize(tokenizers.target.encode(entry.target));
       if (std::min(source, target) == 0) {
-        entry.verdict = DropReason::empty;
+        entry.verdict = data::DropReason::empty;
       } else if (std::max(source, target) > max_validation_length) {
-        entry.verdict = DropReason::too_long;
+        entry.verdict = data::DropReason::too_long;
       } else {
         ++counts.pairs;
         counts.longest_source = std::max(counts.longest_source, source);
@@ -45,10 +46,11 @@ ValidationPairs::Counts ValidationPairs::measure(const TokenizerPair& tokenizers
   return counts;
 }
 
-ValidationRecord ValidationPairs::write(const std::filesystem::path& folder, const std::string& set) const {
+data::ValidationRecord ValidationPairs::write(const std::filesystem::path& folder,
+                                              const std::string& set) const {
   const std::filesystem::path dropped_file = folder / (set + ".dropped.tsv");
   std::optional<DroppedList> dropped;
-  ValidationText text;
+  data::ValidationText text;
   for (const Entry& entry : entries_) {
     if (entry.verdict) {
       if (!dropped) dropped.emplace(dropped_file);
@@ -63,7 +65,7 @@ ValidationRecord ValidationPairs::write(const std::filesystem::path& folder, con
   } else {
     discard(dropped_file);
   }
-  return write_validation_text(folder, text, set);
+  return data::write_validation_text(folder, text, set);
 }
 
 void ScoredPairs::complete_with(ScoredPairs other) {
@@ -71,7 +73,7 @@ void ScoredPairs::complete_with(ScoredPairs other) {
   if (!test) test = std::move(other.test);
 }
 
-void ScoredPairs::measure(const TokenizerPair& tokenizers, DataStats& stats) {
+void ScoredPairs::measure(const tokenizer::TokenizerPair& tokenizers, data::DataStats& stats) {
   if (valid) {
     const ValidationPairs::Counts counts = valid->measure(tokenizers);
     stats.valid_pairs = counts.pairs;
@@ -86,11 +88,11 @@ void ScoredPairs::measure(const TokenizerPair& tokenizers, DataStats& stats) {
   }
 }
 
-void ScoredPairs::write(const std::filesystem::path& folder, Manifest& manifest) const {
+void ScoredPairs::write(const std::filesystem::path& folder, data::Manifest& manifest) const {
   if (valid) manifest.validation = valid->write(folder, "valid");
   if (test) manifest.test_text = test->write(folder, "test");
   if (manifest.test_text) return;
   for (const char* name : {"test.source.txt", "test.target.txt", "test.dropped.tsv"}) discard(folder / name);
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

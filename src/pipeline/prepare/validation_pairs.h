@@ -11,7 +11,7 @@
 #include "data/shards/manifest.h"
 #include "tokenizer/tokenizer.h"
 
-namespace verto {
+namespace verto::pipeline {
 
 // Validation pairs are held in memory and translated at every validation. Real sets have a few thousand.
 inline constexpr std::int64_t max_validation_pairs = 200'000;
@@ -24,7 +24,8 @@ inline constexpr std::int64_t max_validation_length = 1024;
 class ValidationPairs {
  public:
   // Returns false, and adds nothing, past the limits.
-  bool add(const TextPair& pair, const CorpusNames& corpus, std::optional<DropReason> verdict = {});
+  bool add(const data::TextPair& pair, const data::CorpusNames& corpus,
+           std::optional<data::DropReason> verdict = {});
 
   void drop_sources(const std::set<std::uint64_t>& hashes);
 
@@ -35,10 +36,11 @@ class ValidationPairs {
     std::int64_t longest_source = 0;
     std::int64_t longest_target = 0;
   };
-  Counts measure(const TokenizerPair& tokenizers);
+  Counts measure(const tokenizer::TokenizerPair& tokenizers);
 
   // Writes the text, and SET.dropped.tsv if any pair is dropped, into a shards folder.
-  [[nodiscard]] ValidationRecord write(const std::filesystem::path& folder, const std::string& set) const;
+  [[nodiscard]] data::ValidationRecord write(const std::filesystem::path& folder,
+                                             const std::string& set) const;
 
  private:
   struct Entry {
@@ -46,7 +48,7 @@ class ValidationPairs {
     std::string target;
     std::string file;
     std::int64_t line = 0;
-    std::optional<DropReason> verdict;
+    std::optional<data::DropReason> verdict;
   };
 
   std::vector<Entry> entries_;
@@ -60,8 +62,8 @@ struct ScoredPairs {
 
   // Takes the parts that are unset here.
   void complete_with(ScoredPairs other);
-  void measure(const TokenizerPair& tokenizers, DataStats& stats);
-  void write(const std::filesystem::path& folder, Manifest& manifest) const;
+  void measure(const tokenizer::TokenizerPair& tokenizers, data::DataStats& stats);
+  void write(const std::filesystem::path& folder, data::Manifest& manifest) const;
 };
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
 constexpr double most_intervals_up = 5;
@@ -89,4 +89,4 @@ std::string ChartAxis::label(double tick) const {
   return fmt::format("{:.4g}", tick);
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-namespace verto {
+namespace verto::pipeline {
 
 // A range of finite values, with round ones marked.
 struct ChartAxis {
@@ -25,4 +25,4 @@ struct ChartAxis {
   [[nodiscard]] std::string label(double tick) const;
 };
 
-}  // namespace verto
+}  // namespace verto::pipeline

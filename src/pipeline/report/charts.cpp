@@ -10,7 +10,7 @@
 #include "common/text.h"
 #include "pipeline/report/axis.h"
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
 struct Frame {
@@ -173,4 +173,4 @@ std::string histogram_html(const std::string& title, const std::string& caption,
                               fmt::format("\n<g class=\"{}\">{}</g>", colour, marks)));
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

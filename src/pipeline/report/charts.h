@@ -8,7 +8,7 @@
 
 #include "pipeline/report/curve.h"
 
-namespace verto {
+namespace verto::pipeline {
 
 // Charts as HTML figures. Positions are percentages and there is no scaling of the whole, so a chart fills
 // any width while its text keeps its size. Titles and names are the page's own text.
@@ -40,4 +40,4 @@ std::string line_chart_html(const LineChart& chart);
 std::string histogram_html(const std::string& title, const std::string& caption,
                            std::span<const std::int64_t> counts, std::int64_t cut, const std::string& colour);
 
-}  // namespace verto
+}  // namespace verto::pipeline

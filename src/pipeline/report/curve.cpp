@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
 Curve::Point joined(const Curve::Point& a, const Curve::Point& b) {
@@ -60,4 +60,4 @@ void History::add(const MetricRecord& record) {
   if (latest_validations.size() > most_listed_validations) latest_validations.pop_back();
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -6,7 +6,7 @@
 
 #include "pipeline/report/metric_record.h"
 
-namespace verto {
+namespace verto::pipeline {
 
 // A figure by step, in bounded memory: whenever there are too many points, neighbours are joined in twos.
 class Curve {
@@ -52,4 +52,4 @@ struct History {
   void add(const MetricRecord& record);
 };
 
-}  // namespace verto
+}  // namespace verto::pipeline

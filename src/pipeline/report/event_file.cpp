@@ -7,7 +7,7 @@
 #include <chrono>
 #include <ctime>
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
 constexpr std::string_view event_file_prefix = "events.out.tfevents.";
@@ -78,4 +78,4 @@ void EventFile::publish() {
   for (const std::filesystem::path& path : earlier_) retire(path);
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

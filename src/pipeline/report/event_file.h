@@ -7,7 +7,7 @@
 
 #include "common/safe_write.h"
 
-namespace verto {
+namespace verto::pipeline {
 
 // The event file of one start of a run. It begins with the run's whole history and takes the place of the
 // files of earlier starts, so no reader meets a step twice. Files that Verto did not name are left alone.
@@ -27,4 +27,4 @@ class EventFile {
   std::optional<AppendFile> published_;
 };
 
-}  // namespace verto
+}  // namespace verto::pipeline

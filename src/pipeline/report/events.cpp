@@ -8,7 +8,7 @@
 #include <bit>
 #include <cctype>
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
 template <typename Number>
@@ -99,4 +99,4 @@ std::string samples_event(const SampleSet& set, double time) {
   return framed(event, time, set.step);
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -7,7 +7,7 @@
 #include "pipeline/report/metric_record.h"
 #include "pipeline/report/notes.h"
 
-namespace verto {
+namespace verto::pipeline {
 
 // The bytes of TensorBoard's event files: protocol buffers, each framed as a TFRecord.
 // A `time` is in seconds since 1970.
@@ -18,4 +18,4 @@ std::string opening_events(double time);
 std::string scalars_event(const MetricRecord& record, double time);
 std::string samples_event(const SampleSet& set, double time);
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -5,9 +5,9 @@
 #include "common/findings.h"
 #include "common/random.h"
 
-namespace verto {
+namespace verto::pipeline {
 
-LengthCounts count_lengths(const PairStore& store) {
+LengthCounts count_lengths(const data::PairStore& store) {
   // Neighbours share a page of a shard, so a sample costs one seek a stretch.
   constexpr std::int64_t stretches = 1000;
   constexpr std::int64_t most_counted_whole = 100'000;
@@ -19,7 +19,7 @@ LengthCounts count_lengths(const PairStore& store) {
     ++lengths[length];
   };
   Random random(1);
-  EncodedPair pair;
+  data::EncodedPair pair;
   for (std::int64_t stretch = 0; stretch < stretches; ++stretch) {
     std::int64_t first = store.size() * stretch / stretches;
     std::int64_t end = store.size() * (stretch + 1) / stretches;
@@ -39,4 +39,4 @@ LengthCounts count_lengths(const PairStore& store) {
   return counts;
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -5,7 +5,7 @@
 
 #include "data/shards/pair_store.h"
 
-namespace verto {
+namespace verto::pipeline {
 
 // How many sentences have each length, in pieces.
 struct LengthCounts {
@@ -16,6 +16,6 @@ struct LengthCounts {
 
 // Counts all of a small corpus, and an even sample of a large one at a cost that does not grow with it.
 // Passes over damaged pairs, which training reports when it meets them.
-LengthCounts count_lengths(const PairStore& store);
+LengthCounts count_lengths(const data::PairStore& store);
 
-}  // namespace verto
+}  // namespace verto::pipeline

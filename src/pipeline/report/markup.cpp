@@ -7,7 +7,7 @@
 
 #include "common/text.h"
 
-namespace verto {
+namespace verto::pipeline {
 
 std::string escape_html(std::string_view text) {
   constexpr std::string_view special = "&<>\"'";
@@ -43,4 +43,4 @@ std::string section_html(std::string_view title, std::string_view aside, std::st
                      aside, body);
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-namespace verto {
+namespace verto::pipeline {
 
 // Any bytes as text of an element or of a quoted attribute. Control characters and invalid bytes are shown
 // as escapes such as \x1b. All of the user's text reaches the page through this.
@@ -21,4 +21,4 @@ std::string meter_html(double share);
 // `title` is the page's own text. `aside` and `body` are HTML.
 std::string section_html(std::string_view title, std::string_view aside, std::string_view body);
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -6,7 +6,7 @@
 
 #include "common/document.h"
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
 std::optional<MetricRecord> parse_metric_record(std::string_view line) {
@@ -50,4 +50,4 @@ void MetricsReader::read_new(const std::function<void(const MetricRecord&)>& vis
   }
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

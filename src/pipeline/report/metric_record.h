@@ -7,7 +7,7 @@
 
 #include "common/files.h"
 
-namespace verto {
+namespace verto::pipeline {
 
 // A line of metrics.jsonl. A figure that the line lacks, or that was not finite, is NaN.
 struct MetricRecord {
@@ -40,4 +40,4 @@ class MetricsReader {
   std::string unfinished_line_;
 };
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -6,7 +6,7 @@
 #include "common/document.h"
 #include "common/text.h"
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
 constexpr DocumentFormat notes_format{.name = "verto-report", .remedy = "delete it"};
@@ -20,7 +20,7 @@ std::string sample_text(std::string_view text) {
 
 }  // namespace
 
-std::vector<SampleTranslation> choose_samples(const ValidationText& text,
+std::vector<SampleTranslation> choose_samples(const data::ValidationText& text,
                                               std::span<const std::string> translations) {
   const std::size_t count = std::min<std::size_t>(8, translations.size());
   std::vector<SampleTranslation> samples;
@@ -52,7 +52,7 @@ void RunNotes::add(Incident incident) {
   incidents.push_back(std::move(incident));
 }
 
-void RunNotes::cut_after(const TrainingState& resumed) {
+void RunNotes::cut_after(const training::TrainingState& resumed) {
   std::erase_if(sample_sets, [&](const SampleSet& set) { return set.step > resumed.last_validated_step; });
   // What an earlier resume from the same checkpoint said left no trace in the run either.
   std::erase_if(incidents, [&](const Incident& incident) {
@@ -107,4 +107,4 @@ void write_notes(const std::filesystem::path& path, const RunNotes& notes) {
   write_document(path, notes_format, {{"sample_sets", sets}, {"incidents", incidents}});
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

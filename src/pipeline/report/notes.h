@@ -11,7 +11,7 @@
 #include "training/checkpoint.h"
 #include "verto/diagnostic.h"
 
-namespace verto {
+namespace verto::pipeline {
 
 // Each text is printable, and shortened if long.
 struct SampleTranslation {
@@ -26,7 +26,7 @@ struct SampleSet {
 };
 
 // A few pairs, spread evenly, and the same ones at every validation.
-std::vector<SampleTranslation> choose_samples(const ValidationText& text,
+std::vector<SampleTranslation> choose_samples(const data::ValidationText& text,
                                               std::span<const std::string> translations);
 
 // A diagnostic that belongs to a moment of the run, so that no later start would raise it again.
@@ -49,7 +49,7 @@ struct RunNotes {
   void add(Incident incident);
 
   // Drops what came after a checkpoint, which the run is about to do again.
-  void cut_after(const TrainingState& resumed);
+  void cut_after(const training::TrainingState& resumed);
 
   [[nodiscard]] const SampleSet* samples_at(std::int64_t step) const;
 };
@@ -58,4 +58,4 @@ struct RunNotes {
 RunNotes read_notes(const std::filesystem::path& path);
 void write_notes(const std::filesystem::path& path, const RunNotes& notes);
 
-}  // namespace verto
+}  // namespace verto::pipeline

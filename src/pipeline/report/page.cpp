@@ -6,7 +6,7 @@
 #include "pipeline/report/markup.h"
 #include "pipeline/report/style.h"
 
-namespace verto {
+namespace verto::pipeline {
 
 std::string page_html(const PageContent& content) {
   std::string page(report_page_heading);
@@ -28,4 +28,4 @@ std::string page_html(const PageContent& content) {
   return page + "</main>\n</body>\n</html>\n";
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -13,7 +13,7 @@
 #include "pipeline/report/notes.h"
 #include "training/checkpoint.h"
 
-namespace verto {
+namespace verto::pipeline {
 
 enum class RunStatus { training, finished, stopped, failed };
 
@@ -21,13 +21,13 @@ enum class RunStatus { training, finished, stopped, failed };
 struct PageContent {
   Config config;  // resolved
   PlanSummary plan;
-  DataStats stats;
+  data::DataStats stats;
   LengthCounts lengths;
 
   RunStatus status = RunStatus::training;
   std::time_t written = 0;
-  TrainingState state;
-  std::optional<ValidationResult> test;
+  training::TrainingState state;
+  std::optional<training::ValidationResult> test;
   History history;
   RunNotes notes;
   std::vector<Diagnostic> diagnostics;  // of this start alone: its checks, and what ended it
@@ -45,4 +45,4 @@ std::string samples_html(const PageContent& content);
 std::string validations_html(const PageContent& content);
 std::string settings_html(const PageContent& content);
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -9,14 +9,14 @@
 #include "pipeline/report/page.h"
 #include "training/schedule.h"
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
 double share_of(std::int64_t part, std::int64_t whole) {
   return static_cast<double>(part) / static_cast<double>(std::max<std::int64_t>(whole, 1));
 }
 
-std::string pairs_card(const DataStats& stats) {
+std::string pairs_card(const data::DataStats& stats) {
   const std::int64_t kept = stats.kept().pairs;
   const std::int64_t read = kept + stats.dropped_pairs() + stats.held_out;
   std::string rows;
@@ -55,7 +55,7 @@ std::string corpora_card(const PlanSummary& plan, double epochs) {
   return fmt::format("<div class=\"card\"><h3>Coverage</h3><ul class=\"corpora\">\n{}</ul></div>\n", items);
 }
 
-std::string describe_percentiles(const LengthStats& lengths) {
+std::string describe_percentiles(const data::LengthStats& lengths) {
   return fmt::format("median <b>{}</b> · 90% up to <b>{}</b> · 99% up to <b>{}</b> · longest <b>{}</b>",
                      lengths.median, lengths.percentile_90, lengths.percentile_99, lengths.longest);
 }
@@ -64,8 +64,8 @@ std::string describe_percentiles(const LengthStats& lengths) {
 
 std::string corpus_html(const PageContent& content) {
   const PlanSummary& plan = content.plan;
-  const LengthStats& source = content.stats.source_lengths;
-  const LengthStats& target = content.stats.target_lengths;
+  const data::LengthStats& source = content.stats.source_lengths;
+  const data::LengthStats& target = content.stats.target_lengths;
   // One scale for both sides, which a few very long sentences must not stretch.
   const std::int64_t cut = std::min(std::max(source.longest, target.longest),
                                     2 * std::max(source.percentile_99, target.percentile_99));
@@ -84,10 +84,10 @@ std::string corpus_html(const PageContent& content) {
                   sampled),
       fmt::format(
           "<div class=\"two\">\n{}{}{}{}</div>\n", pairs_card(content.stats),
-          corpora_card(plan, epochs_done(content.state.position, plan.length.pairs_per_epoch)),
+          corpora_card(plan, data::epochs_done(content.state.position, plan.length.pairs_per_epoch)),
           histogram_html("Source lengths", describe_percentiles(source), content.lengths.source, cut, "blue"),
           histogram_html("Target lengths", describe_percentiles(target), content.lengths.target, cut,
                          "blue")));
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -7,7 +7,7 @@
 #include "pipeline/report/markup.h"
 #include "pipeline/report/page.h"
 
-namespace verto {
+namespace verto::pipeline {
 
 std::string curves_html(const PageContent& content) {
   using enum LineChart::Scale;
@@ -64,8 +64,9 @@ std::string validations_html(const PageContent& content) {
                       ? fmt::format("The latest {} of {}; ", listed, format_count(history.validations))
                       : "",
                   "<code>valid_metric: " +
-                      name_of(content.config.train.valid_metric, valid_metric_choices()) + "</code>"),
+                      name_of(content.config.train.valid_metric, training::valid_metric_choices()) +
+                      "</code>"),
       table + "</table></div>\n");
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

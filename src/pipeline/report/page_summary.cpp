@@ -8,7 +8,7 @@
 #include "training/schedule.h"
 #include "verto/version.h"
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
 // Also a class of the style sheet.
@@ -29,7 +29,7 @@ std::string warnings_link(const PageContent& content) {
 }
 
 std::string describe_model(const PageContent& content) {
-  const DataOptions& data = content.config.data;
+  const data::DataOptions& data = content.config.data;
   const std::string languages = data.source_language.empty() || data.target_language.empty()
                                     ? ""
                                     : fmt::format("{} → {} · ", isolated_html(data.source_language),
@@ -43,16 +43,17 @@ std::string tile_html(std::string_view name, std::string_view value, std::string
 }
 
 std::string best_tiles(const PageContent& content) {
-  const std::optional<ValidationResult>& best = content.state.best;
+  const std::optional<training::ValidationResult>& best = content.state.best;
   const std::string which = best ? "best model, step " + format_count(best->step) : "not validated yet";
-  const auto tile = [&](std::string_view name, double ValidationResult::* score, int decimals) {
-    const std::optional<ValidationResult>& initial = content.state.initial;
+  const auto tile = [&](std::string_view name, double training::ValidationResult::* score, int decimals) {
+    const std::optional<training::ValidationResult>& initial = content.state.initial;
     const std::string before =
         initial ? "<br>before fine-tuning " + format_figure(*initial.*score, decimals) : "";
     return tile_html(name, best ? format_figure(*best.*score, decimals) : "–", which + before);
   };
-  std::string tiles = tile("BLEU", &ValidationResult::bleu, 1) + tile("chrF", &ValidationResult::chrf, 1) +
-                      tile("Validation loss", &ValidationResult::loss, 3);
+  std::string tiles = tile("BLEU", &training::ValidationResult::bleu, 1) +
+                      tile("chrF", &training::ValidationResult::chrf, 1) +
+                      tile("Validation loss", &training::ValidationResult::loss, 3);
   if (const auto& test = content.test) {
     tiles += tile_html("Test BLEU", format_figure(test->bleu, 1),
                        fmt::format("chrF {}, on {}", format_figure(test->chrf, 1),
@@ -62,7 +63,7 @@ std::string best_tiles(const PageContent& content) {
 }
 
 std::string progress_tiles(const PageContent& content, double fraction) {
-  const TrainingState& state = content.state;
+  const training::TrainingState& state = content.state;
   const RunLength& length = content.plan.length;
   const bool is_finished = content.status == RunStatus::finished;
   const std::string steps = length.steps && *length.steps > state.step && !is_finished
@@ -73,7 +74,7 @@ std::string progress_tiles(const PageContent& content, double fraction) {
           ? fmt::format("up to {} left", format_duration(state.seconds * (1 - fraction) / fraction))
           : "resumes included";
   return tile_html("Step", format_count(state.step), steps) +
-         tile_html("Epoch", format_figure(epochs_done(state.position, length.pairs_per_epoch), 2),
+         tile_html("Epoch", format_figure(data::epochs_done(state.position, length.pairs_per_epoch), 2),
                    format_count(state.pairs_seen, "pair") + " seen") +
          tile_html("Training time", format_duration(state.seconds), left);
 }
@@ -81,10 +82,10 @@ std::string progress_tiles(const PageContent& content, double fraction) {
 }  // namespace
 
 std::string summary_html(const PageContent& content) {
-  const std::optional<RunProgress> progress =
-      run_progress(content.config.train, content.state, content.plan.length.pairs_per_epoch);
+  const std::optional<training::RunProgress> progress =
+      training::run_progress(content.config.train, content.state, content.plan.length.pairs_per_epoch);
   const double fraction =
-      content.status == RunStatus::finished ? 1 : progress.value_or(RunProgress()).fraction;
+      content.status == RunStatus::finished ? 1 : progress.value_or(training::RunProgress()).fraction;
   const std::string status = status_name(content.status);
   std::string html = fmt::format("<header class=\"{}\">\n", status);
   html += fmt::format("<div class=\"title\"><h1>{}</h1><span class=\"badge\">{}</span>{}</div>\n",
@@ -96,4 +97,4 @@ std::string summary_html(const PageContent& content) {
                             progress_tiles(content, fraction));
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -8,7 +8,7 @@
 #include "pipeline/report/markup.h"
 #include "pipeline/report/page.h"
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
 std::string diagnostic_html(const Diagnostic& diagnostic, std::string_view moment) {
@@ -90,7 +90,7 @@ std::string samples_html(const PageContent& content) {
   constexpr std::string_view title = "Sample translations";
   if (content.notes.sample_sets.empty())
     return section_html(title, "", "<div class=\"card\">They come with the next validation.</div>\n");
-  const DataOptions& data = content.config.data;
+  const data::DataOptions& data = content.config.data;
   const SampleSet& latest = content.notes.sample_sets.back();
   const SampleSet* best = earlier_best(content, latest);
   std::string html = "<div class=\"card samples\">\n";
@@ -126,4 +126,4 @@ std::string settings_html(const PageContent& content) {
   return section_html("Settings", "As resolved at the latest start", html + "</div>\n");
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

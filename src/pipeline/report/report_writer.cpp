@@ -7,7 +7,7 @@
 #include "pipeline/plan/report_files.h"
 #include "pipeline/report/events.h"
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
 double seconds_since_1970() {
@@ -16,7 +16,7 @@ double seconds_since_1970() {
 
 }  // namespace
 
-ReportWriter::ReportWriter(const ReportedRun& run, const TrainingState& resumed, Reporter& reporter)
+ReportWriter::ReportWriter(const ReportedRun& run, const training::TrainingState& resumed, Reporter& reporter)
     : run_(run),
       reporter_(reporter),
       names_(run.config.run_folder()),
@@ -44,13 +44,13 @@ ReportWriter::ReportWriter(const ReportedRun& run, const TrainingState& resumed,
   write_page(resumed);
 }
 
-void ReportWriter::update(const TrainingState& state) {
+void ReportWriter::update(const training::TrainingState& state) {
   const bool is_due = take_records(state);
   take_diagnostics(state.step, /*on_resuming=*/false);
   if (is_due) write_page(state);
 }
 
-void ReportWriter::finish(const TrainingState& state, RunStatus status,
+void ReportWriter::finish(const training::TrainingState& state, RunStatus status,
                           const std::vector<Diagnostic>& errors) {
   take_records(state);
   content_.status = status;
@@ -59,7 +59,7 @@ void ReportWriter::finish(const TrainingState& state, RunStatus status,
   write_page(state);
 }
 
-bool ReportWriter::take_records(const TrainingState& state) {
+bool ReportWriter::take_records(const training::TrainingState& state) {
   bool is_due = false;
   // Records hold no date. They get one as if the run had never paused.
   const double began = seconds_since_1970() - state.seconds;
@@ -97,7 +97,7 @@ void ReportWriter::write_events(const std::function<void(EventFile&)>& write) {
   if (events_ && !attempt(names_.tensorboard(), [&] { write(*events_); })) events_.reset();
 }
 
-void ReportWriter::write_page(const TrainingState& state) {
+void ReportWriter::write_page(const training::TrainingState& state) {
   if (!folder_) return;
   // A folder that was moved is followed: its old name may by now be another run's.
   const auto replace = [&](const std::filesystem::path& name, const auto& write) {
@@ -137,4 +137,4 @@ bool ReportWriter::attempt(const std::filesystem::path& output, const std::funct
   return false;
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-namespace verto {
+namespace verto::pipeline {
 
 // The style sheet of report.html. A colour class sets --ink for the marks inside it.
 inline constexpr std::string_view page_style = R"css(
@@ -112,4 +112,4 @@ figure { display: flex; flex-direction: column; justify-content: space-between }
 }
 )css";
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -10,20 +10,21 @@
 #include "pipeline/run/resumption.h"
 #include "training/schedule.h"
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
-std::string describe_scores(const ValidationResult& result) {
+std::string describe_scores(const training::ValidationResult& result) {
   return fmt::format("loss {:.3f}, BLEU {:.1f}, chrF {:.1f}", result.loss, result.bleu, result.chrf);
 }
 
 }  // namespace
 
-std::optional<ValidationResult> conclude_run(const TrainPlan& train_plan, const RunFolder& run,
-                                             const Manifest& manifest, const TrainingState& state,
-                                             Reporter& reporter) {
+std::optional<training::ValidationResult> conclude_run(const TrainPlan& train_plan, const RunFolder& run,
+                                                       const data::Manifest& manifest,
+                                                       const training::TrainingState& state,
+                                                       Reporter& reporter) {
   if (const auto unseen = notice_unseen_pairs(
-          train_plan, epochs_done(state.position, train_plan.summary->length.pairs_per_epoch)))
+          train_plan, data::epochs_done(state.position, train_plan.summary->length.pairs_per_epoch)))
     reporter.report(*unseen);
   if (state.best && state.best->step == 0) {
     reporter.report(Diagnostic::warning("no-gain", "fine-tuning never beat the model that it started from")
@@ -31,12 +32,12 @@ std::optional<ValidationResult> conclude_run(const TrainPlan& train_plan, const 
                         .fixed_by("it may know this kind of text already; otherwise add pairs, or try a "
                                   "lower train.learning_rate"));
   }
-  const ValidationText text = read_test_text(run.shards(), manifest);
+  const data::ValidationText text = data::read_test_text(run.shards(), manifest);
   if (text.sources.empty() || !state.best) return std::nullopt;
-  const Model best = load_model(run.model());
-  const Validator validator(text, test_tags(train_plan.config.data, manifest.stats),
-                            best.description.tokenizers, best.description.info);
-  const ValidationResult result = measure_model(best, train_plan.config, validator, reporter);
+  const model::Model best = model::load_model(run.model());
+  const training::Validator validator(text, test_tags(train_plan.config.data, manifest.stats),
+                                      best.description.tokenizers, best.description.info);
+  const training::ValidationResult result = measure_model(best, train_plan.config, validator, reporter);
   const Json scores{{"step", result.step},
                     {"pairs", text.sources.size()},
                     {"loss", result.loss},
@@ -46,8 +47,8 @@ std::optional<ValidationResult> conclude_run(const TrainPlan& train_plan, const 
   return result;
 }
 
-void say_results(const RunFolder& run, const TrainingState& state,
-                 const std::optional<ValidationResult>& test, Reporter& reporter) {
+void say_results(const RunFolder& run, const training::TrainingState& state,
+                 const std::optional<training::ValidationResult>& test, Reporter& reporter) {
   if (!state.best) return;
   if (state.initial) reporter.say("before fine-tuning: validation " + describe_scores(*state.initial));
   reporter.say(fmt::format("{} is the best model, from step {}: validation {}", run.model().string(),
@@ -55,4 +56,4 @@ void say_results(const RunFolder& run, const TrainingState& state,
   if (test) reporter.say("on data.test it has " + describe_scores(*test));
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

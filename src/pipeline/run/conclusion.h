@@ -7,16 +7,17 @@
 #include "pipeline/plan/train_plan.h"
 #include "training/checkpoint.h"
 
-namespace verto {
+namespace verto::pipeline {
 
 // For a run that has reached its end: says how much of the corpus it saw, if not all, and whether fine-tuning
 // gained nothing. Returns what the best model scores on data.test, which test_scores.json then holds.
-std::optional<ValidationResult> conclude_run(const TrainPlan& train_plan, const RunFolder& run,
-                                             const Manifest& manifest, const TrainingState& state,
-                                             Reporter& reporter);
+std::optional<training::ValidationResult> conclude_run(const TrainPlan& train_plan, const RunFolder& run,
+                                                       const data::Manifest& manifest,
+                                                       const training::TrainingState& state,
+                                                       Reporter& reporter);
 
 // The last lines of a run, finished or not.
-void say_results(const RunFolder& run, const TrainingState& state,
-                 const std::optional<ValidationResult>& test, Reporter& reporter);
+void say_results(const RunFolder& run, const training::TrainingState& state,
+                 const std::optional<training::ValidationResult>& test, Reporter& reporter);
 
-}  // namespace verto
+}  // namespace verto::pipeline

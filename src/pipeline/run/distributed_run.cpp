@@ -9,22 +9,23 @@
 #include "training/distributed/step_command.h"
 #include "verto/version.h"
 
-namespace verto {
+namespace verto::pipeline {
 
-int run_worker(const GroupLaunch& launch, const std::filesystem::path& config_path,
+int run_worker(const training::GroupLaunch& launch, const std::filesystem::path& config_path,
                const std::vector<std::string>& overrides, Reporter& console,
                const std::function<bool()>& should_stop, const std::function<int()>& report_failure) {
-  std::unique_ptr<Workers> workers;
-  WorkerGroup group;
+  std::unique_ptr<training::Workers> workers;
+  training::WorkerGroup group;
   try {
-    workers = join_workers(launch);
-    group = form_group(
+    workers = training::join_workers(launch);
+    group = training::form_group(
         *workers,
         fmt::format("verto {} train {}{}{}", version(), std::filesystem::absolute(config_path).string(),
                     overrides.empty() ? "" : " --set ", fmt::join(overrides, " --set ")));
-    if (!workers->rank().is_first()) return follow_first_worker(*workers, should_stop);
-    return run_training(config_path, overrides, console, should_stop, group).finished ? 0
-                                                                                      : stopped_on_request;
+    if (!workers->rank().is_first()) return training::follow_first_worker(*workers, should_stop);
+    return run_training(config_path, overrides, console, should_stop, group).finished
+               ? 0
+               : training::stopped_on_request;
   } catch (const std::exception&) {
     if (launch.rank != 0) {
       // If the first worker has met the same failure, it reports it and ends the job in this time.
@@ -35,9 +36,9 @@ int run_worker(const GroupLaunch& launch, const std::filesystem::path& config_pa
     if (!workers) return status;
     // The others may be in the middle of any exchange, where no command reaches them.
     if (!workers->rank().is_first() || group.has_started) workers->abort(status);
-    send_command(*workers, {StepCommand::Kind::end, status});
+    training::send_command(*workers, {training::StepCommand::Kind::end, status});
     return status;
   }
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -24,8 +24,8 @@ class CallbackReporter : public Reporter {
 
 TrainResult train(const TrainRequest& request) {
   CallbackReporter reporter(request);
-  WorkerGroup alone;
-  return run_training(
+  training::WorkerGroup alone;
+  return pipeline::run_training(
       request.config, request.settings, reporter,
       [&request] { return request.should_stop && request.should_stop(); }, alone);
 }

@@ -8,19 +8,19 @@
 #include "model/tags.h"
 #include "training/recovery.h"
 
-namespace verto {
+namespace verto::pipeline {
 
-ValidationResult measure_model(const Model& model, const Config& config, const Validator& validator,
-                               Reporter& reporter) {
-  const ModelInfo& info = model.description.info;
-  const Placement placement{
-      .device = libtorch_inference().choose_device(config.train.device, "train.device").device,
-      .precision = Precision::float32,
+training::ValidationResult measure_model(const model::Model& model, const Config& config,
+                                         const training::Validator& validator, Reporter& reporter) {
+  const model::ModelInfo& info = model.description.info;
+  const model::Placement placement{
+      .device = model::libtorch_inference().choose_device(config.train.device, "train.device").device,
+      .precision = model::Precision::float32,
       .threads = static_cast<int>(*config.train.threads)};
-  const auto backend = libtorch_inference().open(info.architecture, model.weights, placement);
+  const auto backend = model::libtorch_inference().open(info.architecture, model.weights, placement);
   const auto engine =
       placement.device == Device::cpu ? validator.engine_for(model.weights, placement.threads) : nullptr;
-  ValidationResult result =
+  training::ValidationResult result =
       *validator.measure(*backend, engine ? *engine : *backend, [] { return false; }, reporter);
   reporter.end_progress();
   result.step = info.trained_steps;
@@ -40,24 +40,25 @@ bool search_has_changed(const std::map<std::string, std::string>& before,
 
 }  // namespace
 
-TrainingState starting_state(const std::optional<CheckpointDescription>& checkpoint, const Config& config,
-                             const Manifest& manifest, const Validator& validator, std::int64_t workers,
-                             Reporter& reporter) {
-  TrainingState state = checkpoint ? checkpoint->state : TrainingState();
+training::TrainingState starting_state(const std::optional<training::CheckpointDescription>& checkpoint,
+                                       const Config& config, const data::Manifest& manifest,
+                                       const training::Validator& validator, std::int64_t workers,
+                                       Reporter& reporter) {
+  training::TrainingState state = checkpoint ? checkpoint->state : training::TrainingState();
   state.settings = settings_of(config);
-  if (workers > 1) state.settings[workers_setting] = std::to_string(workers);
+  if (workers > 1) state.settings[training::workers_setting] = std::to_string(workers);
   state.validation_identity = manifest.validation.source_checksum + manifest.validation.target_checksum;
-  if (config.data.valid) state.validation_identity += tag_name(config.data.valid->tag);
+  if (config.data.valid) state.validation_identity += model::tag_name(config.data.valid->tag);
   if (!config.automatic_keys.empty())
-    state.settings[automatic_setting] = fmt::to_string(fmt::join(config.automatic_keys, " "));
+    state.settings[training::automatic_setting] = fmt::to_string(fmt::join(config.automatic_keys, " "));
   if (!checkpoint && !config.train.init_from.empty()) state.last_validated_step = -1;
   if (!checkpoint) return state;
 
-  TrainingState stored = checkpoint->state;
+  training::TrainingState stored = checkpoint->state;
   stored.settings.merge(
       settings_of(Config()));  // a key from after the checkpoint's release was at its default
   reporter.say(fmt::format("resuming from {}", checkpoint->model.folder.string()));
-  if (const auto changes = describe_changes(stored, state.settings, config.origins))
+  if (const auto changes = training::describe_changes(stored, state.settings, config.origins))
     reporter.report(*changes);
   const bool has_new_text = stored.validation_identity != state.validation_identity;
   if (has_new_text) {
@@ -69,13 +70,13 @@ TrainingState starting_state(const std::optional<CheckpointDescription>& checkpo
     state.initial.reset();
   }
 
-  std::optional<Model> best = restore_best_model(config.run_folder(), *checkpoint, reporter);
+  std::optional<model::Model> best = training::restore_best_model(config.run_folder(), *checkpoint, reporter);
   if (!best) return state;
-  ModelInfo& info = best->description.info;
+  model::ModelInfo& info = best->description.info;
   const bool has_new_search = search_has_changed(stored.settings, state.settings);
   if (has_new_search) {
     info.search = config.translate;
-    publish_model(config.run_folder(), info, best->description.tokenizers, best->weights);
+    training::publish_model(config.run_folder(), info, best->description.tokenizers, best->weights);
   }
   if (has_new_text || has_new_search || !state.best || state.best->step != info.trained_steps) {
     state.best = measure_model(*best, config, validator, reporter);
@@ -83,4 +84,4 @@ TrainingState starting_state(const std::optional<CheckpointDescription>& checkpo
   return state;
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -6,7 +6,7 @@
 
 #include "common/text.h"
 
-namespace verto {
+namespace verto::pipeline {
 
 void RunReporter::open_log(const std::filesystem::path& path) {
   log_.emplace(path);
@@ -42,4 +42,4 @@ void RunReporter::settle(const Findings& findings) {
   for (const Diagnostic& diagnostic : findings.all()) report(diagnostic);
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -10,7 +10,7 @@
 #include "common/reporter.h"
 #include "common/safe_write.h"
 
-namespace verto {
+namespace verto::pipeline {
 
 // Passes everything on, each diagnostic once and no allowed one, and keeps it all in train.log.
 class RunReporter : public Reporter {
@@ -41,4 +41,4 @@ class RunReporter : public Reporter {
   std::optional<AppendFile> log_;
 };
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -23,14 +23,15 @@
 #include "translate/familiarity.h"
 #include "translate/sentence_splitter.h"
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
 // Evenly spaced. A damaged shard is reported by the step that needs it.
-std::vector<std::string> sample_of_sources(const PairStore& pairs, const Tokenizer& tokenizer) {
+std::vector<std::string> sample_of_sources(const data::PairStore& pairs,
+                                           const tokenizer::Tokenizer& tokenizer) {
   const std::int64_t count = std::min<std::int64_t>(pairs.size(), 20'000);
   std::vector<std::string> sources;
-  EncodedPair pair;
+  data::EncodedPair pair;
   for (std::int64_t index = 0; index < count; ++index) {
     if (Findings().attempt([&] { pairs.read(index * pairs.size() / count, pair); }))
       sources.push_back(tokenizer.decode(pair.source));
@@ -38,58 +39,60 @@ std::vector<std::string> sample_of_sources(const PairStore& pairs, const Tokeniz
   return sources;
 }
 
-ModelInfo model_info(const TrainPlan& train_plan, const Dataset& data, const PairStore& pairs,
-                     const ValidationText& validation) {
+model::ModelInfo model_info(const TrainPlan& train_plan, const Dataset& data, const data::PairStore& pairs,
+                            const data::ValidationText& validation) {
   const Config& config = train_plan.config;
-  const DataStats& stats = data.manifest.stats;
+  const data::DataStats& stats = data.manifest.stats;
   const auto source_tokens = static_cast<double>(std::max<std::int64_t>(stats.kept().source_tokens, 1));
-  TextProfile text{.max_length = config.data.max_length,
-                   .longest_source = stats.source_lengths.longest,
-                   .length_ratio = static_cast<double>(stats.kept().target_tokens) / source_tokens,
-                   .source_pieces_per_byte = source_tokens / static_cast<double>(stats.source_bytes)};
-  record_typical_pieces(text, data.tokenizers, validation.sources, validation.targets);
-  record_sentence_stats(text, sample_of_sources(pairs, data.tokenizers.source), config.data.source_language);
-  ModelInfo info{.architecture = train_plan.architecture,
-                 .source_language = config.data.source_language,
-                 .target_language = config.data.target_language,
-                 .search = config.translate,
-                 .text = std::move(text),
-                 .data_identity = data.manifest.data_identity,
-                 .preparation = data.manifest.preparation};
+  model::TextProfile text{.max_length = config.data.max_length,
+                          .longest_source = stats.source_lengths.longest,
+                          .length_ratio = static_cast<double>(stats.kept().target_tokens) / source_tokens,
+                          .source_pieces_per_byte = source_tokens / static_cast<double>(stats.source_bytes)};
+  translate::record_typical_pieces(text, data.tokenizers, validation.sources, validation.targets);
+  translate::record_sentence_stats(text, sample_of_sources(pairs, data.tokenizers.source),
+                                   config.data.source_language);
+  model::ModelInfo info{.architecture = train_plan.architecture,
+                        .source_language = config.data.source_language,
+                        .target_language = config.data.target_language,
+                        .search = config.translate,
+                        .text = std::move(text),
+                        .data_identity = data.manifest.data_identity,
+                        .preparation = data.manifest.preparation};
   describe_tags(train_plan, info);
   return train_plan.base_model ? with_inherited_knowledge(info, train_plan.base_model->model.info) : info;
 }
 
-void start_weights(const TrainPlan& train_plan, const TokenizerPair& tokenizers, std::span<float> weights,
-                   Reporter& reporter) {
-  const TensorTable table(train_plan.architecture);
-  initialize_weights(table, train_plan.config.seed, weights);
+void start_weights(const TrainPlan& train_plan, const tokenizer::TokenizerPair& tokenizers,
+                   std::span<float> weights, Reporter& reporter) {
+  const model::TensorTable table(train_plan.architecture);
+  model::initialize_weights(table, train_plan.config.seed, weights);
   const std::string& init_from = train_plan.config.train.init_from;
   if (init_from.empty()) return;
-  const CarriedPieces carried =
-      carry_weights_over(load_model(train_plan.base_model->model.folder), table, tokenizers, weights);
+  const model::CarriedPieces carried = model::carry_weights_over(
+      model::load_model(train_plan.base_model->model.folder), table, tokenizers, weights);
   reporter.say(
       fmt::format("starting from {}, with embeddings for {} of {} source pieces and {} of {} target pieces",
                   init_from, format_count(carried.source), format_count(tokenizers.source.size()),
                   format_count(carried.target), format_count(tokenizers.target.size())));
 }
 
-Placement choose_placement(const Config& config, std::int64_t workers, Reporter& reporter) {
-  const DeviceChoice choice = choose_training_device(config);
+model::Placement choose_placement(const Config& config, std::int64_t workers, Reporter& reporter) {
+  const model::DeviceChoice choice = choose_training_device(config);
   const auto threads = static_cast<int>(*config.train.threads);
   reporter.say(fmt::format("training on {}, with {}{}", choice.explanation, format_count(threads, "thread"),
                            workers > 1 ? fmt::format(" on each of {} workers", workers) : ""));
   return {.device = choice.device, .precision = config.train.precision, .threads = threads};
 }
 
-WorstCase worst_case(const Config& config, const DataStats& stats, const Validator& validator) {
-  const TrainOptions& options = config.train;
+training::WorstCase worst_case(const Config& config, const data::DataStats& stats,
+                               const training::Validator& validator) {
+  const training::TrainOptions& options = config.train;
   const Workload workload = workload_of(config, stats);
-  EpochTotals epoch = workload.epoch;
-  WorstCase worst{.longest_source = stats.source_lengths.longest + workload.source_markers,
-                  .longest_target = stats.target_lengths.longest + 1};
+  data::EpochTotals epoch = workload.epoch;
+  training::WorstCase worst{.longest_source = stats.source_lengths.longest + workload.source_markers,
+                            .longest_target = stats.target_lengths.longest + 1};
   if (options.both_directions > 0) {
-    epoch = with_half_reversed(epoch);
+    epoch = data::with_half_reversed(epoch);
     worst.longest_source = worst.longest_target = std::max(worst.longest_source, worst.longest_target);
   }
   const std::int64_t most_pairs = std::min(options.batch_sentences.value_or(epoch.pairs), epoch.pairs);
@@ -120,16 +123,16 @@ Diagnostic does_not_fit(const TrainPlan& train_plan) {
 }
 
 // All but the placement.
-Assignment assignment_for(const TrainPlan& train_plan, const Manifest& manifest, const Validator& validator,
-                          DataPosition position) {
+training::Assignment assignment_for(const TrainPlan& train_plan, const data::Manifest& manifest,
+                                    const training::Validator& validator, data::DataPosition position) {
   const Config& config = train_plan.config;
-  const TrainOptions& train = config.train;
-  const DataStats& stats = manifest.stats;
-  std::vector<CorpusExtent> corpora;
+  const training::TrainOptions& train = config.train;
+  const data::DataStats& stats = manifest.stats;
+  std::vector<data::CorpusExtent> corpora;
   std::vector<std::optional<TokenId>> tags;
   for (std::size_t index = 0; index < stats.corpora.size(); ++index) {
     corpora.push_back({stats.corpora[index].pairs, config.data.train[index].repeat});
-    const std::string tag = tag_name(config.data.train[index].tag);
+    const std::string tag = model::tag_name(config.data.train[index].tag);
     tags.push_back(tag.empty() ? std::nullopt : std::optional(train_plan.tags.at(tag)));
   }
   return {.shards = std::filesystem::absolute(config.run_folder().shards()),
@@ -157,7 +160,7 @@ Assignment assignment_for(const TrainPlan& train_plan, const Manifest& manifest,
 }
 
 // Returns what Trainer::run does. `after_training` is told the same.
-bool run_with_report(Trainer& trainer, const ReportedRun& run,
+bool run_with_report(training::Trainer& trainer, const ReportedRun& run,
                      const std::function<void(bool)>& after_training, Reporter& reporter) {
   ReportWriter report_writer(run, trainer.state(), reporter);
   try {
@@ -176,60 +179,63 @@ bool run_with_report(Trainer& trainer, const ReportedRun& run,
 
 }  // namespace
 
-DeviceChoice choose_training_device(const Config& config) {
-  return libtorch_inference().choose_device(config.train.device, config.origins.of("train.device"));
+model::DeviceChoice choose_training_device(const Config& config) {
+  return model::libtorch_inference().choose_device(config.train.device, config.origins.of("train.device"));
 }
 
 TrainResult train_prepared(const TrainPlan& train_plan, const Dataset& data, RunReporter& reporter,
-                           const std::function<bool()>& should_stop, WorkerGroup& group) {
+                           const std::function<bool()>& should_stop, training::WorkerGroup& group) {
   const std::size_t reported_by_checks = reporter.reported().size();
   const Config& config = train_plan.config;
   const RunFolder run = config.run_folder();
   write_file(run.config(), to_yaml(config));
 
-  const ShardSet shards(run.shards(), data.manifest);
-  const ValidationText validation = read_validation_text(run.shards(), data.manifest);
-  const ModelInfo info = model_info(train_plan, data, shards, validation);
-  const TokenizerPair tokenizers = with_tag_ids(data.tokenizers, info);
-  const Validator validator(validation, validation_tags(config.data, data.manifest.stats), tokenizers, info);
-  const std::optional<CheckpointDescription>& checkpoint = train_plan.checkpoint;
-  Workers& workers = *group.workers;
-  const TrainingState state =
+  const data::ShardSet shards(run.shards(), data.manifest);
+  const data::ValidationText validation = data::read_validation_text(run.shards(), data.manifest);
+  const model::ModelInfo info = model_info(train_plan, data, shards, validation);
+  const tokenizer::TokenizerPair tokenizers = model::with_tag_ids(data.tokenizers, info);
+  const training::Validator validator(validation, validation_tags(config.data, data.manifest.stats),
+                                      tokenizers, info);
+  const std::optional<training::CheckpointDescription>& checkpoint = train_plan.checkpoint;
+  training::Workers& workers = *group.workers;
+  const training::TrainingState state =
       starting_state(checkpoint, config, data.manifest, validator, workers.rank().count, reporter);
-  Assignment assignment = assignment_for(train_plan, data.manifest, validator, state.position);
+  training::Assignment assignment = assignment_for(train_plan, data.manifest, validator, state.position);
   assignment.tokenizers = data.tokenizers;
-  BatchStream stream = open_stream(workers, assignment, shards);
+  data::BatchStream stream = training::open_stream(workers, assignment, shards);
   assignment.settings.placement = choose_placement(config, workers.rank().count, reporter);
 
-  send_command(workers, {StepCommand::Kind::start});
+  training::send_command(workers, {training::StepCommand::Kind::start});
   group.has_started = true;
-  share_assignment(workers, assignment);
-  std::unique_ptr<TrainingBackend> backend;
+  training::share_assignment(workers, assignment);
+  std::unique_ptr<training::TrainingBackend> backend;
   try {
-    backend = start_backend(workers, assignment, [&](const TrainingTensors<float>& tensors) {
-      if (checkpoint) {
-        read_checkpoint_tensors(*checkpoint, tensors);
-      } else {
-        start_weights(train_plan, tokenizers, tensors.weights, reporter);
-        if (!tensors.average.empty()) std::ranges::copy(tensors.weights, tensors.average.begin());
-      }
-    });
+    backend =
+        training::start_backend(workers, assignment, [&](const training::TrainingTensors<float>& tensors) {
+          if (checkpoint) {
+            training::read_checkpoint_tensors(*checkpoint, tensors);
+          } else {
+            start_weights(train_plan, tokenizers, tensors.weights, reporter);
+            if (!tensors.average.empty()) std::ranges::copy(tensors.weights, tensors.average.begin());
+          }
+        });
   } catch (const std::bad_alloc&) {
     throw Error(does_not_fit(train_plan));
   }
 
   std::vector<std::string> translations;
-  const auto validate = [&](const InferenceBackend& model) {
-    const Placement& placement = assignment.settings.placement;
-    std::unique_ptr<InferenceBackend> engine;
+  const auto validate = [&](const search::InferenceBackend& model) {
+    const model::Placement& placement = assignment.settings.placement;
+    std::unique_ptr<search::InferenceBackend> engine;
     if (placement.device == Device::cpu)
       backend->read_tensors(
           [&](const auto& tensors) { engine = validator.engine_for(tensors.outcome(), placement.threads); });
     return validator.measure(model, engine ? *engine : model, should_stop, reporter, &translations);
   };
-  Trainer trainer({run, config.train, config.origins, info, tokenizers, validate, should_stop, &workers},
-                  *backend, stream, state, reporter);
-  std::optional<ValidationResult> test;
+  training::Trainer trainer(
+      {run, config.train, config.origins, info, tokenizers, validate, should_stop, &workers}, *backend,
+      stream, state, reporter);
+  std::optional<training::ValidationResult> test;
   const auto after_training = [&](bool has_finished) {
     if (has_finished)
       test = conclude_run(train_plan, trainer.folder(), data.manifest, trainer.state(), reporter);
@@ -238,10 +244,11 @@ TrainResult train_prepared(const TrainPlan& train_plan, const Dataset& data, Run
                                         {config, *train_plan.summary, data.manifest.stats, shards, validation,
                                          translations, test, reporter.reported(), reported_by_checks},
                                         after_training, reporter);
-  send_command(workers, {StepCommand::Kind::end, finished ? 0 : stopped_on_request});
+  training::send_command(workers,
+                         {training::StepCommand::Kind::end, finished ? 0 : training::stopped_on_request});
   say_results(run, trainer.state(), test, reporter);
   return {
       .finished = finished, .steps = trainer.state().step, .model = trainer.state().best ? run.model() : ""};
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -8,13 +8,13 @@
 #include "training/distributed/worker_group.h"
 #include "verto/train.h"
 
-namespace verto {
+namespace verto::pipeline {
 
-DeviceChoice choose_training_device(const Config& config);
+model::DeviceChoice choose_training_device(const Config& config);
 
 // Builds or restores the model, and trains it. The plan is exact and found no error, and the caller
 // holds the RunLock. Sets the group's other workers to work and, unless it throws, dismisses them.
 TrainResult train_prepared(const TrainPlan& train_plan, const Dataset& data, RunReporter& reporter,
-                           const std::function<bool()>& should_stop, WorkerGroup& group);
+                           const std::function<bool()>& should_stop, training::WorkerGroup& group);
 
-}  // namespace verto
+}  // namespace verto::pipeline

@@ -11,10 +11,10 @@
 #include "pipeline/run/session.h"
 #include "verto/version.h"
 
-namespace verto {
+namespace verto::pipeline {
 namespace {
 
-Host host_of(const WorkerGroup& group) {
+Host host_of(const training::WorkerGroup& group) {
   Host host = Host::this_machine();
   host.workers = group.workers->rank().count;
   host.memory = group.memory;
@@ -25,7 +25,8 @@ Host host_of(const WorkerGroup& group) {
 }  // namespace
 
 TrainResult run_training(const std::filesystem::path& config_path, const std::vector<std::string>& overrides,
-                         Reporter& console, const std::function<bool()>& should_stop, WorkerGroup& group) {
+                         Reporter& console, const std::function<bool()>& should_stop,
+                         training::WorkerGroup& group) {
   Findings loading;
   const Config config = load_config(config_path, overrides, loading);
   const Host host = host_of(group);
@@ -66,7 +67,8 @@ TrainResult run_training(const std::filesystem::path& config_path, const std::ve
       reporter.settle(findings);
       ::malloc_trim(0);  // the tokenizer's training leaves much freed memory behind
     }
-    for (const DamagedCheckpoint& damaged : state.damaged_checkpoints) set_aside_checkpoint(damaged.folder);
+    for (const DamagedCheckpoint& damaged : state.damaged_checkpoints)
+      training::set_aside_checkpoint(damaged.folder);
     reporter.say(to_string(*checked.plan.summary));
     return train_prepared(checked.plan, dataset, reporter, should_stop, group);
   } catch (const std::exception& failure) {
@@ -75,4 +77,4 @@ TrainResult run_training(const std::filesystem::path& config_path, const std::ve
   }
 }
 
-}  // namespace verto
+}  // namespace verto::pipeline

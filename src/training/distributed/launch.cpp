@@ -10,7 +10,7 @@
 
 #include "verto/diagnostic.h"
 
-namespace verto {
+namespace verto::training {
 namespace {
 
 struct LauncherVariables {
@@ -64,4 +64,4 @@ std::unique_ptr<Workers> join_workers(const GroupLaunch& launch) {
   return workers;
 }
 
-}  // namespace verto
+}  // namespace verto::training

@@ -6,7 +6,7 @@
 
 #include "training/distributed/workers.h"
 
-namespace verto {
+namespace verto::training {
 
 // What a launcher says, in the environment, of the processes that it started together.
 struct GroupLaunch {
@@ -27,4 +27,4 @@ struct WorkersEntry {
   std::unique_ptr<Workers> (*join)();
 };
 
-}  // namespace verto
+}  // namespace verto::training

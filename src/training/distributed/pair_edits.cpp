@@ -4,21 +4,21 @@
 
 #include "data/transforms/both_directions.h"
 
-namespace verto {
+namespace verto::training {
 
-PairEdit pair_edit_for(const Assignment& assignment) {
+data::PairEdit pair_edit_for(const Assignment& assignment) {
   const Assignment::Settings& settings = assignment.settings;
   const std::uint64_t seed = settings.objective.seed;
-  const BothDirections directions{settings.both_directions, count_places(assignment.corpora)};
-  std::shared_ptr<PairSampler> sampler;
+  const data::BothDirections directions{settings.both_directions, data::count_places(assignment.corpora)};
+  std::shared_ptr<data::PairSampler> sampler;
   if (settings.sampling.smoothing > 0)
-    sampler = std::make_shared<PairSampler>(*assignment.tokenizers, settings.sampling, seed);
+    sampler = std::make_shared<data::PairSampler>(*assignment.tokenizers, settings.sampling, seed);
   std::vector<std::int64_t> ends;  // [corpora], in the numbering of pairs
   ends.reserve(assignment.corpora.size());
-  for (const CorpusExtent& corpus : assignment.corpora)
+  for (const data::CorpusExtent& corpus : assignment.corpora)
     ends.push_back((ends.empty() ? 0 : ends.back()) + corpus.pairs);
   return [=, recasing = settings.recasing, tokenizers = assignment.tokenizers, tags = assignment.tags](
-             DataPosition position, std::int64_t number, EncodedPair& pair) {
+             data::DataPosition position, std::int64_t number, data::EncodedPair& pair) {
     const bool is_reversed = directions.reverses(position, number, seed);
     if (recasing.share > 0 && !is_reversed) recasing.apply(tokenizers->source, seed, position, pair.source);
     if (sampler) sampler->resample(position, pair);
@@ -30,4 +30,4 @@ PairEdit pair_edit_for(const Assignment& assignment) {
   };
 }
 
-}  // namespace verto
+}  // namespace verto::training

@@ -2,9 +2,9 @@
 
 #include "training/distributed/worker_group.h"
 
-namespace verto {
+namespace verto::training {
 
 // What is done to each pair between the shards and a batch.
-PairEdit pair_edit_for(const Assignment& assignment);
+data::PairEdit pair_edit_for(const Assignment& assignment);
 
-}  // namespace verto
+}  // namespace verto::training

@@ -2,7 +2,7 @@
 
 #include <array>
 
-namespace verto {
+namespace verto::training {
 
 // One sum carries both ways: the command, to which the others add zeros, and the count of requests to stop.
 
@@ -25,7 +25,7 @@ StepCommand receive_command(Workers& workers, bool was_asked_to_stop) {
           {message[2], static_cast<std::int64_t>(message[3]), message[4]}};
 }
 
-int follow_commands(Workers& workers, TrainingBackend& backend, BatchStream& stream,
+int follow_commands(Workers& workers, TrainingBackend& backend, data::BatchStream& stream,
                     const std::function<bool()>& should_stop) {
   while (true) {
     const StepCommand command = receive_command(workers, should_stop());
@@ -34,4 +34,4 @@ int follow_commands(Workers& workers, TrainingBackend& backend, BatchStream& str
   }
 }
 
-}  // namespace verto
+}  // namespace verto::training

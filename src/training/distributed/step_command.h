@@ -7,7 +7,7 @@
 #include "training/backend.h"
 #include "training/distributed/workers.h"
 
-namespace verto {
+namespace verto::training {
 
 // The first worker makes every decision, and tells the others what to do next. So no clock, signal or
 // rounding on another worker can make it stray.
@@ -26,7 +26,7 @@ bool send_command(Workers& workers, const StepCommand& command);
 StepCommand receive_command(Workers& workers, bool was_asked_to_stop);
 
 // The training loop of the others, up to the command to end. Returns that command's exit status.
-int follow_commands(Workers& workers, TrainingBackend& backend, BatchStream& stream,
+int follow_commands(Workers& workers, TrainingBackend& backend, data::BatchStream& stream,
                     const std::function<bool()>& should_stop);
 
-}  // namespace verto
+}  // namespace verto::training

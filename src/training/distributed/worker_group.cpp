@@ -12,7 +12,7 @@
 #include "training/distributed/pair_edits.h"
 #include "training/distributed/step_command.h"
 
-namespace verto {
+namespace verto::training {
 namespace {
 
 template <typename Value>
@@ -31,12 +31,13 @@ Sequence shared_sequence(Workers& workers, Sequence values) {
 }
 
 // `tokenizer` is null on all but the first worker.
-Tokenizer shared_tokenizer(Workers& workers, const Tokenizer* tokenizer) {
+tokenizer::Tokenizer shared_tokenizer(Workers& workers, const tokenizer::Tokenizer* tokenizer) {
   const bool has_it = tokenizer != nullptr;
   std::string model = shared_sequence(workers, has_it ? tokenizer->model_bytes() : "");
   const std::string table = shared_sequence(workers, has_it ? dump_json(tokenizer->id_table()) : "");
   if (has_it) return *tokenizer;
-  return Tokenizer::from_bytes(std::move(model), "the first worker's tokenizer", parse_json(table));
+  return tokenizer::Tokenizer::from_bytes(std::move(model), "the first worker's tokenizer",
+                                          parse_json(table));
 }
 
 // [workers], by rank.
@@ -51,9 +52,9 @@ std::int64_t least_among(Workers& workers, std::int64_t own) {
   return static_cast<std::int64_t>(std::ranges::min(gather(workers, static_cast<double>(own))));
 }
 
-Manifest shared_manifest(const Assignment& assignment, int rank) {
-  const bool is_there = is_file(manifest_path(assignment.shards));
-  Manifest manifest = is_there ? read_manifest(assignment.shards) : Manifest();
+data::Manifest shared_manifest(const Assignment& assignment, int rank) {
+  const bool is_there = is_file(data::manifest_path(assignment.shards));
+  data::Manifest manifest = is_there ? data::read_manifest(assignment.shards) : data::Manifest();
   if (manifest.data_identity == assignment.data_identity) return manifest;
   throw Error(
       Diagnostic::error("run-not-shared", "a worker cannot see the prepared data")
@@ -89,13 +90,13 @@ void share_assignment(Workers& workers, Assignment& assignment) {
   assignment.corpora = shared_sequence(workers, assignment.corpora);
   assignment.tags = shared_sequence(workers, assignment.tags);
   const Json architecture =
-      parse_json(shared_sequence(workers, dump_json(architecture_to_json(assignment.architecture))));
+      parse_json(shared_sequence(workers, dump_json(model::architecture_to_json(assignment.architecture))));
   std::vector<Evidence> none;
-  assignment.architecture = read_architecture({&architecture, "", none});
+  assignment.architecture = model::read_architecture({&architecture, "", none});
   assignment.frozen = shared_sequence(workers, assignment.frozen);
   share_value(workers, assignment.settings);
   if (assignment.settings.sampling.smoothing > 0 || assignment.settings.recasing.share > 0) {
-    std::optional<TokenizerPair>& pair = assignment.tokenizers;
+    std::optional<tokenizer::TokenizerPair>& pair = assignment.tokenizers;
     pair = {shared_tokenizer(workers, pair ? &pair->source : nullptr),
             shared_tokenizer(workers, pair ? &pair->target : nullptr)};
   }
@@ -118,7 +119,7 @@ std::unique_ptr<TrainingBackend> start_backend(
   return backend;
 }
 
-BatchStream open_stream(Workers& workers, const Assignment& assignment, const PairStore& store) {
+data::BatchStream open_stream(Workers& workers, const Assignment& assignment, const data::PairStore& store) {
   const Assignment::Settings& settings = assignment.settings;
   return {store,
           assignment.corpora,
@@ -136,10 +137,10 @@ int follow_first_worker(Workers& workers, const std::function<bool()>& should_st
   if (command.kind == StepCommand::Kind::end) return static_cast<int>(command.number);
   Assignment assignment;
   share_assignment(workers, assignment);
-  const ShardSet shards(assignment.shards, shared_manifest(assignment, workers.rank().index));
-  BatchStream stream = open_stream(workers, assignment, shards);
+  const data::ShardSet shards(assignment.shards, shared_manifest(assignment, workers.rank().index));
+  data::BatchStream stream = open_stream(workers, assignment, shards);
   const std::unique_ptr<TrainingBackend> backend = start_backend(workers, assignment, {});
   return follow_commands(workers, *backend, stream, should_stop);
 }
 
-}  // namespace verto
+}  // namespace verto::training

@@ -14,7 +14,7 @@
 #include "training/distributed/workers.h"
 #include "training/memory_probe.h"
 
-namespace verto {
+namespace verto::training {
 
 // The exit status of a run that stopped before its end, for a worker that had no signal of its own: that of
 // SIGTERM.
@@ -33,23 +33,23 @@ struct WorkerGroup {
 struct Assignment {
   std::filesystem::path shards;
   std::string data_identity;
-  std::vector<CorpusExtent> corpora;
+  std::vector<data::CorpusExtent> corpora;
   std::vector<std::optional<TokenId>> tags;  // [corpora]
-  Architecture architecture;
-  std::vector<TensorSlot> frozen;
-  std::optional<TokenizerPair> tokenizers;  // the other workers get them only to edit pairs
+  model::Architecture architecture;
+  std::vector<model::TensorSlot> frozen;
+  std::optional<tokenizer::TokenizerPair> tokenizers;  // the other workers get them only to edit pairs
 
   // Sent as bytes, so these hold no pointers.
   struct Settings {
-    Objective objective;
+    model::Objective objective;
     AdamSettings adam;
-    Placement placement;
-    BatchLimits limits;
-    DataPosition position;
+    model::Placement placement;
+    data::BatchLimits limits;
+    data::DataPosition position;
     WorstCase worst;
     double both_directions = 0;
-    SamplingSettings sampling;
-    Recasing recasing;
+    data::SamplingSettings sampling;
+    data::Recasing recasing;
   } settings;
 };
 
@@ -67,9 +67,9 @@ std::unique_ptr<TrainingBackend> start_backend(
     const std::function<void(const TrainingTensors<float>&)>& fill);
 
 // This worker's shares of the updates.
-BatchStream open_stream(Workers& workers, const Assignment& assignment, const PairStore& store);
+data::BatchStream open_stream(Workers& workers, const Assignment& assignment, const data::PairStore& store);
 
 // All that a worker other than the first does. Returns its exit status.
 int follow_first_worker(Workers& workers, const std::function<bool()>& should_stop);
 
-}  // namespace verto
+}  // namespace verto::training

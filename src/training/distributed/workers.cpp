@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-namespace verto {
+namespace verto::training {
 namespace {
 
 class LoneWorker : public Workers {
@@ -21,4 +21,4 @@ Workers& lone_worker() {
   return worker;
 }
 
-}  // namespace verto
+}  // namespace verto::training

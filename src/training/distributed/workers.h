@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <span>
 
-namespace verto {
+namespace verto::training {
 
 // Where a worker stands in its group. The worker of rank 0 is the first, which alone writes and speaks.
 struct Rank {
@@ -39,4 +39,4 @@ class Workers {
 // The group of one process.
 Workers& lone_worker();
 
-}  // namespace verto
+}  // namespace verto::training

@@ -13,18 +13,18 @@
 namespace {
 
 void walk_epoch(const std::filesystem::path& folder) {
-  const verto::Manifest manifest = verto::read_manifest(folder);
-  const verto::ShardSet shards(folder, manifest);
-  verto::BatchStream stream(shards, {{.pairs = shards.size()}}, {}, {.batch_tokens = 4096}, /*seed=*/1);
+  const verto::data::Manifest manifest = verto::data::read_manifest(folder);
+  const verto::data::ShardSet shards(folder, manifest);
+  verto::data::BatchStream stream(shards, {{.pairs = shards.size()}}, {}, {.batch_tokens = 4096}, /*seed=*/1);
 
   std::vector<bool> is_seen(static_cast<std::size_t>(shards.size()));  // the only memory that grows
   std::vector<bool> is_drawn_early(manifest.shards.size());
   std::int64_t pairs = 0;
   std::int64_t source_tokens = 0;
   while (stream.position().epoch == 0) {
-    const verto::Update update = stream.next();
+    const verto::data::Update update = stream.next();
     source_tokens += update.source_tokens;
-    for (const verto::Batch& batch : update.batches) {
+    for (const verto::data::Batch& batch : update.batches) {
       for (const std::int64_t number : batch.pair_numbers) {
         is_seen[static_cast<std::size_t>(number)] = true;
         if (++pairs * 100 <= shards.size()) is_drawn_early[shards.shard_of(number)] = true;

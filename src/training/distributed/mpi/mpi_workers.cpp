@@ -14,7 +14,7 @@
 #include "common/machine.h"
 #include "training/distributed/launch.h"
 
-namespace verto {
+namespace verto::training {
 namespace {
 
 // MPI's blocking calls spin, which would take a core from the worker that the others wait for. Naps of a
@@ -109,4 +109,4 @@ std::unique_ptr<Workers> join_mpi() {
 
 extern "C" const WorkersEntry verto_workers_entry{.join = join_mpi};
 
-}  // namespace verto
+}  // namespace verto::training
