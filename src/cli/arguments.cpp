@@ -89,7 +89,7 @@ class Subcommand {
     if (option.kind == Option::Kind::list) {
       // A flag that took several words would swallow a positional after it.
       flag->expected(1, -1)->allow_extra_args(option.is_positional || !has_positionals);
-    } else if (!option.get().empty()) {
+    } else if (!option.is_required && !option.get().empty()) {
       flag->default_str(option.get().front());
     }
     return flag->take_all();

@@ -3,6 +3,7 @@
 #include <unicode/uchar.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "common/sentence.h"
 #include "common/text.h"
@@ -105,6 +106,10 @@ void FrontEnd::add_cell(std::string_view cell, Split split, const std::string& o
 
 void FrontEnd::add_sentence(std::string_view sentence, Split split, const std::string& opening,
                             bool follows_sentence, SourceLine& line) const {
+  if (const std::string_view marker = list_marker(sentence); split != Split::never && !marker.empty()) {
+    add_copy(marker, line, std::exchange(follows_sentence, false));
+    sentence.remove_prefix(marker.size());
+  }
   const Casing casing = casing_of(sentence);
   const TokenIds ids =
       !has_words(sentence) ? TokenIds()

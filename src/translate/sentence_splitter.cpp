@@ -87,8 +87,11 @@ bool consists_of(std::string_view word, std::string_view characters) {
   return !word.empty() && word.find_first_not_of(characters) == std::string_view::npos;
 }
 
+// An address is written small wherever it stands.
 bool starts_small(std::string_view text) {
-  return u_islower(first_code_point(without_opening_marks(text))) != 0;
+  constexpr std::size_t enough_of_an_address = 100;
+  text = without_opening_marks(text).substr(0, enough_of_an_address);
+  return u_islower(first_code_point(text)) != 0 && has_words(take_word(text));
 }
 
 // Captions and list items often lack their full stop, as in "a dog on a beach A cat sleeps on a bed". This
@@ -114,6 +117,21 @@ bool lacks_full_stop_before(std::string_view sentence, std::string_view rest) {
 
 }  // namespace
 
+std::string_view list_marker(std::string_view text) {
+  constexpr std::size_t longest = 12;
+  const std::size_t space = text.substr(0, longest).find(' ');
+  if (space == std::string_view::npos || space == 0) return {};
+  const std::string_view word = text.substr(0, space);
+  const std::string_view label =
+      word.substr(word.starts_with('(') ? 1 : 0, space - (word.starts_with('(') ? 2 : 1));
+  const bool is_number =
+      (consists_of(label, "0123456789.") && label.find('.') != 0) || consists_of(label, "IVX");
+  const bool is_marker = word.ends_with(')')   ? is_number || (label.size() == 1 && has_words(label))
+                         : word.ends_with('.') ? is_number
+                                               : word == "•" || word == "-" || word == "*";
+  return is_marker ? text.substr(0, space + 1) : std::string_view();
+}
+
 SentenceSplitter::SentenceSplitter(const std::string& language, std::vector<std::string> abbreviations)
     : abbreviations_(std::move(abbreviations)) {
   static const auto without = words_of("en eng fr fra es spa it ita pt por nl nld ru rus uk ukr sv swe");
@@ -138,9 +156,7 @@ bool SentenceSplitter::is_abbreviation(std::string_view word) const {
   const auto is_listed = [&](std::string_view form) {
     return is_common_abbreviation(form) || std::ranges::binary_search(abbreviations_, form);
   };
-  if (has_no_vowel || is_listed(word) || is_listed(last)) return true;
-  const bool is_in_capitals = word.size() > 1 && consists_of(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZ");
-  return is_in_capitals && is_abbreviation(word.front() + lower_case(word.substr(1)));
+  return has_no_vowel || is_listed(word) || is_listed(last);
 }
 
 // `sentence` lacks its full stop.
@@ -151,7 +167,13 @@ bool SentenceSplitter::ends_at_full_stop(std::string_view sentence, std::string_
   if (never_last.contains(word) || sentence.ends_with("z. B") || sentence.ends_with("d. h")) return false;
   const bool is_ordinal = may_write_dotted_ordinals_ && word.size() <= 4 &&
                           ((word.size() < 4 && consists_of(word, "0123456789")) || consists_of(word, "IVX"));
-  const bool is_doubtful = is_ordinal || is_abbreviation(word);
+  // Among capitals "DR" stands for "Dr". Among small letters, such as "BMW" is an acronym, and has no full
+  // stop of its own.
+  const bool is_raised = word.size() > 1 && consists_of(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") &&
+                         sentence.substr(sentence.size() - std::min<std::size_t>(sentence.size(), 40))
+                                 .find_first_of("abcdefghijklmnopqrstuvwxyz") == std::string_view::npos;
+  const bool is_doubtful = is_ordinal || is_abbreviation(word) ||
+                           (is_raised && is_abbreviation(word.front() + lower_case(word.substr(1))));
   std::string_view following = without_opening_marks(rest);
   const bool opens_sentence = is_opening_word(take_word(following));
   // A writer who began without a capital may go on so.
@@ -164,13 +186,14 @@ std::vector<std::string_view> SentenceSplitter::split(std::string_view text) con
   std::vector<std::string_view> sentences;
   std::size_t start = 0;
   bool has_letter = false;  // since the start; the number of a list's item is no sentence
-  for (std::size_t position = 0; position < text.size();) {
+  for (std::size_t position = list_marker(text).size(); position < text.size();) {
     const std::size_t stop = position;
     const std::int32_t character = next_code_point(text, position);
     has_letter = has_letter || is_letter(character);
     const auto end_sentence = [&](std::size_t end, std::string_view rest) {
       sentences.push_back(text.substr(start, end - start));
-      start = position = text.size() - rest.size();
+      start = text.size() - rest.size();
+      position = start + list_marker(rest).size();
       has_letter = false;
     };
     if (character == ' ' && position < text.size() && text[position] >= 'A' && text[position] <= 'Z' &&

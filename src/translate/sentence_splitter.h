@@ -9,6 +9,9 @@
 
 namespace verto::translate {
 
+// The "2. ", "II. ", "(a) " or "• " that the text starts with, if any.
+std::string_view list_marker(std::string_view text);
+
 // Finds where sentences end. After an abbreviation, an initial or an ordinal, a full stop ends one only if a
 // word such as "The" or "Er" follows. Immutable.
 class SentenceSplitter {

@@ -194,8 +194,8 @@ TEST_F(CorpusAccounts, AFileThatIsPartlyInAnotherEncodingIsRefused) {
     text.target[line] =
         line < 130 ? text.target[line] + " ü" : encoded(text.target[line] + " ü", "windows-1252");
   save();
-  EXPECT_TRUE(check().refused("wrong-encoding",
-                              {"train.de:131", "70 of 200 lines", "data.train[0].encoding", "iconv"}));
+  EXPECT_TRUE(check().refused(
+      "wrong-encoding", {"train.de:131", "70 of 200 lines", "data.train[0].encoding", "only the bad ones"}));
 }
 
 TEST_F(CorpusAccounts, HalfACorpusOutOfStepIsRefusedAndASortedOneIsNot) {

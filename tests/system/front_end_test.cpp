@@ -31,6 +31,13 @@ TEST_F(FrontEndTest, TranslatesSentenceBySentence) {
             Lines{alone[0] + " " + alone[1] + " " + alone[2]});
 }
 
+TEST_F(FrontEndTest, KeepsAListsMarkersAndAnAddressAfterASentence) {
+  write_terse_model();
+  EXPECT_EQ(translations({"2. Dog sees.", "II. Dog sees. III. Cat finds.", "(a) dog", "• dog", "2 dogs",
+                          "Dog sees. www.example.com"}),
+            (Lines{"2. Hund", "II. Hund III. Hund", "(a) Hund", "• Hund", "Hund", "Hund www.example.com"}));
+}
+
 TEST_F(FrontEndTest, FollowsTheModelsOwnChoiceOfSplitting) {
   write_terse_model();
   const Lines line{"dog sees. cat finds."};
@@ -61,7 +68,9 @@ TEST_F(FrontEndTest, CutsNoAbbreviation) {
   edit_model({{"training", {{"longest_source", 100}}}});
   const Lines lines{"Dr. Smith walks.", "In St. Louis.",   "A U.S. Army dog.", "Use e.g. Photoshop.",
                     "1. Open it.",      "John F. Kennedy", "Acme Inc. Europe"};
-  EXPECT_EQ(translations(lines), Lines(lines.size(), "Hund"));
+  Lines expected(lines.size(), "Hund");
+  expected[4] = "1. Hund";
+  EXPECT_EQ(translations(lines), expected);
   edit_model({{"source_language", "de"}});
   EXPECT_EQ(translations({"Am 3. Mai kam z. B. Hr. Meier."}), Lines{"Hund"});
   edit_model({{"source_language", "fr"}});

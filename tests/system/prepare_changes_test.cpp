@@ -63,6 +63,18 @@ TEST_F(PrepareChanges, TouchedMovedOrResavedTextIsNoChange) {
   EXPECT_EQ(version_of("run/shards/00000.shard"), shard);
 }
 
+// An earlier release may have read the same bytes as other pairs.
+TEST_F(PrepareChanges, AMovedFileIsKnownByItsBytesAndNotReadAgain) {
+  ASSERT_TRUE(train().succeeded());
+  data::Manifest stored = manifest();
+  stored.train[0].text_identity = std::string(32, '0');
+  write_manifest(folder_ / "run/shards", stored);
+  std::filesystem::rename(folder_ / "train.en", folder_ / "moved.en");
+  EXPECT_TRUE(train({"data.train.source=moved.en", "train.max_steps=6"}).succeeded());
+  EXPECT_EQ(manifest().train[0].text_identity, stored.train[0].text_identity);
+  EXPECT_EQ(manifest().train[0].files[0].path, "moved.en");
+}
+
 TEST_F(PrepareChanges, OtherValidationTextKeepsTheShardsAndTheCheckpoint) {
   ASSERT_TRUE(train().succeeded());
   const std::string shard = version_of("run/shards/00000.shard");

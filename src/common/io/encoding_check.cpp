@@ -50,10 +50,11 @@ Diagnostic EncodingCheck::refusal(const std::string& file, const std::string& en
                     key));
   }
   if (only_converting) {
-    return misread.fixed_by(
-        fmt::format("other lines read well, and {} serves them all, so convert the bad ones; for Latin-1 or "
-                    "Western Windows text: iconv -f windows-1252 -t {}",
-                    key, encoding));
+    return misread.fixed_by(fmt::format(
+        "other lines read well, and {} serves them all, so convert only the bad ones; for Western Windows "
+        "lines among UTF-8: "
+        R"(perl -MEncode -pe 'utf8::decode(my $copy = $_) or Encode::from_to($_, "cp1252", "UTF-8")')",
+        key));
   }
   return misread.fixed_by(
       fmt::format(

@@ -184,7 +184,8 @@ class TmxUnits::Parser {
   }
 
   void count_bytes(std::size_t bytes) {
-    if ((unit_->bytes += bytes) <= max_line_bytes) return;
+    unit_->bytes += bytes;
+    if (unit_->bytes <= max_line_bytes) return;
     refuse("this unit goes on past the limit of " + format_count(max_line_bytes, "byte"),
            "remove or split it");
   }

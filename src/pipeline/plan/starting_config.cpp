@@ -53,10 +53,10 @@ Config config_of(const InitRequest& request, Findings& findings) {
   Config config{.run_dir = unused_run_dir(request), .allow = request.allow};
   const auto take = [&](const std::string& key, const std::string& flag, auto& field, const auto& given) {
     if (given == std::decay_t<decltype(given)>()) return;
-    if constexpr (requires { *given; }) {
-      field = *given;
-    } else {
+    if constexpr (requires { field = given; }) {
       field = given;
+    } else {
+      field = *given;
     }
     config.origins.record(key, flag);
   };

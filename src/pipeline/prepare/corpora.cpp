@@ -82,7 +82,8 @@ std::vector<std::string> Corpus::paths() const {
 
 void Corpus::recognize(const data::CorpusRecord& earlier) {
   const auto alike = [](const data::FileStamp& a, const data::FileStamp& b) {
-    return a.path == b.path && a.bytes == b.bytes;
+    return a.bytes == b.bytes &&
+           std::filesystem::path(a.path).extension() == std::filesystem::path(b.path).extension();
   };
   if (files != Files::found || record.reading != earlier.reading ||
       !std::ranges::equal(record.files, earlier.files, alike)) {
@@ -91,7 +92,8 @@ void Corpus::recognize(const data::CorpusRecord& earlier) {
   for (std::size_t side = 0; side < record.files.size(); ++side) {
     const data::FileStamp& before = earlier.files[side];
     data::FileStamp& now = record.files[side];
-    now.hash = now.modified == before.modified ? before.hash : hash_file(paths()[side]);
+    now.hash =
+        now.path == before.path && now.modified == before.modified ? before.hash : hash_file(paths()[side]);
     if (now.hash != before.hash) return;
   }
   record.text_identity = earlier.text_identity;

@@ -40,8 +40,8 @@ struct Corpus {
   [[nodiscard]] std::vector<std::string> paths() const;  // in the order of record.files
   [[nodiscard]] bool is_known() const { return !record.text_identity.empty(); }
 
-  // Takes the hashes of an earlier record if these are the same files, read the same way. Only a file with
-  // a new modification time is read to find out.
+  // Takes the hashes of an earlier record if these are the same bytes, read the same way. Only a file with
+  // a new path or modification time is read to find out.
   void recognize(const data::CorpusRecord& earlier);
 };
 

@@ -20,10 +20,12 @@ void expect_cuts(const std::string& language, const std::vector<std::string>& te
 
 TEST(SentenceSplitter, CutsAtSentenceEnds) {
   expect_cuts(
-      "en", {"It runs.|Does it?|Yes!|42", "He said \"Stop.\"|(She did.)|Then...|Nothing.",
-             "It was 1999.|Smith left.", "He has number 5.|Men cheer.", "I live in the U.S.|The sun shines.",
-             "a dog runs .|a cat sleeps .", "it runs.|cats sleep?|yes",
-             "A dog on a beach|A cat sleeps on a bed", "DR. SMITH RUNS.|IT RAINS."});
+      "en",
+      {"It runs.|Does it?|Yes!|42", "He said \"Stop.\"|(She did.)|Then...|Nothing.",
+       "It was 1999.|Smith left.", "He has number 5.|Men cheer.", "I live in the U.S.|The sun shines.",
+       "a dog runs .|a cat sleeps .", "it runs.|cats sleep?|yes", "A dog on a beach|A cat sleeps on a bed",
+       "DR. SMITH RUNS.|IT RAINS.", "He drives a BMW.|Children play.", "A dog runs.|https://example.com",
+       "Write now!|info@example.com", "II. A dog runs.|III. Cats sleep."});
   expect_cuts("de", {"Er hat Äpfel, Birnen usw.|Das reicht.", "„Halt!“|Er blieb stehen."});
   expect_cuts("fr", {"« Il court. »|Elle dort.", "Quoi ?|Rien !"});
   expect_cuts("ja", {"犬が走る。|猫が寝る！|「はい。」と言った。"}, "");

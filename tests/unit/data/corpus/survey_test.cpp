@@ -38,7 +38,7 @@ TEST(Survey, RefusesOverOnePercentOfBadLinesAndMoreThanThree) {
   EXPECT_TRUE(mentions(survey_report(pairs),
                        {"error[wrong-encoding]", "train.en:10", "caf\\xe9", "data.train[0].encoding"}));
   pairs[1].second = "ein Café";
-  EXPECT_TRUE(mentions(survey_report(pairs), {"error[wrong-encoding]", "iconv"}));
+  EXPECT_TRUE(mentions(survey_report(pairs), {"error[wrong-encoding]", "only the bad ones"}));
 }
 
 TEST(Survey, JudgesPiecesByTheirShare) {
