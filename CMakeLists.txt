@@ -6,6 +6,8 @@ option(VERTO_WITH_MPI "Build for training on several processes, if MPI is found"
 option(VERTO_BUILD_TESTS "Build the tests" ON)
 option(VERTO_WARNINGS_AS_ERRORS "Fail on any compiler warning" OFF)
 option(VERTO_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(VERTO_SANITIZE_THREADS "Build with ThreadSanitizer" OFF)
+option(VERTO_LIBFUZZER "Build the fuzz harnesses for libFuzzer, which needs Clang" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

@@ -46,6 +46,12 @@ configure() {
   printf '%s\n' "$made_with" > "$folder/.configured"
 }
 
+# clang_flags ENVIRONMENT: prints the flags with which Clang searches where that environment's g++ does unasked.
+clang_flags() {
+  printf '%s ' "--gcc-install-dir=$(dirname -- "$("$1/bin/g++" -print-libgcc-file-name)")" \
+    "--sysroot=$1/x86_64-conda-linux-gnu/sysroot" "-isystem$1/include"
+}
+
 # build FOLDER TARGET...
 build() {
   cmake --build "$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "${@:2}" >&2
