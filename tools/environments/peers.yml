@@ -12,6 +12,7 @@ dependencies:
   - pyyaml=6.0.3
   - pip:
       - ctranslate2==4.8.1
+      - peft==0.22.0
       - pytest==9.2.0
       - sentencepiece==0.2.3
       - tensorboard==2.22.0
