@@ -14,7 +14,7 @@ if(VERTO_WITH_LIBTORCH)
   verto_folder(libtorch SHARED USES training EXPOSES torch OpenMP::OpenMP_CXX WITHOUT cuda)
 endif()
 verto_folder(pipeline USES training LINKS yaml-cpp::yaml-cpp PkgConfig::protobuf ICU::uc)
-verto_folder(convert USES pipeline LINKS LibArchive::LibArchive)
+verto_folder(convert USES pipeline LINKS LibArchive::LibArchive yaml-cpp::yaml-cpp ICU::uc)
 verto_folder(cli PROGRAM verto USES convert LINKS CLI11::CLI11)
 
 add_library(verto_run ALIAS verto_pipeline) # its name in docs/library.md
@@ -26,6 +26,11 @@ verto_use_proto(verto_pipeline "${CMAKE_CURRENT_SOURCE_DIR}/pipeline/report/even
 # Highway includes each of these again for every instruction set.
 file(GLOB kernel_sources cpu/kernels/*.cpp)
 set_source_files_properties(${kernel_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+if(VERTO_SANITIZE_THREADS)
+  # Protobuf's headers would lay messages out otherwise than SentencePiece's library does.
+  target_compile_options(verto_tokenizer PRIVATE -fno-sanitize=thread)
+endif()
 
 if(VERTO_WITH_CUDA)
   target_compile_definitions(verto_pipeline PRIVATE VERTO_WITH_CUDA)

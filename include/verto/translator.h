@@ -59,6 +59,10 @@ struct TranslateOptions {
 
   std::string
       tag;  // one of the model's, put before each source; empty for none, or for the only one it takes
+
+  // For a multilingual model: a code such as de or deu_Latn, or an English name. Empty for the model's own.
+  std::string source_language;
+  std::string target_language;
 };
 
 struct Alternative {
@@ -82,7 +86,10 @@ struct ScoreOptions {
   std::optional<std::int64_t> batch_tokens;  // pieces on the longer side of a batch
   std::vector<std::string> allow;
   DiagnosticSink on_diagnostic;
-  std::string tag;  // as for translation
+  // As for translation.
+  std::string tag;
+  std::string source_language;
+  std::string target_language;
 };
 
 struct PairScore {

@@ -88,7 +88,8 @@ class Subcommand {
     if (!option.choices.empty()) flag->type_name(fmt::to_string(fmt::join(option.choices, "|")));
     if (option.kind == Option::Kind::list) {
       // A flag that took several words would swallow a positional after it.
-      flag->expected(1, -1)->allow_extra_args(option.is_positional || !has_positionals);
+      flag->expected(1, -1)->allow_extra_args(option.is_positional || option.takes_several_words ||
+                                              !has_positionals);
     } else if (!option.is_required && !option.get().empty()) {
       flag->default_str(option.get().front());
     }

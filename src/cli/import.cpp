@@ -23,11 +23,21 @@ void require_new_file(const std::string& path) {
                   .fixed_by("name a new file after -o, or remove that one"));
 }
 
+std::string language_flags(const model::ModelInfo& info) {
+  const model::Direction example = model::example_direction(info);
+  return (example.source_language == info.source_language
+              ? ""
+              : " --source-language " + shell_word(example.source_language)) +
+         (example.target_language == info.target_language
+              ? ""
+              : " --target-language " + shell_word(example.target_language));
+}
+
 class ImportCommand : public Command {
  public:
   [[nodiscard]] About about() const override {
     return {"import", "Convert another toolkit's files for Verto",
-            "--from huggingface opus-mt-en-de -o models/en-de"};
+            "--from huggingface t5-small -o models/t5-small"};
   }
 
   void declare(OptionSet& options) override {
@@ -43,6 +53,17 @@ class ImportCommand : public Command {
         .required();
     options.add("output", output_, "Where to write, which must not exist; a config goes to stdout without it")
         .also('o');
+    options.add("adapter", model_.adapter, "The folder of a PEFT LoRA adapter to merge into the model");
+    options
+        .add("keep_pieces_of", model_.edits.keep_pieces_of,
+             "Cut the vocabulary down to what these text files use, in both languages")
+        .takes_several_words = true;
+    options
+        .add("add_characters_of", model_.edits.add_characters_of,
+             "Add a piece for each character of these text files that the model lacks")
+        .takes_several_words = true;
+    options.add("add_language", model_.edits.add_languages,
+                "NEW=RELATED, such as ty=mi: a language to fine-tune on, and the one that it starts from");
     options.add("model_type", opennmt_.model_type, "OpenNMT-tf's --model_type, such as TransformerBig");
     options.add("auto_config", opennmt_.auto_config, "OpenNMT-tf was run with --auto_config");
   }
@@ -68,24 +89,32 @@ class ImportCommand : public Command {
     if (!problem.evidence.empty()) throw Error(problem);
   }
 
-  void import_model(Reporter& console) const {
+  void import_model(Reporter& console) {
     check_model_arguments();
     model::require_unused_folder(output_, "--output");
     Findings findings;
-    const model::Model model = convert::import_huggingface(opennmt_.files.front(), findings);
+    model_.path = opennmt_.files.front();
+    const convert::ImportedModel model = convert::import_huggingface(model_, findings);
     for (const Diagnostic& found : findings.all()) console.report(found);
     const model::ModelInfo& info = model.description.info;
     StagedFolder staged(output_);
-    model::write_model(staged.path(), info, model.description.tokenizers, model.weights);
+    model::write_model(staged.path(), info, model.description.tokenizers, model.weights.tensors,
+                       model.weights.stream);
     model::require_unused_folder(output_, "--output");  // something may have been put there meanwhile
     staged.commit();
-    console.say(printable("wrote " + output_ + ", a model of " +
-                          format_count(model::TensorTable(info.architecture).parameters, "parameter") +
-                          (info.tags.empty() ? "" : " and " + format_count(std::ssize(info.tags), "tag")) +
-                          "; next: verto translate --model " + shell_word(output_)));
+    console.say(
+        printable("wrote " + output_ + ", a model of " +
+                  format_count(model::TensorTable(info.architecture).parameters, "parameter") + " and " +
+                  format_count(info.architecture.target_vocab, "piece") +
+                  (info.added_pieces == 0 ? "" : ", " + format_count(info.added_pieces) + " of them new") +
+                  (info.tags.empty() ? "" : ", with " + format_count(std::ssize(info.tags), "tag")) +
+                  "; next: verto translate --model " + shell_word(output_) + language_flags(info)));
   }
 
   void import_config(Reporter& console) const {
+    if (!model_.adapter.empty() || !model_.edits.is_empty())
+      throw Error(Diagnostic::error("bad-argument", "a config has no adapter and no vocabulary to change")
+                      .fixed_by("leave those flags out, or use --from huggingface"));
     const bool prints = output_.empty() || output_ == "-";
     if (!prints) require_new_file(output_);
     Findings findings;
@@ -102,6 +131,7 @@ class ImportCommand : public Command {
 
   std::optional<ImportFormat> format_;
   convert::OpenNmtImport opennmt_;
+  convert::HuggingFaceImport model_;
   std::string output_;
 };
 

@@ -1,9 +1,10 @@
 #include "cli/inspection.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <nlohmann/json.hpp>
 
+#include <set>
 #include "common/machine.h"
 #include "data/shards/shard_set.h"
 #include "model/find_model.h"
@@ -45,6 +46,15 @@ Json facts_of(const model::ModelDescription& model) {
       {"verto_version", model::read_model_json(model.folder / model::model_json_name).verto_version},
       {"parameters", model::TensorTable(model.info.architecture).parameters}};
   facts.update(model::model_info_to_json(model.info));
+  // The languages that a user can ask for say more than their ids.
+  facts.erase("language_marks");
+  for (const auto& [key, language] : {std::pair("source_languages", &model::LanguageMark::source_language),
+                                      {"target_languages", &model::LanguageMark::target_language}}) {
+    std::set<std::string> codes;
+    for (const model::LanguageMark& mark : model.info.marks) codes.insert(mark.*language);
+    codes.erase("");
+    if (!codes.empty()) facts[key] = fmt::to_string(fmt::join(codes, " "));
+  }
   facts["tokenizers"] = facts_of(model.tokenizers);
   return facts;
 }
@@ -72,6 +82,8 @@ Json facts_of(const data::Manifest& manifest) {
   const data::DataStats& stats = manifest.stats;
   Json train = Json::array();
   for (const data::CorpusRecord& corpus : manifest.train) train.push_back(facts_of(corpus));
+  Json valid;  // one corpus or a list, as in a config
+  for (const data::CorpusRecord& corpus : manifest.valid) valid.push_back(facts_of(corpus));
   return {{"shards", manifest.shards.size()},
           {"pairs", stats.kept().pairs},
           {"source_tokens", stats.kept().source_tokens},
@@ -83,7 +95,7 @@ Json facts_of(const data::Manifest& manifest) {
           {"tokenizers", facts_of(manifest.source_tokenizer, manifest.target_tokenizer)},
           {"settings", manifest.settings},
           {"train", train},
-          {"valid", manifest.valid ? facts_of(*manifest.valid) : Json(nullptr)}};
+          {"valid", valid.size() == 1 ? valid.front() : valid}};
 }
 
 Json labelled(std::string_view kind, const fs::path& path, const Json& facts) {
@@ -157,10 +169,17 @@ Error nothing_to_inspect(const fs::path& path, std::string fact) {
                     "SentencePiece model"));
 }
 
+model::ModelDescription verified_model(const fs::path& folder) {
+  model::StoredModel model(folder);
+  model.read_weights(
+      [](model::TensorSlot /*slot*/, std::size_t /*first*/, std::span<const float> /*values*/) {});
+  return model.description();
+}
+
 Json inspect_folder(const fs::path& folder, Findings& findings) {
   if (training::is_checkpoint(folder)) return inspect_checkpoint(folder);
   if (is_file(folder / model::model_json_name))
-    return labelled("model", folder, facts_of(model::load_model(folder).description));
+    return labelled("model", folder, facts_of(verified_model(folder)));
   if (is_file(data::manifest_path(folder))) return inspect_shards(folder);
   if (model::is_run_folder(folder) || is_folder(RunFolder{folder}.model()))
     return inspect_run({folder}, findings);

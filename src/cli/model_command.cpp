@@ -15,7 +15,10 @@ namespace verto::cli {
 void ModelCommand::declare(OptionSet& options) {
   options.add("model", model_path_, "A model folder, or a run folder").required();
   options.add("output", output_path_, "The file to write; standard output if left out").also('o');
-  options.add("tag", tag_, "A tag that the model was trained with, such as a target language");
+  options.add("source_language", direction_.source_language,
+              "For a multilingual model: a code such as en; the model's own if left out");
+  options.add("target_language", direction_.target_language, "Likewise, such as de");
+  options.add("tag", direction_.tag, "A tag that the model was trained with, such as a target language");
   options.add("format", format_, {{"text", Format::text}, {"jsonl", Format::jsonl}},
               "Plain lines, or a JSON record for each");
   options.add("batch_tokens", batch_tokens_, translate::batch_tokens_range,
@@ -60,7 +63,8 @@ void ModelCommand::look_ahead(const std::vector<std::string>& paths,
 
 translate::LoadedModel ModelCommand::load(Reporter& console, LoadOptions::Precision usual_on_cpu) const {
   require_guessing_codes(allowed_, "--allow");
-  translate::LoadedModel model = translate::load_for_translation(model_path_, load_options_, usual_on_cpu);
+  translate::LoadedModel model =
+      translate::load_for_translation(model_path_, load_options_, usual_on_cpu, direction_);
   if (!model.device.empty()) console.say("Using " + model.device);
   return model;
 }

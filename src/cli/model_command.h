@@ -40,7 +40,7 @@ class ModelCommand : public Command {
   Format format_ = Format::text;
   std::string encoding_ = "utf-8";
   std::vector<std::string> allowed_;
-  std::string tag_;
+  model::Direction direction_;
 
  private:
   LoadOptions load_options_;

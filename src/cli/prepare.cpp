@@ -29,9 +29,13 @@ std::string preparation_summary(const pipeline::Dataset& prepared, const RunFold
     text += fmt::format("  dropped     {}; see {}\n", counts_by_reason(stats.dropped),
                         data::dropped_path(run.shards()).string());
   }
-  text += fmt::format(
-      "  validation  {}{}{}\n", format_count(stats.valid_pairs, "pair"), manifest.valid ? "" : ", held out",
-      stats.valid_dropped.empty() ? "" : "; dropped " + counts_by_reason(stats.valid_dropped));
+  std::map<std::string, std::int64_t> valid_dropped;
+  for (const data::SetCounts& set : stats.valid_sets) {
+    for (const auto& [reason, count] : set.dropped) valid_dropped[reason] += count;
+  }
+  text += fmt::format("  validation  {}{}{}\n", format_count(stats.valid_pairs, "pair"),
+                      manifest.valid.empty() ? ", held out" : "",
+                      valid_dropped.empty() ? "" : "; dropped " + counts_by_reason(valid_dropped));
   if (manifest.test_text) {
     text += fmt::format("  test        {}{}\n", format_count(stats.test_pairs, "pair"),
                         manifest.test ? "" : ", held out");

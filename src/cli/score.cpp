@@ -31,10 +31,14 @@ class ScoreCommand : public ModelCommand {
     const translate::LoadedModel model = load(console, LoadOptions::Precision::float32);
     look_ahead(paths, model.translator.tokenizers());
 
-    translate::ScoringJob job(
-        model.translator,
-        {.batch_tokens = batch_tokens_, .allow = allowed_, .on_diagnostic = sink_for(console), .tag = tag_},
-        input.name(0), input.name(1));
+    translate::ScoringJob job(model.translator,
+                              {.batch_tokens = batch_tokens_,
+                               .allow = allowed_,
+                               .on_diagnostic = sink_for(console),
+                               .tag = direction_.tag,
+                               .source_language = direction_.source_language,
+                               .target_language = direction_.target_language},
+                              input.name(0), input.name(1));
     work_through(input, output, console, [&](const search::ShareDone& /*on_progress*/) {
       for (const PairScore& score : job.score(input.window(0), input.window(1)))
         output.write_line(line_for(score));

@@ -62,7 +62,9 @@ class TranslateCommand : public ModelCommand {
   int run(Reporter& console) override {
     options_.batch_tokens = batch_tokens_;
     options_.allow = allowed_;
-    options_.tag = tag_;
+    options_.tag = direction_.tag;
+    options_.source_language = direction_.source_language;
+    options_.target_language = direction_.target_language;
     options_.on_diagnostic = sink_for(console);
     translate::require_sound(options_);
 

@@ -115,6 +115,10 @@ MappedFile::~MappedFile() {
   if (!bytes_.empty()) ::munmap(const_cast<char*>(bytes_.data()), bytes_.size());
 }
 
+void MappedFile::release_pages() const {
+  if (!bytes_.empty()) ::madvise(const_cast<char*>(bytes_.data()), bytes_.size(), MADV_DONTNEED);
+}
+
 bool MappedFile::copy(std::size_t offset, std::span<char> buffer) const {
   const std::string_view part = bytes_.substr(offset, buffer.size());
   const iovec from{const_cast<char*>(part.data()), part.size()};

@@ -58,6 +58,9 @@ class MappedFile {
 
   [[nodiscard]] std::string_view bytes() const { return bytes_; }
 
+  // Gives back the memory of the pages that have been read. They can be read again.
+  void release_pages() const;
+
   // Fills `buffer` from `offset` on. False if the file has been cut short since it was mapped, where reading
   // bytes() would raise SIGBUS.
   [[nodiscard]] bool copy(std::size_t offset, std::span<char> buffer) const;

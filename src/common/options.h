@@ -43,6 +43,7 @@ struct Option {
   char short_flag = 0;
   bool is_required = false;
   bool is_positional = false;
+  bool takes_several_words = false;  // even where one of them could be a positional argument
 
   Option& also(char letter);
   Option& required();

@@ -17,6 +17,7 @@ struct RunFolder {
   [[nodiscard]] std::filesystem::path tokenizer() const { return root / "tokenizer"; }
   [[nodiscard]] std::filesystem::path shards() const { return root / "shards"; }
   [[nodiscard]] std::filesystem::path checkpoints() const { return root / "checkpoints"; }
+  [[nodiscard]] std::filesystem::path frozen() const { return root / "frozen"; }
   [[nodiscard]] std::filesystem::path model() const { return root / "model"; }
   [[nodiscard]] std::filesystem::path metrics() const { return root / "metrics.jsonl"; }
   [[nodiscard]] std::filesystem::path test_scores() const { return root / "test_scores.json"; }

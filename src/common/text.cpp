@@ -53,6 +53,16 @@ std::int32_t next_code_point(std::string_view text, std::size_t& position) {
   return code_point;
 }
 
+std::vector<std::string_view> characters_of(std::string_view text) {
+  std::vector<std::string_view> characters;
+  for (std::size_t end = 0; end < text.size();) {
+    const std::size_t start = end;
+    next_code_point(text, end);
+    characters.push_back(text.substr(start, end - start));
+  }
+  return characters;
+}
+
 bool is_ascii(std::string_view text) {
   return skip_ascii(text, 0) == text.size();
 }

@@ -11,6 +11,9 @@ namespace verto {
 // The code point at `position`, which moves past it. Negative for bytes that are not UTF-8.
 std::int32_t next_code_point(std::string_view text, std::size_t& position);
 
+// Views of each character.
+std::vector<std::string_view> characters_of(std::string_view text);
+
 bool is_ascii(std::string_view text);
 bool is_valid_utf8(std::string_view text);
 

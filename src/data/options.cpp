@@ -28,17 +28,32 @@ void CorpusOptions::declare(OptionSet& options) {
   options.add("repeat", repeat, {0.001, 1000}, "Passes over this corpus in an epoch");
   options.add("tag", tag,
               "A name put before each source, such as its target language; translate --tag chooses it");
+  options.add("name", name,
+              "What logs and reports call it; a validation set among several has its file's name otherwise");
+  options.add("source_language", source_language,
+              "This corpus's source language, if it is not data.source_language");
+  options.add("target_language", target_language,
+              "This corpus's target language, if it is not data.target_language");
 }
 
 void DataOptions::declare(OptionSet& options) {
-  options.add("source_language", source_language, "Language code of the source; chooses among columns");
-  options.add("target_language", target_language, "Language code of the target; chooses among columns");
+  options.add(
+      "source_language", source_language,
+      "Language code of the source; chooses among columns, and among the languages of train.init_from");
+  options.add(
+      "target_language", target_language,
+      "Language code of the target; chooses among columns, and among the languages of train.init_from");
   options.add("encoding", encoding, "Encoding of files that have no byte-order mark");
   options.add("max_length", max_length, {1, 4096}, "Drop a pair with more pieces than this on either side");
   options.add("max_length_ratio", max_length_ratio, {1},
               "Drop a pair with one side this many times as long as the other");
   options.add("drop_duplicates", drop_duplicates, "Keep only the first of identical pairs");
   options.add("shard_pairs", shard_pairs, {1, 100'000'000}, "Pairs in one shard file");
+}
+
+const std::string& DataOptions::language_of(const CorpusOptions& corpus, Side side) const {
+  if (side == Side::source) return corpus.source_language.empty() ? source_language : corpus.source_language;
+  return corpus.target_language.empty() ? target_language : corpus.target_language;
 }
 
 }  // namespace verto::data

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "common/options.h"
+#include "common/tokens.h"
 
 namespace verto::data {
 
@@ -27,13 +28,16 @@ struct CorpusOptions {
   std::string encoding;
   double repeat = 1;
   std::string tag;
+  std::string name;
+  std::string source_language;  // if not that of `data`
+  std::string target_language;
 
   void declare(OptionSet& options);
 };
 
 struct DataOptions {
-  std::vector<CorpusOptions> train;    // keys "data.train[0].source" and so on
-  std::optional<CorpusOptions> valid;  // keys "data.valid.source" and so on
+  std::vector<CorpusOptions> train;  // keys "data.train[0].source" and so on
+  std::vector<CorpusOptions> valid;  // keys "data.valid.source", then "data.valid[1].source"
   std::optional<CorpusOptions> test;
   std::optional<std::int64_t> test_pairs;  // `data.test` as a number: that many are held out
 
@@ -46,6 +50,8 @@ struct DataOptions {
   std::int64_t shard_pairs = 1'000'000;
 
   void declare(OptionSet& options);  // all but the corpora, which declare themselves
+
+  [[nodiscard]] const std::string& language_of(const CorpusOptions& corpus, Side side) const;
 };
 
 }  // namespace verto::data

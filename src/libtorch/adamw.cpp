@@ -1,10 +1,7 @@
 #include "libtorch/adamw.h"
 
-#include <ATen/ops/_foreach_zero.h>
 #include <ATen/ops/_fused_adamw.h>
 #include <ATen/ops/scalar_tensor.h>
-
-#include <algorithm>
 
 #include "libtorch/tensors.h"
 
@@ -13,34 +10,19 @@ namespace verto::libtorch {
 AdamW::AdamW(const model::TensorTable& table, const FlatTensors& tensors,
              const training::AdamSettings& settings)
     : settings_(settings), gradients_(tensors.gradients) {
-  choose_tensors(table, tensors, {});
-}
-
-void AdamW::choose_tensors(const model::TensorTable& table, const FlatTensors& tensors,
-                           const std::vector<model::TensorSlot>& frozen) {
-  groups_ = {};
-  frozen_gradients_.clear();
   groups_[0].weight_decay = settings_.weight_decay;
   const auto weights = tensor_views(table, tensors.weights);
-  const auto gradients = tensor_views(table, tensors.gradients);
-  const auto first_moments = tensor_views(table, tensors.first_moment);
-  const auto second_moments = tensor_views(table, tensors.second_moment);
-  for (model::TensorSlot slot = 0; slot < table.tensors.size(); ++slot) {
-    if (std::ranges::binary_search(frozen, slot)) {
-      frozen_gradients_.push_back(gradients[slot]);
-      continue;
-    }
+  const auto gradients = trained_views(table, tensors.gradients);
+  const auto first_moments = trained_views(table, tensors.first_moment);
+  const auto second_moments = trained_views(table, tensors.second_moment);
+  for (const model::TensorSlot slot : table.slots(/*trained=*/true)) {
     const model::TensorRole role = table.tensors[slot].role;
-    Group& group = groups_[role == model::TensorRole::matrix || role == model::TensorRole::embedding ? 0 : 1];
+    Group& group = groups_[role == model::TensorRole::bias || role == model::TensorRole::gain ? 1 : 0];
     group.weights.push_back(weights[slot]);
     group.gradients.push_back(gradients[slot]);
     group.first_moments.push_back(first_moments[slot]);
     group.second_moments.push_back(second_moments[slot]);
   }
-}
-
-void AdamW::clear_frozen_gradients() const {
-  if (!frozen_gradients_.empty()) at::_foreach_zero_(frozen_gradients_);
 }
 
 void AdamW::step(double gradient_scale, double learning_rate, std::int64_t update_number) {

@@ -11,7 +11,7 @@
 
 namespace verto::libtorch {
 
-// Each [TensorTable::buffer_size], on one device.
+// On one device. The weights are [TensorTable::buffer_size], and the others [TensorTable::trained_size].
 struct FlatTensors {
   at::Tensor weights;
   at::Tensor gradients;
@@ -23,11 +23,6 @@ struct FlatTensors {
 class AdamW {
  public:
   AdamW(const model::TensorTable& table, const FlatTensors& tensors, const training::AdamSettings& settings);
-
-  // Steps leave the `frozen` tensors, in rising order, alone. At first none is frozen.
-  void choose_tensors(const model::TensorTable& table, const FlatTensors& tensors,
-                      const std::vector<model::TensorSlot>& frozen);
-  void clear_frozen_gradients() const;
 
   void step(double gradient_scale, double learning_rate, std::int64_t update_number);
   // Decided on the device, by two float32 scalars: does nothing if `skip` is 1, and otherwise divides the
@@ -47,7 +42,6 @@ class AdamW {
   training::AdamSettings settings_;
   at::Tensor gradients_;
   std::array<Group, 2> groups_;  // decayed, and not
-  std::vector<at::Tensor> frozen_gradients_;
 };
 
 }  // namespace verto::libtorch

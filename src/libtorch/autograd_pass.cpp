@@ -14,8 +14,8 @@ namespace {
 std::vector<at::Tensor> differentiable_views(const model::TensorTable& table, const at::Tensor& weights,
                                              const at::Tensor& gradients) {
   std::vector<at::Tensor> leaves = tensor_views(table, weights);
-  const std::vector<at::Tensor> leaf_gradients = tensor_views(table, gradients);
-  for (model::TensorSlot slot = 0; slot < leaves.size(); ++slot) {
+  const std::vector<at::Tensor> leaf_gradients = trained_views(table, gradients);
+  for (const model::TensorSlot slot : table.slots(/*trained=*/true)) {
     leaves[slot] = leaves[slot].detach().requires_grad_(true);
     leaves[slot].mutable_grad() = leaf_gradients[slot];
   }
@@ -60,9 +60,11 @@ Dropout hashed_dropout(const data::Batch& batch, const model::Objective& objecti
 }  // namespace
 
 AutogradPass::AutogradPass(const model::Architecture& architecture, const model::Objective& objective,
-                           const at::Tensor& weights, const at::Tensor& gradients)
+                           const at::Tensor& weights, const at::Tensor& gradients,
+                           const model::Tuning& tuning)
     : objective_(objective),
-      model_(architecture, differentiable_views(model::TensorTable(architecture), weights, gradients)) {}
+      model_(architecture, differentiable_views(model::TensorTable(architecture, tuning), weights, gradients),
+             tuning) {}
 
 double AutogradPass::accumulate(const data::Batch& batch, double weight, std::int64_t step) {
   std::vector passes{hashed_dropout(batch, objective_, step)};
@@ -88,7 +90,7 @@ double AutogradPass::accumulate(const data::Batch& batch, double weight, const s
     const std::int64_t end = first + (cpu::output_tile_tokens / 4);
     loss += differentiate_loss(detached.slice(1, first, end), target.ids.slice(0, first, end), weight);
   }
-  states.backward(detached.grad());
+  if (states.requires_grad()) states.backward(detached.grad());
   return loss;
 }
 

@@ -9,9 +9,9 @@ namespace verto::libtorch {
 // faster passes to it.
 class AutogradPass {
  public:
-  // `weights` and `gradients` are flat buffers, laid out as the architecture's TensorTable says.
+  // `weights` and `gradients` are flat buffers, laid out as the tuned TensorTable says.
   AutogradPass(const model::Architecture& architecture, const model::Objective& objective,
-               const at::Tensor& weights, const at::Tensor& gradients);
+               const at::Tensor& weights, const at::Tensor& gradients, const model::Tuning& tuning = {});
 
   // As cpu::Pass::accumulate.
   double accumulate(const data::Batch& batch, double weight, std::int64_t step);

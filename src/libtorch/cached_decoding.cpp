@@ -109,19 +109,19 @@ at::Tensor CachedDecoding::extend(std::span<const search::DecoderRow> rows) {
   const at::Tensor previous = index_tensor(last_tokens, model_.device());
 
   const std::int64_t heads = model_.architecture().heads;
-  const std::int64_t width = model_.architecture().width;
+  const std::int64_t width = model_.architecture().attention_width();
   const Shape as_rows{{"rows", std::ssize(rows)}, {"width", width}};
   const Shape as_grid{{"rows", std::ssize(rows)}, {"heads", heads}, {"time", 1}, {"head", width / heads}};
   const auto appended = [&](const at::Tensor& past, const at::Tensor& latest) {
     const at::Tensor grid = reshaped(latest, as_rows, as_grid);
     return past.defined() ? at::cat({past.index_select(0, parents), grid}, 2) : grid.contiguous();
   };
-  const auto to_self = [&](const model::Sublayer& sublayer, const model::SelfAttention& /*body*/,
-                           const at::Tensor& query_key_value) {
-    const auto thirds = query_key_value.chunk(3, 1);
+  const at::Tensor bias = model_.relative_bias(model_.table().decoder, 1, position_ + 1);
+  const auto to_self = [&](const model::Sublayer& sublayer, const AttentionRows& latest) {
     KeysAndValues& past = past_[sublayer.layer];
-    past = {appended(past.keys, thirds[1]), appended(past.values, thirds[2])};
-    return reshaped(Transformer::attend(reshaped(thirds[0], as_rows, as_grid), past, {}), as_grid, as_rows);
+    past = {appended(past.keys, latest.keys), appended(past.values, latest.values)};
+    return reshaped(Transformer::attend(reshaped(latest.queries, as_rows, as_grid), past, {}, {}, {}, bias),
+                    as_grid, as_rows);
   };
   const auto to_source = [&](const model::Sublayer& sublayer, const model::CrossAttention& cross,
                              const at::Tensor& query) {

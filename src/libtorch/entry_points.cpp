@@ -36,15 +36,16 @@ std::unique_ptr<training::TrainingBackend> open_training(const model::Architectu
                                                          const model::Objective& objective,
                                                          const training::AdamSettings& adam,
                                                          const model::Placement& placement,
-                                                         training::Workers& workers) {
+                                                         training::Workers& workers,
+                                                         const model::Tuning& tuning) {
   return in_libtorch(placement.threads, [&]() -> std::unique_ptr<training::TrainingBackend> {
 #ifdef VERTO_WITH_CUDA
     if (torch_device(placement).is_cuda()) {
       return std::make_unique<gpu::Training>(architecture, objective, adam, placement, workers,
-                                             gpu::open_cuda_device(workers));
+                                             gpu::open_cuda_device(workers), tuning);
     }
 #endif
-    return std::make_unique<TorchTraining>(architecture, objective, adam, placement, workers);
+    return std::make_unique<TorchTraining>(architecture, objective, adam, placement, workers, tuning);
   });
 }
 

@@ -10,8 +10,9 @@ namespace verto::libtorch {
 class TorchInference : public search::InferenceBackend {
  public:
   // `parameters` are by slot, and are shared, not copied.
-  TorchInference(const model::Architecture& architecture, std::vector<at::Tensor> parameters, int threads)
-      : model_(architecture, std::move(parameters)), threads_(threads) {}
+  TorchInference(const model::Architecture& architecture, std::vector<at::Tensor> parameters, int threads,
+                 const model::Tuning& tuning = {})
+      : model_(architecture, std::move(parameters), tuning), threads_(threads) {}
 
   [[nodiscard]] std::unique_ptr<search::Decoding> start(std::span<const TokenIds> sources) const override;
   [[nodiscard]] std::vector<std::vector<float>> score(std::span<const TokenIds> sources,

@@ -26,4 +26,14 @@ std::vector<at::Tensor> tensor_views(const model::TensorTable& table, const at::
   return views;
 }
 
+std::vector<at::Tensor> trained_views(const model::TensorTable& table, const at::Tensor& buffer) {
+  std::vector<at::Tensor> views(table.tensors.size());
+  for (const model::TensorSlot slot : table.slots(/*trained=*/true)) {
+    const model::TensorSpec& spec = table.tensors[slot];
+    const std::int64_t count = spec.shape.count();
+    views[slot] = reshaped(buffer.narrow(0, *spec.trained_offset, count), {{"values", count}}, spec.shape);
+  }
+  return views;
+}
+
 }  // namespace verto::libtorch

@@ -18,4 +18,7 @@ at::Tensor index_tensor(const std::vector<std::int64_t>& values, at::Device devi
 // A view of each of the table's tensors, by slot, into `buffer`, which is [table.buffer_size].
 std::vector<at::Tensor> tensor_views(const model::TensorTable& table, const at::Tensor& buffer);
 
+// The same into a buffer of [table.trained_size]. A frozen tensor has no view.
+std::vector<at::Tensor> trained_views(const model::TensorTable& table, const at::Tensor& buffer);
+
 }  // namespace verto::libtorch

@@ -15,10 +15,11 @@ namespace verto::libtorch {
 namespace {
 
 FlatTensors zeroed_tensors(const model::TensorTable& table, at::Device device) {
-  const auto zeros = [&] {
-    return at::zeros({table.buffer_size}, at::TensorOptions(at::kFloat).device(device));
+  const auto zeros = [&](std::int64_t size) {
+    return at::zeros({size}, at::TensorOptions(at::kFloat).device(device));
   };
-  return {zeros(), zeros(), zeros(), zeros()};
+  return {zeros(table.buffer_size), zeros(table.trained_size), zeros(table.trained_size),
+          zeros(table.trained_size)};
 }
 
 std::span<float> values_of(const at::Tensor& host) {
@@ -30,8 +31,8 @@ std::span<float> values_of(const at::Tensor& host) {
 
 TorchTraining::TorchTraining(const model::Architecture& architecture, const model::Objective& objective,
                              const training::AdamSettings& adam, const model::Placement& placement,
-                             training::Workers& workers)
-    : TorchTraining(architecture, adam, at::kCPU, placement.threads, workers) {
+                             training::Workers& workers, const model::Tuning& tuning)
+    : TorchTraining(architecture, adam, at::kCPU, placement.threads, workers, tuning) {
   training_type(placement.precision, processor_has_bfloat16());  // refuses it if absent
   const auto use = [this](const auto& pass) {
     accumulate_ = [pass](const data::Batch& batch, double weight, std::int64_t step) {
@@ -41,22 +42,24 @@ TorchTraining::TorchTraining(const model::Architecture& architecture, const mode
   if (cpu::Pass::supports(architecture)) {
     use(std::make_shared<cpu::Pass>(
         architecture, objective, values_of(tensors_.weights), values_of(tensors_.gradients),
-        cpu::Multiplier{lend_runtime(), placement.precision.value_or(model::Precision::float32)}));
+        cpu::Multiplier{lend_runtime(), placement.precision.value_or(model::Precision::float32)}, tuning));
   } else {
-    use(std::make_shared<AutogradPass>(architecture, objective, tensors_.weights, tensors_.gradients));
+    use(std::make_shared<AutogradPass>(architecture, objective, tensors_.weights, tensors_.gradients,
+                                       tuning));
   }
 }
 
 TorchTraining::TorchTraining(const model::Architecture& architecture, const training::AdamSettings& adam,
-                             at::Device device, int threads, training::Workers& workers)
+                             at::Device device, int threads, training::Workers& workers,
+                             const model::Tuning& tuning)
     : threads_(threads),
       workers_(workers),
-      table_(architecture),
+      table_(architecture, tuning),
       tensors_(zeroed_tensors(table_, device)),
       optimizer_(table_, tensors_, adam),
-      inference_(architecture, tensor_views(table_, tensors_.weights), threads_) {
+      inference_(architecture, tensor_views(table_, tensors_.weights), threads_, tuning) {
   if (adam.average_decay > 0 && workers.rank().is_first())
-    average_.emplace(architecture, tensors_.weights, adam.average_decay, threads_);
+    average_.emplace(architecture, tuning, tensors_.weights, adam.average_decay, threads_);
 }
 
 training::Gradient TorchTraining::compute_gradient(const data::Update& update, std::int64_t step) {
@@ -66,7 +69,7 @@ training::Gradient TorchTraining::compute_gradient(const data::Update& update, s
     for (const data::Batch& batch : update.batches) {
       loss += accumulate_(batch, 1 / static_cast<double>(update.target_tokens), step);
     }
-    optimizer_.clear_frozen_gradients();
+
     workers_.sum(values_of(tensors_.gradients));
     // All take the first worker's norm, since another's may round differently and clip differently.
     std::array stats{loss, 0.0};

@@ -14,13 +14,10 @@ class TorchTraining : public training::TrainingBackend {
  public:
   TorchTraining(const model::Architecture& architecture, const model::Objective& objective,
                 const training::AdamSettings& adam, const model::Placement& placement,
-                training::Workers& workers);
+                training::Workers& workers, const model::Tuning& tuning);
 
   training::Gradient compute_gradient(const data::Update& update, std::int64_t step) override;
   void apply_gradient(double scale, double learning_rate, std::int64_t update_number) override;
-  void freeze(const std::vector<model::TensorSlot>& slots) override {
-    optimizer_.choose_tensors(table_, tensors_, slots);
-  }
   [[nodiscard]] const search::InferenceBackend& inference() const override { return inference_; }
   [[nodiscard]] const search::InferenceBackend& outcome() const override;
   [[nodiscard]] std::shared_ptr<void> reserve(std::int64_t bytes) const override;
@@ -31,7 +28,7 @@ class TorchTraining : public training::TrainingBackend {
  protected:
   // Everything but the pass.
   TorchTraining(const model::Architecture& architecture, const training::AdamSettings& adam,
-                at::Device device, int threads, training::Workers& workers);
+                at::Device device, int threads, training::Workers& workers, const model::Tuning& tuning);
 
   int threads_;
   training::Workers& workers_;

@@ -1,5 +1,6 @@
 #include "libtorch/transformer.h"
 
+#include <ATen/ops/cat.h>
 #include <ATen/ops/embedding.h>
 #include <ATen/ops/from_blob.h>
 #include <ATen/ops/gelu.h>
@@ -14,6 +15,7 @@
 #include <limits>
 
 #include "libtorch/tensors.h"
+#include "model/positions.h"
 
 namespace verto::libtorch {
 namespace {
@@ -25,18 +27,16 @@ at::Tensor with_dropout(const at::Tensor& values, const Dropout& dropout, const 
 }
 
 auto self_attending(const AttentionFunction& attention, Side side) {
-  return [&attention, side](const model::Sublayer& sublayer, const model::SelfAttention& /*body*/,
-                            const at::Tensor& query_key_value) {
-    const auto thirds = query_key_value.chunk(3, 1);
-    return attention(side == Side::source ? Reach::within_source : Reach::within_target,
-                     {thirds[0], thirds[1], thirds[2]},
+  return [&attention, side](const model::Sublayer& sublayer, const AttentionRows& rows) {
+    return attention(side == Side::source ? Reach::within_source : Reach::within_target, rows,
                      {model::Site::Kind::attention_weights, side, sublayer.output.weight});
   };
 }
 
 at::Tensor activated(const at::Tensor& values, model::Activation activation) {
   if (activation == model::Activation::relu) return values.relu();
-  return activation == model::Activation::gelu ? at::gelu(values) : at::silu(values);
+  if (activation == model::Activation::swish) return at::silu(values);
+  return at::gelu(values, activation == model::Activation::gelu ? "none" : "tanh");
 }
 
 // Each sentence has a row of the grid to itself. The result refers to the arguments.
@@ -49,17 +49,19 @@ AttentionFunction grid_attention(const Grouping& source, const Grouping& target,
     // [queries, keys]. Padding lies in every real token's future, so this hides it too.
     if (reach == Reach::within_target)
       hidden = at::ones({keys.longest(), keys.longest()}, hidden.options()).triu(1);
-    return queries.to_rows(Transformer::attend(
-        queries.to_grid(rows.queries, heads),
-        {keys.to_grid(rows.keys, heads), keys.to_grid(rows.values, heads)}, hidden, dropout, site));
+    return queries.to_rows(
+        Transformer::attend(queries.to_grid(rows.queries, heads),
+                            {keys.to_grid(rows.keys, heads), keys.to_grid(rows.values, heads)}, hidden,
+                            dropout, site, rows.bias ? rows.bias(keys.longest()) : at::Tensor()));
   };
 }
 
 }  // namespace
 
-Transformer::Transformer(model::Architecture architecture, std::vector<at::Tensor> parameters)
+Transformer::Transformer(model::Architecture architecture, std::vector<at::Tensor> parameters,
+                         const model::Tuning& tuning)
     : architecture_(std::move(architecture)),
-      table_(architecture_),
+      table_(architecture_, tuning),
       parameters_(std::move(parameters)),
       banned_ids_(
           index_tensor({architecture_.banned_ids.begin(), architecture_.banned_ids.end()}, device())) {}
@@ -77,10 +79,10 @@ at::Tensor Transformer::decode(const Sentences& source, const Sentences& target,
 
 at::Tensor Transformer::encode(const Rows& source, const AttentionFunction& attention,
                                const Dropout& dropout) const {
-  // On a GPU, the gradient of at::embedding is summed in float32, and that of index_select is not.
-  const at::Tensor embedded = at::embedding(parameters_[table_.encoder.embedding], source.ids);
-  return run_stack(table_.encoder, add_positions(embedded, source.positions, source.longest),
-                   {self_attending(attention, Side::source)}, dropout);
+  return run_stack(
+      table_.encoder,
+      add_positions(table_.encoder, embed(table_.encoder, source.ids), source.positions, source.longest),
+      {self_attending(attention, Side::source)}, dropout);
 }
 
 at::Tensor Transformer::decode(const Rows& source, const Rows& target, const AttentionFunction& attention,
@@ -98,8 +100,7 @@ at::Tensor Transformer::decode(const Rows& source, const Rows& target, const Att
 }
 
 at::Tensor Transformer::logits(const at::Tensor& states) const {
-  const at::Tensor bias = table_.output_bias ? parameters_[*table_.output_bias] : at::Tensor();
-  at::Tensor logits = at::linear(states, parameters_[table_.output], bias);
+  at::Tensor logits = linear(states, {table_.output, table_.output_bias});
   if (banned_ids_.numel() > 0) logits.index_fill_(1, banned_ids_, never);
   return logits;
 }
@@ -112,9 +113,9 @@ at::Tensor Transformer::embed_target(const at::Tensor& previous, const at::Tenso
                                      std::int64_t longest) const {
   const at::Tensor is_first = positions.eq(0);  // [rows]
   const at::Tensor ids = previous.masked_fill(is_first, architecture_.decoder_start.value_or(0));
-  at::Tensor embedded = at::embedding(parameters_[table_.decoder.embedding], ids);  // [rows, width]
+  at::Tensor embedded = embed(table_.decoder, ids);  // [rows, width]
   if (!architecture_.decoder_start) embedded = embedded.masked_fill(is_first.unsqueeze(1), 0);
-  return add_positions(embedded, positions, longest);
+  return add_positions(table_.decoder, embedded, positions, longest);
 }
 
 // stream: [rows, width]
@@ -128,10 +129,13 @@ at::Tensor Transformer::run_stack(const model::Stack& stack, at::Tensor stream, 
     const at::Tensor input = sublayer.is_pre_norm ? norm(stream, sublayer.norm) : stream;
     const at::Tensor inner = sublayer.visit(
         [&](const model::SelfAttention& body) {
-          return attending.to_self(sublayer, body, linear(input, body.query_key_value));
+          const auto thirds = linear(input, body.query_key_value).chunk(3, 1);
+          return attending.to_self(
+              sublayer, {as_queries(thirds[0]), thirds[1], thirds[2],
+                         [&](std::int64_t length) { return relative_bias(stack, length, length); }});
         },
         [&](const model::CrossAttention& body) {
-          return attending.to_source(sublayer, body, linear(input, body.query));
+          return attending.to_source(sublayer, body, as_queries(linear(input, body.query)));
         },
         [&](const model::FeedForward& body) {
           return dropped(feed_forward(input, body), model::Site::Kind::activation);
@@ -139,7 +143,34 @@ at::Tensor Transformer::run_stack(const model::Stack& stack, at::Tensor stream, 
     stream = stream.add(dropped(linear(inner, sublayer.output), model::Site::Kind::block_output));
     if (!sublayer.is_pre_norm) stream = norm(stream, sublayer.norm);
   }
-  return stack.final_norm ? norm(stream, *stack.final_norm) : stream;
+  if (stack.final_norm) stream = norm(stream, *stack.final_norm);
+  return stack.output_scale == 1 ? stream : stream.mul(stack.output_scale);
+}
+
+// Every attention kernel divides its scores by the root of the head size.
+at::Tensor Transformer::as_queries(const at::Tensor& projected) const {
+  return architecture_.scale_scores
+             ? projected
+             : projected.mul(std::sqrt(static_cast<double>(architecture_.head_width())));
+}
+
+at::Tensor Transformer::relative_bias(const model::Stack& stack, std::int64_t queries,
+                                      std::int64_t keys) const {
+  if (!stack.relative_bias) return {};
+  std::vector<std::int64_t> buckets;  // from the first key of the last query to the last key of the first
+  for (std::int64_t distance = 1 - keys; distance < queries; ++distance)
+    buckets.push_back(model::relative_bucket(architecture_, stack.side, distance));
+  const at::Tensor grid = index_tensor(buckets, device()).unfold(0, keys, 1).flip(0);  // [queries, keys]
+  return at::embedding(parameters_[*stack.relative_bias], grid).permute({2, 0, 1}).unsqueeze(0);
+}
+
+// On a GPU, the gradient of at::embedding is summed in float32, and that of index_select is not.
+at::Tensor Transformer::embed(const model::Stack& stack, const at::Tensor& ids) const {
+  at::Tensor embedded = at::embedding(parameters_[stack.embedding], ids);
+  const std::optional<model::TensorSlot> update = table_.tensors[stack.embedding].new_rows;
+  if (!update) return embedded;
+  const at::Tensor rows = ids.sub(parameters_[stack.embedding].size(0) - parameters_[*update].size(0));
+  return embedded.add(at::embedding(parameters_[*update], rows.clamp_min(0)).mul(rows.ge(0).unsqueeze(1)));
 }
 
 KeysAndValues Transformer::project_source(const model::CrossAttention& cross, const at::Tensor& encoded,
@@ -149,35 +180,55 @@ KeysAndValues Transformer::project_source(const model::CrossAttention& cross, co
 }
 
 at::Tensor Transformer::attend(const at::Tensor& queries, const KeysAndValues& memory,
-                               const at::Tensor& hidden, const Dropout& dropout, const model::Site& site) {
-  if (queries.is_cuda() && !dropout) return attend_fused(queries, memory, hidden);
+                               const at::Tensor& hidden, const Dropout& dropout, const model::Site& site,
+                               const at::Tensor& bias) {
+  if (queries.is_cuda() && !dropout) return attend_fused(queries, memory, hidden, 0, bias);
   const double scale = 1 / std::sqrt(static_cast<double>(queries.size(3)));
   at::Tensor scores =
       queries.matmul(memory.keys.transpose(2, 3)).mul_(scale);  // [groups, heads, queries, keys]
+  if (bias.defined()) scores.add_(bias);
   if (hidden.defined()) scores.masked_fill_(hidden, never);
   return with_dropout(scores.softmax(3), dropout, site).matmul(memory.values);
 }
 
 at::Tensor Transformer::attend_fused(const at::Tensor& queries, const KeysAndValues& memory,
-                                     const at::Tensor& hidden, double dropout) {
-  std::optional<at::Tensor> visible;
-  if (hidden.defined()) visible = hidden.logical_not();
-  return at::scaled_dot_product_attention(queries, memory.keys, memory.values, visible, dropout);
+                                     const at::Tensor& hidden, double dropout, const at::Tensor& bias) {
+  std::optional<at::Tensor> mask;  // true for the visible keys, or else added to the scores
+  if (hidden.defined()) mask = hidden.logical_not();
+  if (bias.defined()) mask = (mask ? bias.where(*mask, never) : bias).contiguous();
+  return at::scaled_dot_product_attention(queries, memory.keys, memory.values, mask, dropout);
 }
 
-at::Tensor Transformer::add_positions(const at::Tensor& embedded, const at::Tensor& positions,
-                                      std::int64_t longest) const {
+at::Tensor Transformer::add_positions(const model::Stack& stack, const at::Tensor& embedded,
+                                      const at::Tensor& positions, std::int64_t longest) const {
   const std::scoped_lock lock(position_mutex_);
   if (!position_table_.defined() || position_table_.size(0) < longest) {
     std::vector<float> table = model::position_table(architecture_, 2 * longest);
     position_table_ = at::from_blob(table.data(), {2 * longest, architecture_.width})
                           .to(embedded.options(), /*non_blocking=*/false, /*copy=*/true);
   }
-  return position_table_.index_select(0, positions).add(embedded, architecture_.embedding_scale);
+  const at::Tensor rows = stack.positions
+                              ? at::embedding(parameters_[*stack.positions],
+                                              positions.clamp_max(architecture_.learned_positions - 1))
+                              : position_table_.index_select(0, positions);
+  const at::Tensor sum = rows.add(embedded, architecture_.embedding_scale);
+  return stack.embedding_norm ? norm(sum, *stack.embedding_norm) : sum;
 }
 
 at::Tensor Transformer::linear(const at::Tensor& input, const model::Linear& slots) const {
-  return at::linear(input, parameters_[slots.weight], parameters_[slots.bias]);
+  at::Tensor output =
+      at::linear(input, parameters_[slots.weight], slots.bias ? parameters_[*slots.bias] : at::Tensor());
+  const model::TensorSpec& spec = table_.tensors[slots.weight];
+  if (spec.new_rows) {
+    const at::Tensor& update = parameters_[*spec.new_rows];
+    output.slice(1, -update.size(0)).add_(at::linear(input, update));
+  }
+  if (!spec.adapter) return output;
+  std::vector<at::Tensor> parts =
+      at::linear(input, parameters_[spec.adapter->down]).chunk(spec.adapter->parts, 1);
+  const std::vector<at::Tensor> ups = parameters_[spec.adapter->up].chunk(spec.adapter->parts, 0);
+  for (std::size_t part = 0; part < parts.size(); ++part) parts[part] = at::linear(parts[part], ups[part]);
+  return output.add(at::cat(parts, 1));
 }
 
 at::Tensor Transformer::norm(const at::Tensor& input, const model::Norm& slots) const {

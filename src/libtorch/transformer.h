@@ -21,6 +21,8 @@ struct AttentionRows {
   at::Tensor queries;
   at::Tensor keys;
   at::Tensor values;
+  // If set, what is added to the scores among so many neighbouring rows: [1, heads, queries, keys].
+  std::function<at::Tensor(std::int64_t length)> bias;
 };
 
 // Whose queries see whose keys. Within the target, a token sees none after itself.
@@ -32,9 +34,7 @@ using AttentionFunction = std::function<at::Tensor(Reach, const AttentionRows&, 
 // How a stack's rows attend: all positions at once, or one new position against a cache. Both return
 // [rows, width].
 struct Attending {
-  std::function<at::Tensor(const model::Sublayer&, const model::SelfAttention&,
-                           const at::Tensor& query_key_value)>
-      to_self;
+  std::function<at::Tensor(const model::Sublayer&, const AttentionRows&)> to_self;
   std::function<at::Tensor(const model::Sublayer&, const model::CrossAttention&, const at::Tensor& query)>
       to_source;
 };
@@ -50,7 +50,8 @@ struct KeysAndValues {
 class Transformer {
  public:
   // `parameters` are by slot, and are shared, not copied.
-  Transformer(model::Architecture architecture, std::vector<at::Tensor> parameters);
+  Transformer(model::Architecture architecture, std::vector<at::Tensor> parameters,
+              const model::Tuning& tuning = {});
 
   // [source tokens, width]
   [[nodiscard]] at::Tensor encode(const Sentences& source, const Dropout& dropout = {}) const;
@@ -73,12 +74,16 @@ class Transformer {
                                      const Dropout& dropout = {}) const;
   [[nodiscard]] KeysAndValues project_source(const model::CrossAttention& cross, const at::Tensor& encoded,
                                              const Grouping& grouping) const;
+  // [1, heads, queries, keys], for the last `queries` of `keys` positions. Undefined if the stack has none.
+  [[nodiscard]] at::Tensor relative_bias(const model::Stack& stack, std::int64_t queries,
+                                         std::int64_t keys) const;
   // `hidden`, if defined, is true for the keys that a query may not see.
   static at::Tensor attend(const at::Tensor& queries, const KeysAndValues& memory, const at::Tensor& hidden,
-                           const Dropout& dropout = {}, const model::Site& site = {});
+                           const Dropout& dropout = {}, const model::Site& site = {},
+                           const at::Tensor& bias = {});
   // The same in one kernel, where the device has one, and with the device's own dropout.
   static at::Tensor attend_fused(const at::Tensor& queries, const KeysAndValues& memory,
-                                 const at::Tensor& hidden, double dropout = 0);
+                                 const at::Tensor& hidden, double dropout = 0, const at::Tensor& bias = {});
 
   [[nodiscard]] const model::Architecture& architecture() const { return architecture_; }
   [[nodiscard]] const model::TensorTable& table() const { return table_; }
@@ -88,8 +93,10 @@ class Transformer {
  private:
   [[nodiscard]] at::Tensor encode(const Rows& source, const AttentionFunction& attention,
                                   const Dropout& dropout) const;
-  [[nodiscard]] at::Tensor add_positions(const at::Tensor& embedded, const at::Tensor& positions,
-                                         std::int64_t longest) const;
+  [[nodiscard]] at::Tensor add_positions(const model::Stack& stack, const at::Tensor& embedded,
+                                         const at::Tensor& positions, std::int64_t longest) const;
+  [[nodiscard]] at::Tensor embed(const model::Stack& stack, const at::Tensor& ids) const;
+  [[nodiscard]] at::Tensor as_queries(const at::Tensor& projected) const;
   [[nodiscard]] at::Tensor linear(const at::Tensor& input, const model::Linear& slots) const;
   [[nodiscard]] at::Tensor norm(const at::Tensor& input, const model::Norm& slots) const;
   [[nodiscard]] at::Tensor feed_forward(const at::Tensor& input, const model::FeedForward& block) const;

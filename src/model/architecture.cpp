@@ -1,11 +1,11 @@
 #include "model/architecture.h"
 
-#include <cmath>
+#include <fmt/format.h>
 
 namespace verto::model {
 
 Choices<Tying> tying_choices() {
-  return {{"all", Tying::all}, {"target", Tying::target}, {"none", Tying::none}};
+  return {{"all", Tying::all}, {"target", Tying::target}, {"none", Tying::none}, {"inputs", Tying::inputs}};
 }
 
 std::vector<std::string> unsupported_features(const Architecture& architecture,
@@ -28,23 +28,18 @@ void declare_keys(Architecture& architecture, OptionSet& options) {
   });
 }
 
-std::vector<float> position_table(const Architecture& architecture, std::int64_t positions) {
-  const std::int64_t width = architecture.width;
-  const std::int64_t sines = (width + 1) / 2;
-  const bool halves = architecture.position_layout == PositionLayout::halves;
-  std::vector<float> table(positions * width);
-  for (std::int64_t i = 0; i < sines; ++i) {
-    const double frequency = std::pow(10000.0, -2.0 * static_cast<double>(i) / static_cast<double>(width));
-    const std::int64_t sine_column = halves ? i : 2 * i;
-    const std::int64_t cosine_column = halves ? sines + i : (2 * i) + 1;
-    for (std::int64_t position = 0; position < positions; ++position) {
-      const double angle = static_cast<double>(position) * frequency;
-      table[(position * width) + sine_column] = static_cast<float>(std::sin(angle));
-      if (cosine_column < width)
-        table[(position * width) + cosine_column] = static_cast<float>(std::cos(angle));
-    }
-  }
-  return table;
+std::vector<Evidence> impossible_sizes(const Architecture& architecture) {
+  std::vector<Evidence> sizes;
+  if (architecture.head_size == 0 && architecture.width % architecture.heads != 0)
+    sizes.push_back({"heads", fmt::format("is {}, which does not divide the width, {}", architecture.heads,
+                                          architecture.width)});
+  if (architecture.attention_width() > max_width)
+    sizes.push_back({"head_size", fmt::format("is {}, too much for so many heads", architecture.head_size)});
+  const std::int64_t buckets = architecture.relative_buckets;
+  if (buckets > 0 && (buckets < 4 || buckets / 2 >= architecture.relative_max_distance))
+    sizes.push_back({"relative_buckets",
+                     fmt::format("is {}, but must be from 4 to under twice the greatest distance", buckets)});
+  return sizes;
 }
 
 }  // namespace verto::model

@@ -9,14 +9,21 @@
 #include "common/options.h"
 #include "common/tokens.h"
 #include "model/limits.h"
+#include "verto/diagnostic.h"
 
 namespace verto::model {
 
 enum class NormPlacement { pre, post };  // pre also ends each stack with a norm
 enum class NormType { layer, rms };
-enum class Activation { relu, gelu, swish };
-enum class Tying { all, target, none };
-enum class PositionLayout { halves, interleaved };  // all sines then all cosines, or alternating
+enum class Activation { relu, gelu, swish, gelu_tanh };
+enum class Tying {
+  all,
+  target,
+  none,
+  inputs
+};  // inputs: both stacks read one table, and the output has its own
+// All sines then all cosines, or alternating. fairseq has halves, with its own frequencies, from position 2.
+enum class PositionLayout { halves, interleaved, fairseq };
 
 Choices<Tying> tying_choices();
 
@@ -44,6 +51,19 @@ struct Architecture {
 
   NormType norm_type = NormType::layer;
   bool gated = false;
+  std::int64_t head_size = 0;  // 0: the width over the heads
+  bool linear_bias = true;
+  bool scale_scores = true;  // attention scores are divided by the root of the head size
+  // Either of these two takes the place of the sinusoids.
+  std::int64_t learned_positions = 0;  // rows of each stack's table; later positions share the last
+  std::int64_t relative_buckets = 0;   // of T5's bias on self-attention
+  std::int64_t relative_max_distance = 128;
+  bool embedding_norm = false;  // after positions are added
+  double output_scale = 1;      // on the decoder's last states
+
+  [[nodiscard]] std::int64_t head_width() const { return head_size > 0 ? head_size : width / heads; }
+  [[nodiscard]] std::int64_t attention_width() const { return head_size > 0 ? heads * head_size : width; }
+  [[nodiscard]] bool has_sinusoids() const { return learned_positions == 0 && relative_buckets == 0; }
 
   bool operator==(const Architecture&) const = default;
 };
@@ -60,7 +80,8 @@ void for_each_core_field(const Visit& visit) {
   visit("encoder_layers", &A::encoder_layers, Size{1, max_layers}, "Layers in the encoder");
   visit("decoder_layers", &A::decoder_layers, Size{1, max_layers}, "Layers in the decoder");
   visit("width", &A::width, Size{1, max_width}, "The model dimension: the size of each token's vector");
-  visit("heads", &A::heads, Size{1, max_width}, "Attention heads; must divide width");
+  visit("heads", &A::heads, Size{1, max_width},
+        "Attention heads; must divide width, unless head_size is set");
   visit("feed_forward", &A::feed_forward, Size{1, max_feed_forward}, "Inner size of the feed-forward blocks");
   visit("source_vocab", &A::source_vocab, Size{1, max_vocab}, "");
   visit("target_vocab", &A::target_vocab, Size{1, max_vocab}, "");
@@ -68,13 +89,16 @@ void for_each_core_field(const Visit& visit) {
         "Normalization before each block, or after its residual sum");
   visit("norm_epsilon", &A::norm_epsilon, Range<double>{1e-30, 1}, "");
   visit("activation", &A::activation,
-        Choices<Activation>{
-            {"relu", Activation::relu}, {"gelu", Activation::gelu}, {"swish", Activation::swish}},
+        Choices<Activation>{{"relu", Activation::relu},
+                            {"gelu", Activation::gelu},
+                            {"swish", Activation::swish},
+                            {"gelu_tanh", Activation::gelu_tanh}},
         "Activation in the feed-forward blocks");
   visit("tie_embeddings", &A::tie_embeddings, tying_choices(), "");
   visit("position_layout", &A::position_layout,
         Choices<PositionLayout>{{"halves", PositionLayout::halves},
-                                {"interleaved", PositionLayout::interleaved}},
+                                {"interleaved", PositionLayout::interleaved},
+                                {"fairseq", PositionLayout::fairseq}},
         "");
   visit("embedding_scale", &A::embedding_scale, Range<double>{1e-6, 1e6}, "");
   visit("output_bias", &A::output_bias, ByType{}, "");
@@ -93,6 +117,17 @@ void for_each_feature(const Visit& visit) {
         "LayerNorm, or RMSNorm, which subtracts no mean and adds no bias");
   visit("gated", &Architecture::gated, ByType{},
         "Multiply the feed-forward activation by a second projection: SwiGLU with swish, GEGLU with gelu");
+  using A = Architecture;
+  using Size = Range<std::int64_t>;
+  visit("head_size", &A::head_size, Size{0, max_head_size},
+        "The size of each attention head; 0 is width over heads");
+  visit("linear_bias", &A::linear_bias, ByType{}, "");
+  visit("scale_scores", &A::scale_scores, ByType{}, "");
+  visit("learned_positions", &A::learned_positions, Size{0, max_positions}, "");
+  visit("relative_buckets", &A::relative_buckets, Size{0, max_positions}, "");
+  visit("relative_max_distance", &A::relative_max_distance, Size{1, max_positions}, "");
+  visit("embedding_norm", &A::embedding_norm, ByType{}, "");
+  visit("output_scale", &A::output_scale, Range<double>{1e-6, 1e6}, "");
 }
 
 template <typename Visit>
@@ -108,7 +143,7 @@ std::vector<std::string> unsupported_features(const Architecture& architecture,
 // Adds the fields that are keys of the `model` section.
 void declare_keys(Architecture& architecture, OptionSet& options);
 
-// [positions, width]: sines and cosines at frequencies 10000^(-i / (width / 2)), from position 0.
-std::vector<float> position_table(const Architecture& architecture, std::int64_t positions);
+// The sizes that cannot go with the others. Each origin is a key.
+std::vector<Evidence> impossible_sizes(const Architecture& architecture);
 
 }  // namespace verto::model

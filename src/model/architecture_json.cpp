@@ -21,7 +21,7 @@ Json architecture_to_json(const Architecture& architecture) {
 Architecture read_architecture(JsonFields fields) {
   fields.allow_only(architecture_to_json({}));
   Architecture architecture;
-  for_each_field([&](const char* key, auto member, const auto& limits, const char* /*help*/) {
+  const auto read = [&](const char* key, auto member, const auto& limits, const char* /*help*/) {
     Overloaded{[&](std::int64_t& size, Range<std::int64_t> range) { size = fields.whole(key, range); },
                [&](double& number, Range<double> range) { number = fields.number(key, range); },
                [&]<typename Enum>(Enum& value, const Choices<Enum>& choices) {
@@ -31,6 +31,10 @@ Architecture read_architecture(JsonFields fields) {
                [&](TokenId& id, ByType) { id = fields.id(key); },
                [&](std::optional<TokenId>& id, ByType) { id = fields.id_or_null(key); },
                [&](TokenIds& ids, ByType) { ids = fields.ids(key); }}(architecture.*member, limits);
+  };
+  for_each_core_field(read);
+  for_each_feature([&](const char* key, const auto&... field) {
+    if (fields.has(key)) read(key, field...);
   });
   return architecture;
 }

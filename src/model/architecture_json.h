@@ -12,7 +12,7 @@ namespace verto::model {
 // As model.json holds it.
 Json architecture_to_json(const Architecture& architecture);
 
-// A flag or a choice that is missing takes its default. An unknown key is noted as a problem.
+// A flag, a choice or a feature that is missing takes its default. An unknown key is noted as a problem.
 Architecture read_architecture(JsonFields fields);
 
 // A field's value as people write it: "512", "pre", "null".

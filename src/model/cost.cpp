@@ -14,12 +14,15 @@ double kept_activations(const TensorTable& table) {
   for (const Stack* stack : {&table.encoder, &table.decoder}) {
     for (const Sublayer& sublayer : stack->sublayers) {
       const std::int64_t width = output_size(table, sublayer.output);
+      const std::int64_t inner = table.tensors[sublayer.output.weight].shape.axes().back().size;
       std::int64_t kept = 2 * width;  // the input, plain and standardized
       for (const Linear& projection : sublayer.projections()) kept += output_size(table, projection);
-      // Attention also keeps its result, and a smooth activation its slopes.
+      // Attention and a gate also keep their results, and a smooth activation its slopes.
       kept += sublayer.visit(
-          [&](const SelfAttention&) { return width; }, [&](const CrossAttention&) { return width; },
-          [](const FeedForward& block) { return block.activation == Activation::relu ? 0 : block.size; });
+          [&](const SelfAttention&) { return inner; }, [&](const CrossAttention&) { return inner; },
+          [](const FeedForward& block) {
+            return (block.activation == Activation::relu ? 0 : block.size) + (block.gated ? block.size : 0);
+          });
       floats += static_cast<double>(kept);
     }
   }

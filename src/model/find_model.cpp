@@ -57,7 +57,7 @@ Diagnostic not_a_model(const fs::path& path) {
   std::string advice =
       "give the run_dir of a training, or a folder that holds model.json and model.safetensors";
   if (is_file(path / "config.json"))
-    advice += "; convert a Marian model with verto import --from huggingface";
+    advice += "; convert a model of Transformers with verto import --from huggingface";
   return Diagnostic::error("not-a-model",
                            fmt::format("{} is not a model folder or a run folder", path.string()))
       .at(path.string(), std::string(is_a_folder ? what_the_folder_holds(path) : "is a file"))

@@ -73,12 +73,13 @@ void check_tied_parts(const TensorTable& table, std::vector<std::string> parts,
   if (unnamed.empty()) return;
   const std::string given = fmt::format("is [{}]", fmt::join(parts, ", "));
   parts.insert(parts.end(), unnamed.begin(), unnamed.end());
-  findings.add(
-      Diagnostic::error("tied-part", "tied embeddings are one tensor, and freeze only together")
-          .at(origin, given)
-          .at("model.tie_embeddings", table.encoder.embedding == table.output ? "is all" : "is target")
-          .fixed_by(fmt::format("also freeze {}, or train them all", fmt::join(unnamed, " and ")),
-                    {fmt::format("train.freeze=[{}]", fmt::join(parts, ", "))}));
+  findings.add(Diagnostic::error("tied-part", "tied embeddings are one tensor, and freeze only together")
+                   .at(origin, given)
+                   .at("model.tie_embeddings", table.encoder.embedding == table.output   ? "is all"
+                                               : table.decoder.embedding == table.output ? "is target"
+                                                                                         : "is inputs")
+                   .fixed_by(fmt::format("also freeze {}, or train them all", fmt::join(unnamed, " and ")),
+                             {fmt::format("train.freeze=[{}]", fmt::join(parts, ", "))}));
 }
 
 }  // namespace

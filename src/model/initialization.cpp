@@ -10,32 +10,27 @@
 namespace verto::model {
 namespace {
 
-// Copies the row of each piece that both tokenizers have, and returns their number.
-std::int64_t copy_rows_by_piece(const tokenizer::Tokenizer& old_tokenizer, const float* old_rows,
-                                const tokenizer::Tokenizer& tokenizer, float* rows, std::int64_t row_size) {
+// For each id of `tokenizer`, the id that its piece has in the old one.
+using OldIds = std::vector<std::optional<TokenId>>;
+
+OldIds old_ids_of(const tokenizer::Tokenizer& tokenizer, const tokenizer::Tokenizer& old_tokenizer) {
   const bool is_same = tokenizer.identity() == old_tokenizer.identity();
-  std::int64_t copied = 0;
-  for (TokenId id = 0; id < tokenizer.size(); ++id) {
-    const std::optional<TokenId> old_id =
-        is_same && id < old_tokenizer.size() ? id : old_tokenizer.id_of(tokenizer.piece(id));
-    if (!old_id) continue;
-    std::copy_n(old_rows + (*old_id * row_size), row_size, rows + (id * row_size));
-    ++copied;
-  }
-  return copied;
+  OldIds ids(tokenizer.size());
+  for (TokenId id = 0; id < tokenizer.size(); ++id)
+    ids[id] = is_same && id < old_tokenizer.size() ? id : old_tokenizer.id_of(tokenizer.piece(id));
+  return ids;
 }
 
-// A new tokenizer may spell the decoder's start otherwise: <s> for Marian's <pad>. The end keeps its own row.
-void carry_start_over(const Model& old, const TensorTable& old_table, const TensorTable& table,
-                      const tokenizer::Tokenizer& tokenizer, std::span<float> weights) {
-  const Architecture& architecture = old.description.info.architecture;
-  const bool is_same = tokenizer.identity() == old.description.tokenizers.target.identity();
-  if (is_same || !architecture.decoder_start || tokenizer.start_id() == tokenizer.end_id()) return;
-  const std::int64_t width = architecture.width;
-  std::copy_n(&old.weights[old_table.tensors[old_table.decoder.embedding].offset +
-                           (*architecture.decoder_start * width)],
-              width,
-              &weights[table.tensors[table.decoder.embedding].offset + (tokenizer.start_id() * width)]);
+std::int64_t count_known(const OldIds& ids) {
+  return std::ssize(ids) - std::ranges::count(ids, std::optional<TokenId>());
+}
+
+std::multimap<std::size_t, std::size_t> new_rows_by_old(const OldIds& ids) {
+  std::multimap<std::size_t, std::size_t> rows;
+  for (std::size_t row = 0; row < ids.size(); ++row) {
+    if (ids[row]) rows.emplace(*ids[row], row);
+  }
+  return rows;
 }
 
 }  // namespace
@@ -43,7 +38,7 @@ void carry_start_over(const Model& old, const TensorTable& old_table, const Tens
 void initialize_weights(const TensorTable& table, std::uint64_t seed, std::span<float> weights) {
   for (const TensorSpec& spec : table.tensors) {
     const std::span<float> values = weights.subspan(spec.offset, spec.shape.count());
-    if (spec.role == TensorRole::gain || spec.role == TensorRole::bias) {
+    if (spec.role == TensorRole::gain || spec.role == TensorRole::bias || spec.role == TensorRole::update) {
       std::ranges::fill(values, spec.role == TensorRole::gain ? 1 : 0);
       continue;
     }
@@ -54,35 +49,41 @@ void initialize_weights(const TensorTable& table, std::uint64_t seed, std::span<
   }
 }
 
-CarriedPieces carry_weights_over(const Model& old, const TensorTable& table,
+CarriedPieces carry_weights_over(StoredModel& old, const TensorTable& table,
                                  const tokenizer::TokenizerPair& tokenizers, std::span<float> weights) {
-  const TensorTable old_table(old.description.info.architecture);
-  std::map<std::string, const TensorSpec*> old_specs;
-  for (const TensorSpec& spec : old_table.tensors) old_specs[spec.name] = &spec;
-  for (const TensorSpec& spec : table.tensors) {
-    if (spec.shape.size_of("vocab")) continue;
-    const TensorSpec& old_spec = *old_specs.at(spec.name);
-    require_shape(spec.name, old_spec.shape, spec.shape);
-    std::copy_n(old.weights.data() + old_spec.offset, spec.shape.count(), weights.data() + spec.offset);
-  }
+  const ModelDescription& base = old.description();
+  const OldIds source = old_ids_of(tokenizers.source, base.tokenizers.source);
+  const OldIds target = old_ids_of(tokenizers.target, base.tokenizers.target);
+  // A new tokenizer may spell the decoder's start otherwise: <s> for Marian's <pad>. The end keeps its own
+  // row.
+  OldIds decoder = target;
+  const std::optional<TokenId> start = base.info.architecture.decoder_start;
+  if (start && tokenizers.target.identity() != base.tokenizers.target.identity() &&
+      tokenizers.target.start_id() != tokenizers.target.end_id())
+    decoder[tokenizers.target.start_id()] = start;
 
-  const auto carry = [&](tokenizer::Tokenizer tokenizer::TokenizerPair::* side, TensorSlot old_slot,
-                         TensorSlot slot) {
-    const TensorSpec& spec = table.tensors[slot];
-    return copy_rows_by_piece(old.description.tokenizers.*side,
-                              old.weights.data() + old_table.tensors[old_slot].offset, tokenizers.*side,
-                              weights.data() + spec.offset, spec.shape.size_of("width").value_or(1));
-  };
-  // Where slots are tied, the last copy stands, so the output layer comes last.
-  CarriedPieces carried;
-  carried.source =
-      carry(&tokenizer::TokenizerPair::source, old_table.encoder.embedding, table.encoder.embedding);
-  carry(&tokenizer::TokenizerPair::target, old_table.decoder.embedding, table.decoder.embedding);
-  carried.target = carry(&tokenizer::TokenizerPair::target, old_table.output, table.output);
-  if (table.output_bias && old_table.output_bias)
-    carry(&tokenizer::TokenizerPair::target, *old_table.output_bias, *table.output_bias);
-  carry_start_over(old, old_table, table, tokenizers.target, weights);
-  return carried;
+  // Where slots are tied, the last of these stands.
+  std::map<TensorSlot, std::multimap<std::size_t, std::size_t>> moves;
+  moves[table.encoder.embedding] = new_rows_by_old(source);
+  moves[table.output] = new_rows_by_old(target);
+  if (table.output_bias) moves[*table.output_bias] = moves[table.output];
+  moves[table.decoder.embedding] = new_rows_by_old(decoder);
+
+  const TensorTable old_table(base.info.architecture);
+  old.read_weights([&](TensorSlot slot, std::size_t first, std::span<const float> values) {
+    const TensorSpec& spec = table.tensors.at(slot);
+    const auto rows = moves.find(slot);
+    if (rows == moves.end()) {
+      require_shape(spec.name, old_table.tensors[slot].shape, spec.shape);
+      std::ranges::copy(values, &weights[spec.offset + first]);
+      return;
+    }
+    const std::size_t size = spec.shape.size_of("width").value_or(1);
+    for (auto move = rows->second.lower_bound(first / size);
+         move != rows->second.end() && move->first * size < first + values.size(); ++move)
+      std::copy_n(&values[(move->first * size) - first], size, &weights[spec.offset + (move->second * size)]);
+  });
+  return {count_known(source), count_known(target)};
 }
 
 }  // namespace verto::model

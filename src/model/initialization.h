@@ -8,8 +8,8 @@
 
 namespace verto::model {
 
-// Glorot's uniform distribution for matrices and embeddings, ones for gains and zeros for biases. A tensor's
-// values depend only on the seed and its name.
+// Glorot's uniform distribution for matrices and embeddings, ones for gains, and zeros for biases and
+// updates. A tensor's values depend only on the seed and its name.
 void initialize_weights(const TensorTable& table, std::uint64_t seed, std::span<float> weights);
 
 // The pieces whose embeddings came from the old model.
@@ -18,9 +18,9 @@ struct CarriedPieces {
   std::int64_t target = 0;
 };
 
-// Overwrites `weights` with those of `old`, whose architecture is the same but for its vocabularies and
-// tying. Rows of embeddings go by piece; a piece that `old` lacks keeps the value it has.
-CarriedPieces carry_weights_over(const Model& old, const TensorTable& table,
+// Overwrites `weights` with those of `old`, whose architecture is the same but for its vocabularies. Rows of
+// embeddings go by piece; a piece that `old` lacks keeps the value it has.
+CarriedPieces carry_weights_over(StoredModel& old, const TensorTable& table,
                                  const tokenizer::TokenizerPair& tokenizers, std::span<float> weights);
 
 }  // namespace verto::model

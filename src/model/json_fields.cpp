@@ -24,6 +24,9 @@ bool is_id(const Json& value) {
 bool is_string(const Json& value) {
   return value.is_string();
 }
+bool is_object(const Json& value) {
+  return value.is_object();
+}
 
 template <bool (*passes)(const Json&)>
 bool is_list_of(const Json& value) {
@@ -60,8 +63,15 @@ const Json* JsonFields::find(const std::string& key, const std::string& expected
 }
 
 JsonFields JsonFields::section(const std::string& key) {
-  return {find(key, "an object", [](const Json& value) { return value.is_object(); }), prefix_ + key + '.',
-          *problems_};
+  return {find(key, "an object", is_object), prefix_ + key + '.', *problems_};
+}
+
+std::vector<JsonFields> JsonFields::sections(const std::string& key) {
+  std::vector<JsonFields> items;
+  const Json* found = find(key, "a list of objects", is_list_of<is_object>);
+  for (std::size_t index = 0; found != nullptr && index < found->size(); ++index)
+    items.emplace_back(&(*found)[index], fmt::format("{}{}[{}].", prefix_, key, index), *problems_);
+  return items;
 }
 
 std::int64_t JsonFields::whole(const std::string& key, Range<std::int64_t> range) {

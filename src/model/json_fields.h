@@ -23,6 +23,7 @@ class JsonFields {
   [[nodiscard]] std::vector<std::string> keys() const;
 
   JsonFields section(const std::string& key);
+  std::vector<JsonFields> sections(const std::string& key);  // a list of objects
   std::int64_t whole(const std::string& key, Range<std::int64_t> range);
   double number(const std::string& key, Range<double> range);
   bool flag(const std::string& key);

@@ -33,6 +33,12 @@ std::string weights_origin(const ModelParts& parts) {
   return (parts.folder / weights_name).string();
 }
 
+std::vector<StoredTensor> all_tensors(const ModelParts& parts) {
+  std::vector<StoredTensor> tensors = parts.weights->tensors();
+  if (parts.frozen_weights) std::ranges::copy(parts.frozen_weights->tensors(), std::back_inserter(tensors));
+  return tensors;
+}
+
 void check_weights(const ModelParts& parts, const Architecture& stored, Findings& findings) {
   for (const Disagreement& cause : compare_architectures(stored, parts.json.info.architecture)) {
     if (cause.is_vocabulary()) continue;
@@ -45,7 +51,7 @@ void check_weights(const ModelParts& parts, const Architecture& stored, Findings
   }
   Diagnostic odd =
       Diagnostic::error("model-mismatch", "the weights do not hold the tensors that the model needs");
-  for (std::string& fact : describe_odd_tensors(parts.weights->tensors(), TensorTable(stored))) {
+  for (std::string& fact : describe_odd_tensors(all_tensors(parts), TensorTable(stored, parts.json.tuning))) {
     odd.evidence.push_back({weights_origin(parts), std::move(fact)});
   }
   if (!odd.evidence.empty()) findings.add(odd.fixed_by(std::string(one_model_advice)));
@@ -96,10 +102,8 @@ void check_tokenizer(const ModelParts& parts, const ModelSide& side, Findings& f
 std::vector<Evidence> clashing_fields(const ModelInfo& info, bool vocabularies_agree) {
   const Architecture& architecture = info.architecture;
   std::vector<Evidence> fields;
-  if (architecture.width % architecture.heads != 0) {
-    fields.push_back({"architecture.heads", fmt::format("is {}, which does not divide the width, {}",
-                                                        architecture.heads, architecture.width)});
-  }
+  for (Evidence& field : impossible_sizes(architecture))
+    fields.push_back({"architecture." + field.origin, field.fact});
   if (!vocabularies_agree) return fields;
   const auto check_id = [&](std::string key, std::optional<TokenId> id, std::int64_t vocab) {
     if (id < vocab) return;  // also when there is none
@@ -111,6 +115,11 @@ std::vector<Evidence> clashing_fields(const ModelInfo& info, bool vocabularies_a
   for (const TokenId id : architecture.banned_ids)
     check_id("architecture.banned_ids", id, architecture.target_vocab);
   for (const auto& [name, id] : info.tags) check_id("tags." + name, id, architecture.source_vocab);
+  for (const LanguageMark& mark : info.marks) {
+    for (const TokenId id : mark.ids.before_source) check_id("language_marks", id, architecture.source_vocab);
+    for (const TokenId id : mark.ids.after_source) check_id("language_marks", id, architecture.source_vocab);
+    for (const TokenId id : mark.ids.before_target) check_id("language_marks", id, architecture.target_vocab);
+  }
   if (std::ranges::count(architecture.banned_ids, architecture.target_end) > 0) {
     fields.push_back({"architecture.banned_ids", "holds target_end, so no translation could end"});
   }
@@ -121,7 +130,7 @@ std::vector<Evidence> clashing_fields(const ModelInfo& info, bool vocabularies_a
 
 void check_agreement(const ModelParts& parts, Findings& findings) {
   const Architecture& stated = parts.json.info.architecture;
-  const Architecture stored = parts.weights ? infer_architecture(parts.weights->tensors(), stated) : stated;
+  const Architecture stored = parts.weights ? infer_architecture(all_tensors(parts), stated) : stated;
   if (parts.weights) check_weights(parts, stored, findings);
 
   const TensorTable table(stored);

@@ -17,6 +17,7 @@ struct ModelParts {
   std::optional<SafetensorsFile> weights;
   std::optional<tokenizer::Tokenizer> source;
   std::optional<tokenizer::Tokenizer> target;
+  std::optional<SafetensorsFile> frozen_weights;
 };
 
 // Adds one diagnostic for each cause of disagreement between model.json, the weights and the tokenizers.

@@ -3,7 +3,9 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include "common/hash.h"
+#include "common/run_folder.h"
 #include "model/model_agreement.h"
 #include "model/tags.h"
 #include "tokenizer/tokenizer_files.h"
@@ -17,6 +19,16 @@ ModelParts open_parts(const std::filesystem::path& folder) {
   const tokenizer::TokenizerFileNames files = tokenizer::tokenizer_file_names(parts.json.is_joint);
   Findings findings;
   findings.attempt([&] { parts.weights.emplace(folder / weights_name, model_remedy); });
+  if (const std::string& checksum = parts.json.frozen_checksum; !checksum.empty()) {
+    const std::filesystem::path file = frozen_weights_path(folder, checksum);
+    findings.attempt([&] {
+      constexpr std::string_view remedy =
+          "a checkpoint with frozen weights needs its run's frozen/ folder: restore that; for a model that "
+          "stands alone, use the run's model/, or verto average CHECKPOINT -o DIR";
+      if (!is_file(file)) throw Error(damaged_file(file, "is missing", remedy));
+      parts.frozen_weights.emplace(file, remedy);
+    });
+  }
   const auto load = [&](const std::string& file, const ListedTokenizer& listed) {
     const tokenizer::Tokenizer tokenizer = tokenizer::Tokenizer::load(folder / file, listed.id_table);
     return tokenizer.with_normalization(listed.normalization.value_or(tokenizer.normalization()));
@@ -35,7 +47,11 @@ ModelParts open_parts(const std::filesystem::path& folder) {
 }
 
 ModelDescription description_of(const ModelParts& parts) {
-  return {parts.folder, parts.json.info, {parts.source.value(), parts.target.value()}};
+  return {parts.folder,
+          parts.json.info,
+          {parts.source.value(), parts.target.value()},
+          parts.json.tuning,
+          parts.json.frozen_checksum};
 }
 
 bool has_been_replaced(const std::filesystem::path& folder, const Descriptor& held) {
@@ -75,17 +91,47 @@ StoredModel::StoredModel(const std::filesystem::path& folder) : StoredModel(open
 StoredModel::StoredModel(ModelParts parts)
     : description_(description_of(parts)),
       weights_(std::move(parts.weights.value())),
+      frozen_weights_(std::move(parts.frozen_weights)),
       checksum_(parts.json.weights_checksum) {}
 
 void StoredModel::read_weights(const TensorSink& sink) {
-  weights_.read(TensorTable(description_.info.architecture), sink, checksum_);
+  const TensorTable table(description_.info.architecture, description_.tuning);
+  std::vector<float> updates(description_.tuning.lora_rank > 0 ? table.trained_size : 0);
+  const auto take_trained = [&](TensorSlot slot, std::size_t first, std::span<const float> values) {
+    if (slot < table.own_tensors) {
+      sink(slot, first, values);
+    } else {
+      std::ranges::copy(values, &updates[*table.tensors[slot].trained_offset + first]);
+    }
+  };
+  weights_.read(table, table.slots(/*trained=*/true), take_trained, checksum_);
+  if (!frozen_weights_) return;
+
+  const TensorValues update_values = updates.empty() ? TensorValues() : tensor_values(table, {}, updates);
+  std::vector<float> merged;
+  const auto take_frozen = [&](TensorSlot slot, std::size_t first, std::span<const float> values) {
+    merged.assign(values.begin(), values.end());
+    merge_update(table, update_values, slot, first, merged);
+    sink(slot, first, merged);
+  };
+  frozen_weights_->read(table, table.slots(/*trained=*/false), take_frozen, description_.frozen_checksum);
 }
 
 std::vector<float> StoredModel::read_weights() {
   const TensorTable table(description_.info.architecture);
-  std::vector<float> values(table.buffer_size);
-  weights_.read(table, values, checksum_);
-  return values;
+  std::vector<float> weights(table.buffer_size);
+  read_weights([&](TensorSlot slot, std::size_t first, std::span<const float> values) {
+    std::ranges::copy(values, &weights[table.tensors[slot].offset + first]);
+  });
+  return weights;
+}
+
+std::filesystem::path frozen_weights_path(const std::filesystem::path& checkpoint,
+                                          const std::string& checksum) {
+  // The checkpoint may be named as ".", or through a link.
+  std::error_code unreadable;
+  const std::filesystem::path root = std::filesystem::weakly_canonical(checkpoint / "../..", unreadable);
+  return RunFolder{root}.frozen() / (checksum + ".safetensors");
 }
 
 ModelDescription describe_model(const std::filesystem::path& folder) {
@@ -99,11 +145,23 @@ Model load_model(const std::filesystem::path& folder) {
 
 void write_model(const std::filesystem::path& folder, const ModelInfo& info,
                  const tokenizer::TokenizerPair& tokenizers, std::span<const float> weights) {
-  tokenizer::write_tokenizers(folder, tokenizers);
-  const std::string checksum =
-      write_safetensors(folder / weights_name, TensorTable(info.architecture), weights);
-  write_model_json(folder / model_json_name, {info, std::string(version()), checksum, tokenizers.is_joint(),
-                                              listing_of(tokenizers.source), listing_of(tokenizers.target)});
+  write_model(folder, info, tokenizers, TensorTable(info.architecture).tensors,
+              stream_of(info.architecture, weights));
+}
+
+void write_model(const std::filesystem::path& folder, const ModelInfo& info,
+                 const tokenizer::TokenizerPair& tokenizers, const std::vector<TensorSpec>& tensors,
+                 const WeightStream& weights) {
+  write_description({folder, info, tokenizers}, write_safetensors(folder / weights_name, tensors, weights));
+}
+
+void write_description(const ModelDescription& model, const std::string& weights_checksum) {
+  const tokenizer::TokenizerPair& tokenizers = model.tokenizers;
+  tokenizer::write_tokenizers(model.folder, tokenizers);
+  write_model_json(
+      model.folder / model_json_name,
+      {model.info, std::string(version()), weights_checksum, tokenizers.is_joint(),
+       listing_of(tokenizers.source), listing_of(tokenizers.target), model.tuning, model.frozen_checksum});
 }
 
 }  // namespace verto::model

@@ -9,6 +9,7 @@
 
 #include "model/architecture.h"
 #include "model/safetensors.h"
+#include "model/sequence_template.h"
 #include "search/options.h"
 #include "tokenizer/tokenizer.h"
 
@@ -47,6 +48,9 @@ struct ModelInfo {
   std::string data_identity;     // of the shards that it was trained on
   bool needs_tag = false;        // every source that it was trained on had a tag
   std::int64_t preparation = 1;  // as in the manifest of those shards
+  std::vector<LanguageMark> marks;
+  std::string family;             // of Transformers' models, such as "t5", for one that came from there
+  std::int64_t added_pieces = 0;  // the last of the tokenizer's, whose rows were made up on import
 };
 
 // A model without its weights: quick to open.
@@ -54,7 +58,14 @@ struct ModelDescription {
   std::filesystem::path folder;
   ModelInfo info;
   tokenizer::TokenizerPair tokenizers;
+  // A checkpoint holds only the tensors that are trained. Its run keeps the others once, under their
+  // checksum.
+  Tuning tuning;
+  std::string frozen_checksum;
 };
+
+std::filesystem::path frozen_weights_path(const std::filesystem::path& checkpoint,
+                                          const std::string& checksum);
 
 // The model folder that `--model` means: the path itself, or the `model/` of a run folder.
 std::filesystem::path find_model_folder(const std::filesystem::path& path);
@@ -69,7 +80,7 @@ class StoredModel {
 
   [[nodiscard]] const ModelDescription& description() const { return description_; }
 
-  // One of these may be called, once. Both check the weights' checksum.
+  // One of these may be called, once. Both check the weights' checksum, and merge any adapters.
   void read_weights(const TensorSink& sink);
   [[nodiscard]] std::vector<float> read_weights();  // [TensorTable::buffer_size]
 
@@ -78,12 +89,15 @@ class StoredModel {
 
   ModelDescription description_;
   SafetensorsFile weights_;
+  std::optional<SafetensorsFile> frozen_weights_;
   std::string checksum_;
 };
 
 struct Model {
   ModelDescription description;
   std::vector<float> weights;  // [TensorTable::buffer_size]
+
+  [[nodiscard]] WeightStream stream() const { return stream_of(description.info.architecture, weights); }
 };
 
 // Also reads the weights and checks their checksum.
@@ -92,5 +106,13 @@ Model load_model(const std::filesystem::path& folder);
 // Writes into an existing folder, which is normally a StagedFolder's.
 void write_model(const std::filesystem::path& folder, const ModelInfo& info,
                  const tokenizer::TokenizerPair& tokenizers, std::span<const float> weights);
+
+// The same without the whole in memory. `tensors` are those of the architecture's table, in any types.
+void write_model(const std::filesystem::path& folder, const ModelInfo& info,
+                 const tokenizer::TokenizerPair& tokenizers, const std::vector<TensorSpec>& tensors,
+                 const WeightStream& weights);
+
+// All but the weights, which are in place and have this checksum.
+void write_description(const ModelDescription& model, const std::string& weights_checksum);
 
 }  // namespace verto::model

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <nlohmann/json.hpp>
 
 #include "model/architecture_json.h"
@@ -35,6 +36,50 @@ search::SearchOptions read_search(JsonFields fields) {
   return search;
 }
 
+// Only what a mark has is stored, since a multilingual model has hundreds.
+template <typename Mark, typename Visit>
+void for_each_mark_field(Mark& mark, const Visit& visit) {
+  visit("source_language", mark.source_language);
+  visit("target_language", mark.target_language);
+  visit("before_source", mark.ids.before_source);
+  visit("after_source", mark.ids.after_source);
+  visit("before_target", mark.ids.before_target);
+}
+
+Json marks_to_json(const std::vector<LanguageMark>& marks) {
+  Json list = Json::array();
+  for (const LanguageMark& mark : marks) {
+    Json& fields = list.emplace_back(Json::object());
+    for_each_mark_field(mark, [&](const char* key, const auto& value) {
+      if (!value.empty()) fields[key] = value;
+    });
+  }
+  return list;
+}
+
+LanguageMark read_mark(JsonFields fields) {
+  LanguageMark mark;
+  for_each_mark_field(mark, Overloaded{[&](const char* key, std::string& code) {
+                                         if (fields.has(key)) code = fields.text(key);
+                                       },
+                                       [&](const char* key, TokenIds& ids) {
+                                         if (fields.has(key)) ids = fields.ids(key);
+                                       }});
+  return mark;
+}
+
+void read_tuning(JsonFields fields, ModelJson& model) {
+  const TokenIds frozen = fields.ids("frozen");
+  model.tuning = {{frozen.begin(), frozen.end()},
+                  fields.whole("lora_rank", {0, max_lora_rank}),
+                  fields.whole("new_source_rows", {0, max_vocab}),
+                  fields.whole("new_target_rows", {0, max_vocab})};
+  std::ranges::sort(model.tuning.frozen);
+  // It names a file, so nothing but its digits is taken.
+  model.frozen_checksum = fields.text("frozen_checksum");
+  std::erase_if(model.frozen_checksum, [](unsigned char digit) { return std::isxdigit(digit) == 0; });
+}
+
 ModelInfo read_info(JsonFields& top) {
   constexpr std::int64_t longest = 1 << 30;
   ModelInfo info{.architecture = read_architecture(top.section("architecture")),
@@ -44,6 +89,10 @@ ModelInfo read_info(JsonFields& top) {
   JsonFields tags = top.section("tags");
   for (const std::string& name : tags.keys()) info.tags[name] = tags.id(name);
   info.needs_tag = top.has("needs_tag") && top.flag("needs_tag");
+  if (top.has("language_marks"))
+    std::ranges::transform(top.sections("language_marks"), std::back_inserter(info.marks), read_mark);
+  if (top.has("family")) info.family = top.text("family");
+  if (top.has("added_pieces")) info.added_pieces = top.whole("added_pieces", {0, max_vocab});
   JsonFields training = top.section("training");
   info.trained_steps = training.whole("steps", {.least = 0});
   info.data_identity = training.text("data_identity");
@@ -89,6 +138,7 @@ ModelJson read_whole_model(JsonFields top) {
   JsonFields weights = top.section("weights");
   weights.one_of("file", {std::string(weights_name)});
   model.weights_checksum = weights.text("checksum");
+  if (weights.has("tuning")) read_tuning(weights.section("tuning"), model);
   JsonFields tokenizers = top.section("tokenizers");
   model.is_joint = tokenizers.has("joint");
   const tokenizer::TokenizerFileNames files = tokenizer::tokenizer_file_names(model.is_joint);
@@ -105,6 +155,9 @@ Json model_info_to_json(const ModelInfo& info) {
           {"architecture", architecture_to_json(info.architecture)},
           {"tags", info.tags},
           {"needs_tag", info.needs_tag},
+          {"language_marks", marks_to_json(info.marks)},
+          {"family", info.family},
+          {"added_pieces", info.added_pieces},
           {"translate", search_to_json(info.search)},
           {"training",
            {{"steps", info.trained_steps},
@@ -129,6 +182,13 @@ void write_model_json(const std::filesystem::path& path, const ModelJson& model)
   Json body = {{"verto_version", model.verto_version}};
   body.update(model_info_to_json(model.info));
   body["weights"] = {{"file", weights_name}, {"checksum", model.weights_checksum}};
+  if (const Tuning& tuning = model.tuning; !model.frozen_checksum.empty()) {
+    body["weights"]["tuning"] = {{"frozen", tuning.frozen},
+                                 {"lora_rank", tuning.lora_rank},
+                                 {"new_source_rows", tuning.new_source_rows},
+                                 {"new_target_rows", tuning.new_target_rows},
+                                 {"frozen_checksum", model.frozen_checksum}};
+  }
   const tokenizer::TokenizerFileNames files = tokenizer::tokenizer_file_names(model.is_joint);
   body["tokenizers"][model.is_joint ? "joint" : "source"] = tokenizer_to_json(model.source, files.source);
   if (!model.is_joint) body["tokenizers"]["target"] = tokenizer_to_json(model.target, files.target);

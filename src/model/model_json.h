@@ -32,6 +32,8 @@ struct ModelJson {
   bool is_joint = false;
   ListedTokenizer source;
   ListedTokenizer target;  // the same as the source, if joint
+  Tuning tuning;
+  std::string frozen_checksum;  // empty unless some tensors are frozen
 };
 
 void write_model_json(const std::filesystem::path& path, const ModelJson& model);

@@ -23,31 +23,50 @@ static_assert(std::endian::native == std::endian::little, "values are copied to 
 
 using HeaderLength = std::uint64_t;
 
-void require_whole_buffer(const TensorTable& table, std::size_t size) {
-  require_shape("the buffer of tensors", {{"values", static_cast<std::int64_t>(size)}},
-                {{"values", table.buffer_size}});
-}
-
 }  // namespace
 
-std::string write_safetensors(const std::filesystem::path& path, const TensorTable& table,
-                              std::span<const float> values) {
-  require_whole_buffer(table, values.size());
+std::string write_safetensors(const std::filesystem::path& path, const std::vector<TensorSpec>& tensors,
+                              const WeightStream& values, std::string_view metadata) {
   AtomicFile file(path);
   Hasher hasher;
-  const auto put = [&](const void* start, std::size_t size) {
-    const std::string_view bytes(static_cast<const char*>(start), size);
+  const auto put = [&](std::string_view bytes) {
     file.write(bytes);
     hasher.add_bytes(bytes);
   };
-  const std::string header = make_safetensors_header(table.tensors);
+  const std::string header = make_safetensors_header(tensors, metadata);
   const HeaderLength length = header.size();
-  put(&length, sizeof length);
-  put(header.data(), header.size());
-  for (const TensorSpec& tensor : table.tensors)
-    put(&values[tensor.offset], tensor.shape.count() * sizeof(float));
+  put({reinterpret_cast<const char*>(&length), sizeof length});
+  put(header);
+  std::size_t finished = 0;
+  std::string stored;
+  values([&](TensorSlot /*slot*/, std::size_t first, std::span<const float> rows) {
+    const TensorSpec& tensor = tensors.at(finished);
+    stored.resize(rows.size() * bytes_of(tensor.type));
+    narrow(tensor.type, rows, stored.data());
+    put(stored);
+    if (std::cmp_equal(first + rows.size(), tensor.shape.count())) ++finished;
+  });
+  require_shape("the tensors written", {{"tensors", static_cast<std::int64_t>(finished)}},
+                {{"tensors", std::ssize(tensors)}});
   file.commit();
   return hasher.digest();
+}
+
+std::string write_safetensors(const std::filesystem::path& path, const TensorTable& table,
+                              const std::vector<TensorSlot>& slots, const TensorValues& values,
+                              bool narrows) {
+  std::vector<TensorSpec> tensors;
+  for (const TensorSlot slot : slots) {
+    tensors.push_back(table.tensors[slot]);
+    if (narrows) tensors.back().type = narrowest_type(values[slot]);
+  }
+  return write_safetensors(path, tensors, [&](const TensorSink& sink) {
+    for (const TensorSlot slot : slots) {
+      const std::size_t step = stream_step(table.tensors[slot]);
+      for (std::size_t first = 0; first < values[slot].size(); first += step)
+        sink(slot, first, values[slot].subspan(first, std::min(step, values[slot].size() - first)));
+    }
+  });
 }
 
 SafetensorsFile::SafetensorsFile(std::filesystem::path path, std::string_view remedy)
@@ -72,35 +91,34 @@ SafetensorsFile::SafetensorsFile(std::filesystem::path path, std::string_view re
   }
 }
 
-void SafetensorsFile::read(const TensorTable& table, std::span<float> values, const std::string& checksum) {
-  require_whole_buffer(table, values.size());
-  std::ranges::fill(values, 0.0F);
-  const auto copy = [&](TensorSlot slot, std::size_t first, std::span<const float> rows) {
-    std::ranges::copy(rows, values.subspan(table.tensors[slot].offset + first).begin());
-  };
-  read(table, copy, checksum);
-}
-
-void SafetensorsFile::read(const TensorTable& table, const TensorSink& sink, const std::string& checksum) {
-  const std::vector<std::string> oddities = describe_odd_tensors(tensors_, table);
+void SafetensorsFile::read(const TensorTable& table, const std::vector<TensorSlot>& slots,
+                           const TensorSink& sink, const std::string& checksum) {
+  std::vector<TensorSpec> expected;
+  std::unordered_map<std::string_view, TensorSlot> slot_of;
+  for (const TensorSlot slot : slots) {
+    expected.push_back(table.tensors[slot]);
+    slot_of.emplace(table.tensors[slot].name, slot);
+  }
+  const std::vector<std::string> oddities = describe_odd_tensors(tensors_, expected);
   if (!oddities.empty()) refuse(fmt::format("{}", fmt::join(oddities, "; ")));
 
-  std::unordered_map<std::string_view, TensorSlot> slots;
-  for (const TensorSpec& tensor : table.tensors) slots.emplace(tensor.name, slots.size());
   Hasher hasher;
   hasher.add_bytes(header_);
   std::vector<float> rows;
+  std::string halves;
   for (const StoredTensor& tensor : tensors_) {
-    const TensorSlot slot = slots.at(tensor.name);
+    const TensorSlot slot = slot_of.at(tensor.name);
     const std::int64_t count = table.tensors[slot].shape.count();
-    constexpr std::int64_t values_in_cache = 1 << 15;
-    const std::int64_t step =
-        std::max<std::int64_t>(values_in_cache / tensor.sizes.back(), 1) * tensor.sizes.back();
+    const std::int64_t step = stream_step(table.tensors[slot]);
+    const bool is_half = tensor.type != ValueType::float32;
     for (std::int64_t first = 0; first < count; first += step) {
       rows.resize(std::min(step, count - first));
-      const std::span<char> bytes(reinterpret_cast<char*>(rows.data()), rows.size() * sizeof(float));
+      halves.resize(is_half ? 2 * rows.size() : 0);
+      const std::span<char> bytes =
+          is_half ? halves : std::span(reinterpret_cast<char*>(rows.data()), rows.size() * sizeof(float));
       read_exactly(bytes);
       hasher.add_bytes({bytes.data(), bytes.size()});
+      if (is_half) widen(tensor.type, halves.data(), rows);
       sink(slot, first, rows);
     }
   }

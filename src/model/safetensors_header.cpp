@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <nlohmann/json.hpp>
 
 #include "common/text.h"
@@ -11,6 +12,7 @@ namespace verto::model {
 namespace {
 
 constexpr std::size_t most_axes = 8;
+constexpr std::array type_names{"F32", "F16", "BF16"};  // in the order of ValueType
 
 void require_tensor_list(bool holds) {
   if (!holds) throw UnsoundHeader("has a header that is not a list of tensors");
@@ -26,16 +28,15 @@ std::vector<std::int64_t> read_sizes(const nlohmann::json& list) {
 }
 
 // `entry` is {"dtype": "F32", "shape": [...], "data_offsets": [begin, end]}.
-StoredTensor read_tensor(const std::string& name, nlohmann::json& entry, bool takes_halves) {
+StoredTensor read_tensor(const std::string& name, nlohmann::json& entry) {
   require_tensor_list(entry.is_object() && entry["dtype"].is_string());
   StoredTensor tensor{.name = name};
   const std::string type = entry["dtype"];
-  if (takes_halves && (type == "F16" || type == "BF16")) {
-    tensor.type = type == "F16" ? ValueType::float16 : ValueType::bfloat16;
-  } else if (type != "F32") {
-    throw UnsoundHeader(fmt::format("holds {} as {}, not as \"F32\"{}", quote(name), quote(type),
-                                    takes_halves ? R"(, "F16" or "BF16")" : ""));
-  }
+  const auto* const known = std::ranges::find(type_names, type);
+  if (known == type_names.end())
+    throw UnsoundHeader(
+        fmt::format("holds {} as {}, not as {}", quote(name), quote(type), fmt::join(type_names, " or ")));
+  tensor.type = static_cast<ValueType>(known - type_names.begin());
   tensor.sizes = read_sizes(entry["shape"]);
   const std::vector<std::int64_t> offsets = read_sizes(entry["data_offsets"]);
   require_tensor_list(offsets.size() == 2);
@@ -59,9 +60,10 @@ std::string make_safetensors_header(const std::vector<TensorSpec>& tensors, std:
   if (!metadata.empty()) entries.push_back(fmt::format(R"("__metadata__":{})", metadata));
   std::int64_t begin = 0;
   for (const TensorSpec& tensor : tensors) {
-    const std::int64_t end = begin + (tensor.shape.count() * bytes_of(ValueType::float32));
-    entries.push_back(fmt::format(R"("{}":{{"dtype":"F32","shape":[{}],"data_offsets":[{},{}]}})",
-                                  tensor.name, fmt::join(tensor.shape.sizes(), ","), begin, end));
+    const std::int64_t end = begin + (tensor.shape.count() * bytes_of(tensor.type));
+    entries.push_back(fmt::format(R"("{}":{{"dtype":"{}","shape":[{}],"data_offsets":[{},{}]}})", tensor.name,
+                                  type_names.at(static_cast<std::size_t>(tensor.type)),
+                                  fmt::join(tensor.shape.sizes(), ","), begin, end));
     begin = end;
   }
   std::string header = fmt::format("{{{}}}", fmt::join(entries, ","));
@@ -69,14 +71,13 @@ std::string make_safetensors_header(const std::vector<TensorSpec>& tensors, std:
   return header;
 }
 
-std::vector<StoredTensor> parse_safetensors_header(std::string_view header, std::int64_t value_bytes,
-                                                   bool takes_halves) {
+std::vector<StoredTensor> parse_safetensors_header(std::string_view header, std::int64_t value_bytes) {
   // Not as a Json, which keeps the order of keys, and so takes quadratic time over many tensors.
   nlohmann::json entries = nlohmann::json::parse(header, nullptr, /*allow_exceptions=*/false);
   require_tensor_list(entries.is_object());
   entries.erase("__metadata__");
   std::vector<StoredTensor> tensors;
-  for (const auto& [name, entry] : entries.items()) tensors.push_back(read_tensor(name, entry, takes_halves));
+  for (const auto& [name, entry] : entries.items()) tensors.push_back(read_tensor(name, entry));
   std::ranges::sort(tensors, {},
                     [](const StoredTensor& tensor) { return std::pair(tensor.begin, tensor.end); });
 

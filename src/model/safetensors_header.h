@@ -10,7 +10,7 @@
 
 namespace verto::model {
 
-// The JSON that lists float32 tensors end to end, padded so that the values start on a multiple of 8.
+// The JSON that lists tensors end to end, padded so that the values start on a multiple of 8.
 // `metadata`, if any, is a JSON object.
 std::string make_safetensors_header(const std::vector<TensorSpec>& tensors, std::string_view metadata = {});
 
@@ -20,8 +20,7 @@ struct UnsoundHeader : std::runtime_error {
 };
 
 // The tensors in the order of their values, which must fill `value_bytes` exactly. Throws UnsoundHeader.
-// They must be float32 unless `takes_halves`.
-std::vector<StoredTensor> parse_safetensors_header(std::string_view header, std::int64_t value_bytes,
-                                                   bool takes_halves = false);
+
+std::vector<StoredTensor> parse_safetensors_header(std::string_view header, std::int64_t value_bytes);
 
 }  // namespace verto::model

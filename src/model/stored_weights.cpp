@@ -84,6 +84,8 @@ Architecture infer_architecture(const std::vector<StoredTensor>& stored, const A
   found.output_bias = has(*full.output_bias);
   found.tie_embeddings = has(full.encoder.embedding) ? Tying::target : Tying::all;
   if (has(full.decoder.embedding)) found.tie_embeddings = Tying::none;
+
+  if (tensors.contains(shared_input_name)) found.tie_embeddings = Tying::inputs;
   return found;
 }
 

@@ -17,9 +17,16 @@ namespace verto::model {
 // A tensor's place in TensorTable::tensors. Code reaches weights through these, never by name.
 using TensorSlot = std::size_t;
 
+// LoRA: a linear map gains `up` times `down`. Each of the projections that it stacks has factors of its own.
+struct Adapter {
+  TensorSlot down = 0;  // [parts * rank, in]
+  TensorSlot up = 0;    // [out, rank]
+  std::int64_t parts = 1;
+};
+
 struct Linear {
-  TensorSlot weight = 0;  // [out, in]
-  TensorSlot bias = 0;    // [out]
+  TensorSlot weight = 0;           // [out, in]
+  std::optional<TensorSlot> bias;  // [out]
 };
 
 struct Norm {
@@ -79,6 +86,10 @@ struct Stack {
   TensorSlot embedding = 0;  // tied embeddings share a slot
   std::vector<Sublayer> sublayers;
   std::optional<Norm> final_norm;
+  std::optional<TensorSlot> positions;      // [learned positions, width]
+  std::optional<TensorSlot> relative_bias;  // [buckets, heads], for every layer's self-attention
+  std::optional<Norm> embedding_norm;
+  double output_scale = 1;
 };
 
 }  // namespace verto::model

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <ranges>
+#include <set>
 
 #include "common/sentence.h"
 #include "common/text.h"
@@ -53,6 +54,19 @@ std::optional<TokenId> choose_tag(const ModelInfo& info, std::string_view given,
                   .at(origin, "is " + quote(given))
                   .at("the model", known)
                   .fixed_by(near ? fmt::format("did you mean {}?", *near) : advice));
+}
+
+TokenIds never_written_ids(const ModelDescription& model) {
+  const TokenIds forbidden = model.tokenizers.target.forbidden_ids();
+  std::set<TokenId> ids(forbidden.begin(), forbidden.end());
+  for (const auto& [name, id] : model.info.tags) {
+    if (model.tokenizers.shares_ids()) ids.insert(id);
+  }
+  ids.erase(model.info.architecture.target_end);
+  for (const LanguageMark& mark : model.info.marks) {
+    for (const TokenId id : mark.ids.before_target) ids.erase(id);
+  }
+  return {ids.begin(), ids.end()};
 }
 
 }  // namespace verto::model

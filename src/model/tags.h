@@ -19,4 +19,7 @@ tokenizer::TokenizerPair with_tag_ids(const tokenizer::TokenizerPair& tokenizers
 // Refuses a tag that the model lacks, and none where it needs one of several.
 std::optional<TokenId> choose_tag(const ModelInfo& info, std::string_view given, const std::string& origin);
 
+// What search excludes, in rising order, apart from ids that some direction forces at the start of a target.
+TokenIds never_written_ids(const ModelDescription& model);
+
 }  // namespace verto::model

@@ -18,9 +18,12 @@ Beam::Beam(std::int32_t row, const SearchInput& input, const OutputRules& rules,
 void Beam::append_rows(std::vector<DecoderRow>& rows) {
   first_row_ = static_cast<std::int32_t>(rows.size());
   for (const Open& open : open_) {
+    const TokenId before = led_ == 0 ? rules_.end : input_.lead[led_ - 1];
     DecoderRow row{.parent = open.parent_row,
-                   .last_token = open.tokens.empty() ? rules_.end : open.tokens.back()};
-    if (length_ < std::ssize(input_.prefix)) {
+                   .last_token = open.tokens.empty() ? before : open.tokens.back()};
+    if (led_ < input_.lead.size()) {
+      row.forced = input_.lead[led_];
+    } else if (length_ < std::ssize(input_.prefix)) {
       row.forced = input_.prefix[length_];
     } else {
       row.barred = barred_after(open.tokens);
@@ -44,6 +47,11 @@ TokenIds Beam::barred_after(const TokenIds& tokens) const {
 }
 
 void Beam::advance(std::span<const Candidate> candidates, std::size_t count) {
+  if (led_ < input_.lead.size()) {
+    ++led_;
+    open_.front().parent_row = first_row_;
+    return;
+  }
   ++length_;
   std::vector<Open> kept;
   std::int64_t rank = 0;

@@ -56,7 +56,8 @@ class Beam {
   const SearchPlan& plan_;
   bool starts_visibly_;
   Random random_;
-  std::int64_t length_ = 0;     // steps taken
+  std::size_t led_ = 0;         // tokens of the lead that were fed
+  std::int64_t length_ = 0;     // steps taken since
   std::vector<Open> open_;      // likeliest first
   std::int32_t first_row_ = 0;  // of open_, in the step under way
   std::int64_t ended_ = 0;

@@ -42,6 +42,7 @@ struct SearchInput {
   std::int64_t min_length = 0;  // tokens to write before the end marker
   TokenIds prefix;              // that every hypothesis starts with
   std::uint64_t seed = 0;       // for sampling
+  TokenIds lead;  // fed to the decoder first, and no part of any hypothesis, its length or its score
 };
 
 struct Hypothesis {

@@ -14,12 +14,6 @@ sentencepiece::ModelProto parse_model(std::string_view bytes) {
   return model;
 }
 
-bool is_one_character(std::string_view text) {
-  std::size_t position = 0;
-  next_code_point(text, position);
-  return position == text.size();
-}
-
 }  // namespace
 
 bool is_sentencepiece_model(std::string_view bytes) {
@@ -32,7 +26,8 @@ std::string without_least_likely_pieces(std::string_view bytes, std::int64_t siz
   // Pieces are stored by falling score.
   for (int index = model.pieces_size() - 1; index >= 0 && model.pieces_size() > size; --index) {
     const auto& piece = model.pieces(index);
-    if (piece.type() == sentencepiece::ModelProto::SentencePiece::NORMAL && !is_one_character(piece.piece()))
+    if (piece.type() == sentencepiece::ModelProto::SentencePiece::NORMAL &&
+        characters_of(piece.piece()).size() > 1)
       model.mutable_pieces()->DeleteSubrange(index, 1);
   }
   return model.SerializeAsString();

@@ -11,6 +11,7 @@
 #include "common/files.h"
 #include "common/hash.h"
 #include "common/text.h"
+#include "tokenizer/byte_level.h"
 #include "tokenizer/library.h"
 #include "tokenizer/vocabulary.h"
 #include "tokenizer/wrong_file.h"
@@ -90,7 +91,17 @@ struct Tokenizer::State {
     }
   }
 
+  [[nodiscard]] bool is_byte_level() const { return model.normalizer_spec().name() == byte_level_name; }
+
   [[nodiscard]] TokenIds split(std::string_view text) const {
+    if (!is_byte_level()) return split_whole(text);
+    TokenIds ids;
+    for (const std::string& word : byte_level_words(text))
+      std::ranges::copy(split_whole(word), std::back_inserter(ids));
+    return ids;
+  }
+
+  [[nodiscard]] TokenIds split_whole(std::string_view text) const {
     TokenIds ids;
     if (!processor.Encode(text, &ids).ok()) {
       throw Error(
@@ -105,10 +116,8 @@ struct Tokenizer::State {
 
   // Without byte fallback, SentencePiece writes characters that it does not know as they are.
   [[nodiscard]] bool is_unknown_text(std::string_view word) const {
-    for (std::size_t end = 0; end < word.size();) {
-      const std::size_t start = end;
-      next_code_point(word, end);
-      if (vocabulary.id_of(word.substr(start, end - start))) return false;
+    for (const std::string_view character : characters_of(word)) {
+      if (vocabulary.id_of(character)) return false;
     }
     return !model.trainer_spec().byte_fallback();
   }
@@ -127,7 +136,7 @@ struct Tokenizer::State {
     std::string text;
     processor.Decode(pieces, &text).IgnoreError();  // fails only for a model that did not load
     if (!id_table.empty()) turn_marks_into_spaces(text);
-    return text;
+    return is_byte_level() ? from_byte_level(text) : text;
   }
 
   std::string origin;
@@ -184,12 +193,20 @@ TokenIds Tokenizer::encode(std::string_view text) const {
   return ids;
 }
 
+std::string Tokenizer::unknown_text(std::string_view text) const {
+  std::string unknown;
+  if (std::ranges::count(encode(text), unknown_id()) == 0) return unknown;
+  for (const std::string& piece : state_->processor.EncodeAsPieces(text))
+    unknown += id_of(piece) ? "" : piece;
+  return unknown;
+}
+
 std::string Tokenizer::decode(std::span<const TokenId> ids) const {
   std::vector<std::string_view> pieces;
   pieces.reserve(ids.size());
   for (const TokenId id : ids) {
     const Vocabulary::Entry& entry = state_->vocabulary.entries.at(id);
-    if (entry.kind == PieceKind::unknown && !state_->id_table.empty()) continue;
+    if (entry.kind == PieceKind::unknown && state_->vocabulary.hides_unknown) continue;
     if (entry.kind != PieceKind::control) pieces.push_back(entry.piece);
   }
   return state_->join(pieces);

@@ -43,8 +43,11 @@ class Tokenizer {
   [[nodiscard]] TokenIds encode(std::string_view sentence, Side side) const;
   // The ids of text as it stands. No markers are added, and text never becomes a control id.
   [[nodiscard]] TokenIds encode(std::string_view text) const;
+  // The characters of the text, as the model normalizes them, that become the unknown id.
+  [[nodiscard]] std::string unknown_text(std::string_view text) const;
+
   // The ids must be below size(). Control ids give no text; nor, as in Transformers, does the unknown id of
-  // an id table.
+  // an imported tokenizer.
   [[nodiscard]] std::string decode(std::span<const TokenId> ids) const;
 
   // For a line that is this tokenizer's pieces with spaces between, such as "▁He llo": the text that they

@@ -53,7 +53,7 @@ bool is_invisible(std::string_view piece) {
 
 Vocabulary::Vocabulary(const sentencepiece::ModelProto& model, int start, int end,
                        const std::vector<std::string>& id_table, const std::string& origin)
-    : has_id_table_(!id_table.empty()) {
+    : hides_unknown(!id_table.empty() || model.trainer_spec().unk_surface().empty()) {
   if (id_table.empty()) {
     for (const auto& piece : model.pieces()) add(piece.piece(), static_cast<PieceKind>(piece.type()));
   } else {
@@ -117,7 +117,7 @@ TokenIds Vocabulary::blank_ids() const {
   for (TokenId id = 0; id < std::ssize(entries); ++id) {
     const auto& [piece, kind] = entries[id];
     const bool is_blank = kind == PieceKind::byte ? can_spell_blank(byte_of(piece)) : is_invisible(piece);
-    if (is_blank || kind == PieceKind::control || (id == unknown_id && has_id_table_)) ids.push_back(id);
+    if (is_blank || kind == PieceKind::control || (id == unknown_id && hides_unknown)) ids.push_back(id);
   }
   return ids;
 }

@@ -48,13 +48,13 @@ class Vocabulary {
   TokenId start_id = 0;
   TokenId end_id = 0;
   TokenId unknown_id = 0;
+  bool hides_unknown;  // it is decoded as nothing
 
  private:
   void add_table(const sentencepiece::ModelProto& model, const std::vector<std::string>& id_table,
                  const std::string& origin);
   [[nodiscard]] std::optional<TokenId> control_id(std::string_view piece) const;
 
-  bool has_id_table_;
   std::unordered_map<std::string_view, TokenId> ids_;
 };
 

@@ -59,8 +59,6 @@ class TrainingBackend {
   // `meanwhile` while it does.
   virtual Gradient take_step(const data::Update& update, std::int64_t step, const UpdateRule& rule,
                              const std::function<void()>& meanwhile);
-  // From now on these tensors keep their values and moments, and add nothing to the gradient's norm.
-  virtual void freeze(const std::vector<model::TensorSlot>& slots) = 0;
   // Lets a device fix its shapes. Other batches still work, more slowly.
   virtual void expect_batches(const BatchBounds& /*bounds*/) {}
 
@@ -81,7 +79,8 @@ class TrainingBackend {
 struct TrainingEntry {
   // The workers must outlive the backend.
   std::unique_ptr<TrainingBackend> (*open)(const model::Architecture&, const model::Objective&,
-                                           const AdamSettings&, const model::Placement&, Workers&);
+                                           const AdamSettings&, const model::Placement&, Workers&,
+                                           const model::Tuning&);
 };
 
 // Loads the backend on first use.

@@ -14,12 +14,22 @@
 
 namespace verto::training {
 
+struct SetScores {
+  std::string name;
+  double loss = 0;
+  double bleu = 0;
+  double chrf = 0;
+};
+
 struct ValidationResult {
   std::int64_t step = 0;
   double loss = 0;  // per target token, without smoothing
   double bleu = 0;
   double chrf = 0;
   double training_loss = 0;  // the mean since the validation before
+  // Each validation set, and each tag of a set that has several. Empty if there is only the one set. The
+  // scores above are the first's.
+  std::vector<SetScores> sets;
 };
 
 // A mean loss in the making.
@@ -61,7 +71,7 @@ struct CheckpointDescription {
   TrainingState state;
 };
 
-// AdamW's state, each laid out like the weights.
+// The weights are [TensorTable::buffer_size], and the others [TensorTable::trained_size].
 template <typename Value>
 struct TrainingTensors {
   std::span<Value> weights;
@@ -70,8 +80,13 @@ struct TrainingTensors {
   std::span<Value> average;  // of the weights; empty unless one is kept
 
   // What a model folder gets.
-  [[nodiscard]] std::span<Value> outcome() const { return average.empty() ? weights : average; }
+  [[nodiscard]] model::TensorValues outcome(const model::TensorTable& table) const {
+    return model::tensor_values(table, weights, average);
+  }
 };
+
+// Starts the average, if one is kept, from the weights.
+void start_average(const model::TensorTable& table, const TrainingTensors<float>& tensors);
 
 std::filesystem::path checkpoint_folder(const RunFolder& run, std::int64_t step);
 std::vector<std::filesystem::path> list_checkpoints(const RunFolder& run);  // newest first
@@ -83,17 +98,19 @@ CheckpointDescription describe_checkpoint(const std::filesystem::path& folder);
 // Checks every file's checksum.
 void verify_checkpoint(const std::filesystem::path& folder);
 
-// An average that the checkpoint lacks starts from its weights.
-void read_checkpoint_tensors(const CheckpointDescription& checkpoint, const TrainingTensors<float>& into);
+// `table` may freeze other parts than the checkpoint did. An average that the checkpoint lacks starts from
+// its weights, and moments that it lacks from zeros.
+void read_checkpoint_tensors(const CheckpointDescription& checkpoint, const model::TensorTable& table,
+                             const TrainingTensors<float>& into);
 
-void write_checkpoint(const RunFolder& run, const model::ModelInfo& info,
-                      const tokenizer::TokenizerPair& tokenizers, const TrainingState& state,
-                      const TrainingTensors<const float>& tensors);
+// Writes any frozen tensors too, unless the run has those of `model.frozen_checksum`. Returns their checksum.
+std::string write_checkpoint(const RunFolder& run, model::ModelDescription model, const TrainingState& state,
+                             const TrainingTensors<const float>& tensors);
 
 // Renames a damaged checkpoint, so that it no longer counts as one.
 void set_aside_checkpoint(const std::filesystem::path& folder);
 
-// Removes all but the newest `keep` and the one of `best_step`.
+// Removes all but the newest `keep` and the one of `best_step`, and frozen weights that none of those needs.
 void prune_checkpoints(const RunFolder& run, std::int64_t keep, std::optional<std::int64_t> best_step);
 
 }  // namespace verto::training

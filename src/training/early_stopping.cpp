@@ -69,4 +69,17 @@ std::optional<Diagnostic> notice_overfitting(std::span<const ValidationResult> h
           "smaller model.preset");
 }
 
+std::optional<Diagnostic> notice_forgetting(const ValidationResult& initial, const ValidationResult& best) {
+  Diagnostic warning =
+      Diagnostic::warning("forgetting", "fine-tuning has made the model worse on some text")
+          .fixed_by("to keep it, add pairs of that kind to data.train, or lower train.learning_rate");
+  for (const SetScores& before : initial.sets) {
+    const auto after = std::ranges::find(best.sets, before.name, &SetScores::name);
+    if (after != best.sets.end() && before.bleu - after->bleu > std::max(1.0, before.bleu / 10))
+      warning =
+          warning.at(before.name, fmt::format("fell from {:.1f} to {:.1f} BLEU", before.bleu, after->bleu));
+  }
+  return warning.evidence.empty() ? std::nullopt : std::optional(warning);
+}
+
 }  // namespace verto::training

@@ -28,4 +28,7 @@ std::optional<Diagnostic> notice_explosion(const ValidationResult& result, std::
 // A warning if validation loss has been rising while training loss falls.
 std::optional<Diagnostic> notice_overfitting(std::span<const ValidationResult> history);
 
+// A warning if fine-tuning has clearly lowered the scores of some validation set.
+std::optional<Diagnostic> notice_forgetting(const ValidationResult& initial, const ValidationResult& best);
+
 }  // namespace verto::training

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "model/architecture.h"
+#include "model/tensor_table.h"
 #include "training/options.h"
 
 namespace verto::training {
@@ -12,6 +13,9 @@ inline constexpr std::int64_t gpu_tile_logits = std::int64_t{1} << 28;
 
 // The source pieces times the beam in one batch of validation.
 inline constexpr std::int64_t validation_search_tokens = 2048;
+
+// For forecasts: without new rows, and with nothing frozen if train.freeze cannot be followed.
+model::Tuning tuning_for(const TrainOptions& train, const model::Architecture& architecture);
 
 // The keys and values that search keeps for this many target positions, and one layer's copy of them.
 double search_cache_bytes(const model::Architecture& architecture, double positions);

@@ -52,6 +52,8 @@ void MetricsLog::record_validation(const TrainingState& state, const StepStats& 
   Json record = common_fields("valid", state, stats);
   record.update(
       {{"valid_loss", result.loss}, {"bleu", result.bleu}, {"chrf", result.chrf}, {"best", is_best}});
+  for (const SetScores& set : result.sets)
+    record["sets"][set.name] = {{"loss", set.loss}, {"bleu", set.bleu}, {"chrf", set.chrf}};
   // Before the first step there is nothing to take a mean of.
   if (state.step == 0) record["loss"] = record["target_tokens_per_second"] = nullptr;
   file_.append(dump_json(record) + '\n');

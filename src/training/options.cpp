@@ -1,4 +1,5 @@
 #include "training/options.h"
+#include "model/limits.h"
 
 namespace verto::training {
 
@@ -68,6 +69,9 @@ void TrainOptions::declare(OptionSet& options) {
   options.add("freeze", freeze,
               "Parts that are not trained: encoder, decoder, embeddings, source_embedding, target_embedding, "
               "output, or a layer such as encoder.0");
+  options.add("lora_rank", lora_rank, {0, model::max_lora_rank},
+              "Freeze the model of init_from, and train low-rank adapters (LoRA) of this rank on its layers; "
+              "0 is off");
 }
 
 }  // namespace verto::training

@@ -51,6 +51,7 @@ struct TrainOptions {
   std::optional<std::int64_t> threads;
   std::string init_from;
   std::vector<std::string> freeze;
+  std::int64_t lora_rank = 0;
 
   void declare(OptionSet& options);
   // How often each batch goes through the model.

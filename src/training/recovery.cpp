@@ -10,9 +10,9 @@
 namespace verto::training {
 
 void publish_model(const RunFolder& run, const model::ModelInfo& info,
-                   const tokenizer::TokenizerPair& tokenizers, std::span<const float> weights) {
+                   const tokenizer::TokenizerPair& tokenizers, const model::WeightStream& weights) {
   StagedFolder staged(run.model());
-  model::write_model(staged.path(), info, tokenizers, weights);
+  model::write_model(staged.path(), info, tokenizers, model::TensorTable(info.architecture).tensors, weights);
   staged.commit();
 }
 
@@ -37,7 +37,7 @@ std::optional<model::Model> restore_best_model(const RunFolder& run, const Check
     if (published) return published;
     model = model::load_model(resumed.model.folder);
   }
-  publish_model(run, model->description.info, model->description.tokenizers, model->weights);
+  publish_model(run, model->description.info, model->description.tokenizers, model->stream());
   reporter.say(fmt::format("restored {} from {}", run.model().string(), model->description.folder.string()));
   return model;
 }

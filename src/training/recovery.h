@@ -9,7 +9,7 @@ namespace verto::training {
 
 // Replaces model/ as a whole.
 void publish_model(const RunFolder& run, const model::ModelInfo& info,
-                   const tokenizer::TokenizerPair& tokenizers, std::span<const float> weights);
+                   const tokenizer::TokenizerPair& tokenizers, const model::WeightStream& weights);
 
 // Makes model/ hold the best weights that survive, and returns them; nothing before the first validation. It
 // may be behind `resumed.state.best`, after a kill or damage, or ahead of it, after a checkpoint was lost.

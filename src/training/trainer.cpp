@@ -206,7 +206,11 @@ bool Trainer::validate() {
           ? "(best so far)"
           : fmt::format("(the best is step {}{})", state_.best->step,
                         goes_by_loss(*result, *state_.best, job_.options.valid_metric) ? ", by loss" : "")));
-  if (const auto warning = notice_explosion(*result, job_.info.architecture.target_vocab);
+  for (const SetScores& set : result->sets) {
+    reporter_.say(fmt::format("  {}  loss {:.3f}  BLEU {:.1f}  chrF {:.1f}", printable(set.name), set.loss,
+                              set.bleu, set.chrf));
+  }
+  if (const auto warning = notice_explosion(*result, job_.model.info.architecture.target_vocab);
       warning && !has_warned_of_explosion_) {
     reporter_.report(*warning);
     has_warned_of_explosion_ = true;
@@ -236,11 +240,14 @@ void Trainer::save() {
     reporter_.say(fmt::format("{} has moved to {}", job_.run.root.string(), now.string()));
     job_.run.root = now;
   }
-  job_.info.trained_steps = state_.step;
+  job_.model.info.trained_steps = state_.step;
   metrics_.sync();
   backend_.read_tensors([&](const TrainingTensors<const float>& tensors) {
-    write_checkpoint(job_.run, job_.info, job_.tokenizers, state_, tensors);
-    if (has_unpublished_best_) publish_model(job_.run, job_.info, job_.tokenizers, tensors.outcome());
+    job_.model.frozen_checksum = write_checkpoint(job_.run, job_.model, state_, tensors);
+    if (!has_unpublished_best_) return;
+    const model::TensorTable table(job_.model.info.architecture, job_.model.tuning);
+    publish_model(job_.run, job_.model.info, job_.model.tokenizers,
+                  model::merged_weights(table, tensors.outcome(table)));
   });
   prune_checkpoints(job_.run, job_.options.keep_checkpoints,
                     state_.best ? std::optional(state_.best->step) : std::nullopt);

@@ -19,8 +19,7 @@ struct TrainingJob {
   RunFolder run;
   TrainOptions options;  // resolved
   Origins origins;
-  model::ModelInfo info;
-  tokenizer::TokenizerPair tokenizers;
+  model::ModelDescription model;
   // Gives loss, BLEU and chrF, or nothing if it was interrupted.
   std::function<std::optional<ValidationResult>(const search::InferenceBackend&)> validate;
   std::function<bool()> should_stop;

@@ -1,31 +1,77 @@
 #include "training/validator.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <numeric>
 
+#include "common/sentence.h"
 #include "common/text.h"
 #include "cpu/engine/engine.h"
+#include "metrics/bleu.h"
 #include "metrics/chrf.h"
 #include "metrics/unspaced_text.h"
+#include "model/tags.h"
 #include "training/memory_forecast.h"
 #include "translate/length_batches.h"
 #include "translate/text_translator.h"
 
 namespace verto::training {
 
-Validator::Validator(const data::ValidationText& text, std::vector<std::string> tags,
+Validator::Validator(const data::ValidationText& text, const std::vector<ValidationPart>& parts,
                      tokenizer::TokenizerPair tokenizers, model::ModelInfo info)
-    : tokenizers_(std::move(tokenizers)),
-      info_(std::move(info)),
-      text_(text),
-      tags_(std::move(tags)),
-      bleu_tokenizer_(metrics::fitting_bleu_tokenizer(text.targets)) {
+    : tokenizers_(std::move(tokenizers)), info_(std::move(info)), text_(text), groups_(1) {
+  for (const ValidationPart& part : parts) {
+    for (std::int64_t count = 0; count < part.pairs; ++count) {
+      const std::size_t pair = directions_.size();
+      if (part.set == parts.front().set) groups_.front().pairs.push_back(pair);
+      if (!part.set.empty()) add_to_group(part.set, pair);
+      // A source may bring a tag of its own.
+      const std::string written = model::tag_name(leading_tag(text.sources.at(pair)));
+      directions_.push_back(part.direction);
+      directions_.back().tag = info_.tags.contains(written) ? written : model::tag_name(part.direction.tag);
+    }
+  }
+  const auto varies = [&](std::string model::Direction::* part) {
+    return std::ranges::adjacent_find(directions_, std::ranges::not_equal_to(), part) != directions_.end();
+  };
+  const bool by_tag = varies(&model::Direction::tag);
+  const bool by_languages =
+      varies(&model::Direction::source_language) || varies(&model::Direction::target_language);
+  for (std::size_t pair = 0; pair < directions_.size(); ++pair) {
+    const auto& [source, target, tag] = directions_[pair];
+    if (by_tag) add_to_group(tag.empty() ? "untagged" : "tag:" + tag, pair);
+    if (by_languages && !info_.marks.empty())
+      add_to_group(fmt::format("languages:{}-{}", source, target), pair);
+  }
   source_lengths_.reserve(text.sources.size());
   for (const std::string& source : text.sources)
     source_lengths_.push_back(std::ssize(tokenizers_.source.encode(source)) + 1);
 }
 
-std::unique_ptr<search::InferenceBackend> Validator::engine_for(std::span<const float> weights,
+void Validator::add_to_group(const std::string& name, std::size_t pair) {
+  const auto found = std::ranges::find(groups_, name, &Group::name);
+  (found == groups_.end() ? groups_.emplace_back(name) : *found).pairs.push_back(pair);
+}
+
+SetScores Validator::score_group(const Group& group, const std::vector<PairScore>& scores,
+                                 const std::vector<std::string>& hypotheses) const {
+  LossSum loss;
+  std::vector<std::string> outputs;
+  std::vector<std::string> references;
+  for (const std::size_t pair : group.pairs) {
+    loss.loss -= scores[pair].log_probability;
+    loss.tokens += scores[pair].tokens;
+    outputs.push_back(hypotheses[pair]);
+    references.push_back(text_.targets[pair]);
+  }
+  return {
+      group.name, loss.mean(),
+      metrics::corpus_bleu(outputs, references, {.tokenizer = metrics::fitting_bleu_tokenizer(references)}),
+      metrics::corpus_chrf(outputs, references)};
+}
+
+std::unique_ptr<search::InferenceBackend> Validator::engine_for(const model::WeightStream& weights,
                                                                 int threads) const {
   if (!cpu::engine_supports(info_.architecture)) return nullptr;
   return cpu::open_engine(info_.architecture, weights, cpu::EnginePrecision::int8, threads);
@@ -38,7 +84,7 @@ std::optional<ValidationResult> Validator::measure(const search::InferenceBacken
                                                    std::vector<std::string>* translations) const {
   const translate::TextTranslator scoring(scorer, tokenizers_, info_);
   const translate::TextTranslator translator(searcher, tokenizers_, info_);
-  LossSum loss;
+  std::vector<PairScore> scores(text_.sources.size());
   std::vector<std::string> hypotheses(text_.sources.size());
   const auto all_tokens = static_cast<double>(std::reduce(source_lengths_.begin(), source_lengths_.end()));
   double tokens_done = 0;
@@ -52,26 +98,26 @@ std::optional<ValidationResult> Validator::measure(const search::InferenceBacken
       targets.push_back(text_.targets[pair]);
       tokens_done += static_cast<double>(source_lengths_[pair]);
     }
-    const std::string& tag = tags_[batch.front()];
-    for (const PairScore& score :
-         scoring.score(sources, targets, {.batch_tokens = validation_search_tokens / 2, .tag = tag})) {
-      loss.loss -= score.log_probability;
-      loss.tokens += score.tokens;
-    }
-    std::vector<Translation> outputs =
-        translator.translate(sources, {.batch_tokens = search_batch_tokens(), .tag = tag});
-    for (std::size_t row = 0; row < batch.size(); ++row)
+    const model::Direction& direction = directions_[batch.front()];
+    const std::vector<PairScore> found = scoring.between(direction).score(
+        sources, targets, {.batch_tokens = validation_search_tokens / 2, .tag = direction.tag});
+    std::vector<Translation> outputs = translator.between(direction).translate(
+        sources, {.batch_tokens = search_batch_tokens(), .tag = direction.tag});
+    for (std::size_t row = 0; row < batch.size(); ++row) {
+      scores[batch[row]] = found[row];
       hypotheses[batch[row]] = std::move(outputs[row].text);
+    }
   }
   if (translations != nullptr) *translations = hypotheses;
-  return ValidationResult{
-      .loss = loss.mean(),
-      .bleu = metrics::corpus_bleu(hypotheses, text_.targets, {.tokenizer = bleu_tokenizer_}),
-      .chrf = metrics::corpus_chrf(hypotheses, text_.targets)};
+  const SetScores first = score_group(groups_.front(), scores, hypotheses);
+  ValidationResult result{.loss = first.loss, .bleu = first.bleu, .chrf = first.chrf};
+  for (const Group& group : std::span(groups_).subspan(1))
+    result.sets.push_back(score_group(group, scores, hypotheses));
+  return result;
 }
 
 void Validator::describe_worst_case(WorstCase& worst) const {
-  const translate::LengthLimits limits(info_.text);
+  const translate::LengthLimits limits(info_.text, info_.architecture.learned_positions);
   worst.beam = info_.search.beam;
   worst.valid_longest = std::ranges::max(source_lengths_);
   for (const std::string& target : text_.targets) {
@@ -91,9 +137,9 @@ void Validator::describe_worst_case(WorstCase& worst) const {
 std::vector<std::vector<std::size_t>> Validator::batches() const {
   std::vector<std::vector<std::size_t>> all;
   for (const auto& batch : translate::batches_by_length(source_lengths_, search_batch_tokens())) {
-    std::map<std::string_view, std::vector<std::size_t>> by_tag;
-    for (const std::size_t pair : batch) by_tag[tags_[pair]].push_back(pair);
-    for (auto& [tag, pairs] : by_tag) all.push_back(std::move(pairs));
+    std::map<model::Direction, std::vector<std::size_t>> by_direction;
+    for (const std::size_t pair : batch) by_direction[directions_[pair]].push_back(pair);
+    for (auto& [direction, pairs] : by_direction) all.push_back(std::move(pairs));
   }
   return all;
 }

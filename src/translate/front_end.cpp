@@ -40,7 +40,7 @@ std::string_view without_outer_spaces(std::string_view text) {
 FrontEnd::FrontEnd(tokenizer::Tokenizer tokenizer, const model::ModelInfo& info)
     : tokenizer_(std::move(tokenizer)),
       info_(info),
-      limits_(info.text),
+      limits_(info.text, info.architecture.learned_positions),
       splitter_(info.source_language, info.text.abbreviations) {}
 
 // A tag that the model does not have may be one that it learnt as text. That is returned, to start each part.

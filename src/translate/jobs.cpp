@@ -43,6 +43,14 @@ bool has_needed_tag(const TextTranslator& translator, const std::string& line, c
   return !faults.has_errors();
 }
 
+// Gives the options the tag that stands for their target language, if any does.
+TextTranslator directed(const TextTranslator& translator, auto& options) {
+  const model::Direction direction =
+      direction_of(translator.info(), {options.source_language, options.target_language, options.tag});
+  options.tag = direction.tag;
+  return translator.between(direction);
+}
+
 bool finish_job(const InputScreen& first, const InputScreen& second, const std::string& encoding,
                 LineReports& reports) {
   reports.summarize();
@@ -57,12 +65,12 @@ bool finish_job(const InputScreen& first, const InputScreen& second, const std::
 
 TranslationJob::TranslationJob(const TextTranslator& translator, TranslateOptions options, std::string name,
                                std::string prefix_name)
-    : translator_(translator),
-      options_(std::move(options)),
+    : options_(std::move(options)),
+      translator_(directed(translator, options_)),
       reports_(options_.on_diagnostic, options_.allow),
       screen_(std::move(name), translator.tokenizers().source, reports_),
       prefix_screen_(std::move(prefix_name), translator.tokenizers().target, reports_),
-      familiarity_(translator.tokenizers().source, translator.info()) {
+      familiarity_(translator_.tokenizers().source, translator_.info()) {
   require_sound(options_);
   if (!options_.tag.empty()) translator.tag_id(options_.tag);
 }
@@ -160,8 +168,8 @@ void TranslationJob::report(const std::string& line, const SourceLine& source, c
 
 ScoringJob::ScoringJob(const TextTranslator& translator, ScoreOptions options, std::string source_name,
                        std::string target_name)
-    : translator_(translator),
-      options_(std::move(options)),
+    : options_(std::move(options)),
+      translator_(directed(translator, options_)),
       reports_(options_.on_diagnostic, options_.allow),
       sources_(std::move(source_name), translator.tokenizers().source, reports_),
       targets_(std::move(target_name), translator.tokenizers().target, reports_) {

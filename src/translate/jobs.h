@@ -36,8 +36,8 @@ class TranslationJob {
   void report(const std::string& line, const SourceLine& source, const Translation& translation,
               std::size_t index);
 
-  const TextTranslator& translator_;
   TranslateOptions options_;
+  TextTranslator translator_;
   LineReports reports_;
   InputScreen screen_;
   InputScreen prefix_screen_;
@@ -60,8 +60,8 @@ class ScoringJob {
   bool finish(const std::string& encoding = "utf-8");
 
  private:
-  const TextTranslator& translator_;
   ScoreOptions options_;
+  TextTranslator translator_;
   LineReports reports_;
   InputScreen sources_;
   InputScreen targets_;

@@ -9,7 +9,8 @@ namespace verto::translate {
 // What a model can be asked to read and write at once, in pieces.
 class LengthLimits {
  public:
-  explicit LengthLimits(const model::TextProfile& profile);
+  // `positions` is the size of a learned table of them, or 0.
+  explicit LengthLimits(const model::TextProfile& profile, std::int64_t positions = 0);
 
   // The longest source that the model was trained on.
   [[nodiscard]] std::int64_t trained() const { return trained_; }
@@ -21,6 +22,7 @@ class LengthLimits {
   [[nodiscard]] std::int64_t output(std::int64_t source) const;
 
  private:
+  std::int64_t room_;  // in that table, beside any markers
   std::int64_t trained_;
   std::int64_t max_length_;
   double length_ratio_;

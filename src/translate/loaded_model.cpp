@@ -39,8 +39,10 @@ std::unique_ptr<search::InferenceBackend> open_backend(model::StoredModel& model
   if (device == Device::cpu && precision != Wanted::Precision::bfloat16 &&
       cpu::engine_supports(model.description().info.architecture)) {
     const bool is_float = precision == Wanted::Precision::float32;
-    return cpu::open_engine(model, is_float ? cpu::EnginePrecision::float32 : cpu::EnginePrecision::int8,
-                            threads);
+    return cpu::open_engine(
+        model.description().info.architecture,
+        [&](const model::TensorSink& sink) { model.read_weights(sink); },
+        is_float ? cpu::EnginePrecision::float32 : cpu::EnginePrecision::int8, threads);
   }
   model::Placement placement{.device = device, .threads = threads};
   if (precision == Wanted::Precision::float32) placement.precision = model::Precision::float32;
@@ -52,9 +54,11 @@ std::unique_ptr<search::InferenceBackend> open_backend(model::StoredModel& model
 }  // namespace
 
 LoadedModel load_for_translation(const std::filesystem::path& path, const LoadOptions& options,
-                                 LoadOptions::Precision usual_on_cpu) {
+                                 LoadOptions::Precision usual_on_cpu,
+                                 const std::optional<model::Direction>& direction) {
   require_in_range("threads", options.threads, inference_threads_range);
   model::StoredModel model(model::find_model_folder(path));
+  if (direction) direction_of(model.description().info, *direction);
   model::DeviceChoice choice = choose_device(options);
   const bool is_usual = choice.device == Device::cpu && options.precision == Wanted::Precision::automatic;
   auto backend = open_backend(model, choice.device, is_usual ? usual_on_cpu : options.precision,

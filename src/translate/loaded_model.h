@@ -15,8 +15,10 @@ struct LoadedModel {
   TextTranslator translator;  // refers to *backend
 };
 
-// `path` is a model folder or a run folder. `usual_on_cpu` is what an automatic precision means there.
+// `path` is a model folder or a run folder. `usual_on_cpu` is what an automatic precision means there. A
+// `direction` that the model lacks is refused before its weights are read.
 LoadedModel load_for_translation(const std::filesystem::path& path, const LoadOptions& options,
-                                 LoadOptions::Precision usual_on_cpu = LoadOptions::Precision::int8);
+                                 LoadOptions::Precision usual_on_cpu = LoadOptions::Precision::int8,
+                                 const std::optional<model::Direction>& direction = {});
 
 }  // namespace verto::translate

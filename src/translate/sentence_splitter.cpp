@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "common/language.h"
 #include "common/letter_case.h"
 #include "common/text.h"
 #include "translate/line_text.h"
@@ -134,9 +135,8 @@ std::string_view list_marker(std::string_view text) {
 
 SentenceSplitter::SentenceSplitter(const std::string& language, std::vector<std::string> abbreviations)
     : abbreviations_(std::move(abbreviations)) {
-  static const auto without = words_of("en eng fr fra es spa it ita pt por nl nld ru rus uk ukr sv swe");
-  may_write_dotted_ordinals_ =
-      !without.contains(lower_case(language.substr(0, language.find_first_of("-_"))));
+  static const auto without = words_of("en fr es it pt nl ru uk sv");
+  may_write_dotted_ordinals_ = !without.contains(short_language_code(language));
 }
 
 bool SentenceSplitter::is_abbreviation(std::string_view word) const {

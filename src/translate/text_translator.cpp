@@ -41,9 +41,27 @@ TextTranslator::TextTranslator(const search::InferenceBackend& backend, tokenize
     : backend_(backend),
       tokenizers_(std::move(tokenizers)),
       info_(std::move(info)),
-      limits_(info_.text),
+      limits_(info_.text, info_.architecture.learned_positions),
       front_end_(tokenizers_.source, info_),
       rules_(output_rules(tokenizers_, info_)) {}
+
+model::Direction direction_of(const model::ModelInfo& info, const model::Direction& wanted) {
+  return model::settle_direction(info, wanted, {"--source-language", "--target-language", "--tag"});
+}
+
+TextTranslator TextTranslator::between(const model::Direction& direction) const {
+  TextTranslator copy = *this;
+  model::ModelInfo& info = copy.info_;
+  if (direction.source_language == info.source_language && direction.target_language == info.target_language)
+    return copy;
+  // What fine-tuning saw says nothing of another language's text.
+  if (!info.marks.empty()) info.text = {.longest_source = info.text.longest_source};
+  info.source_language = direction.source_language;
+  info.target_language = direction.target_language;
+  copy.limits_ = LengthLimits(info.text, info.architecture.learned_positions);
+  copy.front_end_ = FrontEnd(tokenizers_.source, info);
+  return copy;
+}
 
 PreparedLine TextTranslator::prepare(std::string_view line, const TranslateOptions& options,
                                      std::int64_t number, std::string prefix) const {
@@ -102,16 +120,20 @@ search::SearchInput TextTranslator::search_input(const TokenIds& source, const P
   const std::int64_t least = options.min_length.value_or(0);
   const std::int64_t most =
       options.max_length.value_or(std::max(forced, least) + limits_.output(std::ssize(source)));
-  return {with_markers(source, line.source.tag.empty() ? options.tag : line.source.tag),
-          std::max(most, forced), least, line.prefix.ids};
+  const model::SequenceTemplate ids = template_with(line.source.tag.empty() ? options.tag : line.source.tag);
+  return {with_markers(source, ids), std::max(most, forced), least, line.prefix.ids, 0, ids.before_target};
 }
 
 std::optional<TokenId> TextTranslator::tag_id(const std::string& tag) const {
   return model::choose_tag(info_, tag, "--tag");
 }
 
-TokenIds TextTranslator::with_markers(TokenIds source, const std::string& tag) const {
-  if (const std::optional<TokenId> id = tag_id(tag)) source.insert(source.begin(), *id);
+model::SequenceTemplate TextTranslator::template_with(const std::string& tag) const {
+  return model::template_for(info_, direction_of(info_, {.tag = tag}), "--tag");
+}
+
+TokenIds TextTranslator::with_markers(TokenIds source, const model::SequenceTemplate& ids) const {
+  ids.wrap_source(source);
   // Attention needs something to attend to, even in a model that marks no end.
   if (info_.architecture.source_end || source.empty()) {
     source.push_back(info_.architecture.source_end.value_or(tokenizers_.source.unknown_id()));
@@ -152,11 +174,14 @@ std::vector<PairScore> TextTranslator::score(std::span<const std::string> source
   std::vector<TokenIds> source_ids;
   std::vector<TokenIds> target_ids;
   std::vector<std::int64_t> lengths;
+  std::int64_t lead = 0;  // tokens that are given, and so not scored; no tag changes them
   for (std::size_t pair = 0; pair < sources.size(); ++pair) {
     SourceLine source = front_end_.read_as_written(sources[pair]);
-    source_ids.push_back(
-        with_markers(std::move(source.segments.front().ids), source.tag.empty() ? options.tag : source.tag));
+    const model::SequenceTemplate ids = template_with(source.tag.empty() ? options.tag : source.tag);
+    lead = std::ssize(ids.before_target);
+    source_ids.push_back(with_markers(std::move(source.segments.front().ids), ids));
     target_ids.push_back(tokenizers_.target.encode(targets[pair], Side::target));
+    ids.wrap_target(target_ids.back());
     target_ids.back().push_back(info_.architecture.target_end);
     lengths.push_back(std::max(std::ssize(source_ids.back()), std::ssize(target_ids.back())));
   }
@@ -175,8 +200,8 @@ std::vector<PairScore> TextTranslator::score(std::span<const std::string> source
     }
     const std::vector<std::vector<float>> terms = backend_.score(batch_sources, batch_targets);
     for (std::size_t row = 0; row < batch.size(); ++row) {
-      scores[batch[row]] = {std::accumulate(terms[row].begin(), terms[row].end(), 0.0),
-                            std::ssize(terms[row])};
+      scores[batch[row]] = {std::accumulate(terms[row].begin() + lead, terms[row].end(), 0.0),
+                            std::ssize(terms[row]) - lead};
     }
   });
   return scores;

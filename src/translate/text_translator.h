@@ -27,6 +27,9 @@ class TextTranslator {
   TextTranslator(const search::InferenceBackend& backend, tokenizer::TokenizerPair tokenizers,
                  model::ModelInfo info);
 
+  // The same model between the languages of a settled direction.
+  [[nodiscard]] TextTranslator between(const model::Direction& direction) const;
+
   // `number` is the line's place in its input, from 0. A blank prefix leaves the line free.
   [[nodiscard]] PreparedLine prepare(std::string_view line, const TranslateOptions& options,
                                      std::int64_t number = 0, std::string prefix = {}) const;
@@ -52,7 +55,8 @@ class TextTranslator {
   [[nodiscard]] const FrontEnd& front_end() const { return front_end_; }
 
  private:
-  [[nodiscard]] TokenIds with_markers(TokenIds source, const std::string& tag) const;
+  [[nodiscard]] model::SequenceTemplate template_with(const std::string& tag) const;
+  [[nodiscard]] TokenIds with_markers(TokenIds source, const model::SequenceTemplate& ids) const;
   [[nodiscard]] search::SearchInput search_input(const TokenIds& source, const PreparedLine& line,
                                                  const TranslateOptions& options) const;
   [[nodiscard]] std::vector<search::Ranking> search(std::vector<search::SearchInput> parts,
@@ -66,5 +70,8 @@ class TextTranslator {
   FrontEnd front_end_;
   search::OutputRules rules_;
 };
+
+// Settles the options' languages, and refuses in the terms of the flags.
+model::Direction direction_of(const model::ModelInfo& info, const model::Direction& wanted);
 
 }  // namespace verto::translate

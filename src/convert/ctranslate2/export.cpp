@@ -4,13 +4,16 @@
 #include <fmt/ranges.h>
 
 #include <nlohmann/json.hpp>
-#include <set>
 
+#include <algorithm>
 #include "common/document.h"
 #include "common/safe_write.h"
 #include "convert/ctranslate2/variables.h"
 #include "convert/ctranslate2/vocabularies.h"
+#include "convert/huggingface/tokenizer_json.h"
 #include "model/model_json.h"
+#include "model/tags.h"
+#include "tokenizer/byte_level.h"
 #include "tokenizer/tokenizer_files.h"
 
 namespace verto::convert {
@@ -39,14 +42,9 @@ Json ct2_config(const model::Architecture& architecture, const Ct2Vocabularies& 
 // Arguments of translate_batch. What only search rules out keeps its probability, so that scores stay
 // Verto's.
 Json ct2_translate_options(const model::ModelDescription& model, const Ct2Vocabularies& vocabularies) {
-  const TokenIds forbidden = model.tokenizers.target.forbidden_ids();
-  std::set<TokenId> excluded(forbidden.begin(), forbidden.end());
-  if (model.tokenizers.is_joint()) {
-    for (const auto& [name, id] : model.info.tags) excluded.insert(id);
-  }
-  excluded.erase(model.info.architecture.target_end);
   Json sequences = Json::array();
-  for (const TokenId id : excluded) sequences.push_back(Json::array({vocabularies.target[id]}));
+  for (const TokenId id : model::never_written_ids(model))
+    sequences.push_back(Json::array({vocabularies.target[id]}));
   return {{"beam_size", model.info.search.beam},
           {"length_penalty", model.info.search.length_penalty},
           // By default it cuts sources at 1,024 pieces and translations at 256, without a word. A source past
@@ -80,7 +78,12 @@ void export_ctranslate2(const std::filesystem::path& folder, const model::Model&
     write_json("target_vocabulary.json", vocabularies.target);
   }
   write_json(ct2_options_name, ct2_translate_options(description, vocabularies));
-  tokenizer::write_tokenizers(folder, description.tokenizers);
+  if (description.tokenizers.source.normalizer() == tokenizer::byte_level_name) {
+    write_file(folder / "tokenizer.json", huggingface::tokenizer_json_text(
+                                              tokenizer::list_pieces(description.tokenizers.source), {}, {}));
+  } else {
+    tokenizer::write_tokenizers(folder, description.tokenizers);
+  }
 }
 
 std::string ctranslate2_usage(const std::filesystem::path& folder, const model::ModelDescription& model) {
@@ -90,20 +93,41 @@ std::string ctranslate2_usage(const std::filesystem::path& folder, const model::
   for (const auto& [name, id] : model.info.tags) {
     tags.push_back(ct2_python_string(model.tokenizers.source.piece(id)));
   }
-  const std::string needed_tag = model.info.needs_tag && !tags.empty() ? "[" + tags.front() + "] + " : "";
+  const model::SequenceTemplate example =
+      model::template_for(model.info, model::example_direction(model.info), "");
+  const auto names = [](const tokenizer::Tokenizer& tokenizer, const TokenIds& ids) {
+    std::vector<std::string> pieces;
+    std::ranges::transform(ids, std::back_inserter(pieces),
+                           [&](TokenId id) { return ct2_python_string(tokenizer.piece(id)); });
+    return fmt::format("[{}]", fmt::join(pieces, ", "));
+  };
+  const auto file = [&](std::string_view name) { return ct2_python_string((folder / name).string()); };
+  const bool is_byte_level = model.tokenizers.source.normalizer() == tokenizer::byte_level_name;
+  const bool has_lead = !example.before_target.empty();
+  const std::string hypothesis = std::string("results[0].hypotheses[0]") +
+                                 (has_lead ? fmt::format("[{}:]", example.before_target.size()) : "");
   std::string usage = fmt::format(
       R"(To translate with it in Python:
-  import json, ctranslate2, sentencepiece
+  import json, ctranslate2, {}
   translator = ctranslate2.Translator({}, compute_type="int8")
-  source = sentencepiece.SentencePieceProcessor({})
-  target = sentencepiece.SentencePieceProcessor({})
+  {}
   options = json.load(open({}, "rb"))
-  pieces = {}source.encode("Your text.", out_type=str)
-  results = translator.translate_batch([pieces], **options)
-  print(target.decode(results[0].hypotheses[0])))",
-      ct2_python_string(folder.string()), ct2_python_string((folder / files.source).string()),
-      ct2_python_string((folder / files.target).string()),
-      ct2_python_string((folder / ct2_options_name).string()), needed_tag);
+  pieces = {}{}{}
+  results = translator.translate_batch([pieces], {}**options)
+  print({}))",
+      is_byte_level ? "tokenizers" : "sentencepiece", ct2_python_string(folder.string()),
+      is_byte_level ? fmt::format("tokenizer = tokenizers.Tokenizer.from_file({})", file("tokenizer.json"))
+                    : fmt::format("source = sentencepiece.SentencePieceProcessor({})\n  target = "
+                                  "sentencepiece.SentencePieceProcessor({})",
+                                  file(files.source), file(files.target)),
+      file(ct2_options_name),
+      example.before_source.empty() ? "" : names(model.tokenizers.source, example.before_source) + " + ",
+      is_byte_level ? R"(tokenizer.encode("Your text.").tokens)"
+                    : R"(source.encode("Your text.", out_type=str))",
+      example.after_source.empty() ? "" : " + " + names(model.tokenizers.source, example.after_source),
+      has_lead ? fmt::format("target_prefix=[{}], ", names(model.tokenizers.target, example.before_target))
+               : "",
+      fmt::format("{}({})", is_byte_level ? "tokenizer.decoder.decode" : "target.decode", hypothesis));
   if (!tags.empty()) {
     usage += fmt::format("\nTo use a tag, put it before a source's pieces: {}", fmt::join(tags, ", "));
   }

@@ -26,13 +26,14 @@ class Ct2Writer {
 
   void operator()(std::int8_t value) { array({}, Type::int8, std::span(&value, 1)); }
   void operator()(std::int16_t value) { array({}, Type::int16, std::span(&value, 1)); }
+  void operator()(std::int32_t value) { array({}, Type::int32, std::span(&value, 1)); }
   void operator()(float value) { array({}, Type::float32, std::span(&value, 1)); }
   void operator()(const Ct2Tensor& tensor) { array(tensor.sizes, Type::float32, tensor.values); }
 
   void commit() { file_.commit(); }
 
  private:
-  enum class Type : std::uint8_t { float32, int8, int16 };
+  enum class Type : std::uint8_t { float32, int8, int16, int32 };
 
   void raw(auto values) { file_.write({reinterpret_cast<const char*>(values.data()), values.size_bytes()}); }
 

@@ -17,7 +17,7 @@ struct Ct2Tensor {
 };
 
 // The types that CTranslate2 expects of each setting matter: a flag or an enumeration is 8 bits.
-using Ct2Variable = std::variant<std::int8_t, std::int16_t, float, Ct2Tensor>;
+using Ct2Variable = std::variant<std::int8_t, std::int16_t, std::int32_t, float, Ct2Tensor>;
 using Ct2Variables = std::map<std::string, Ct2Variable>;
 
 // The file counts a tensor's bytes in 32 bits.

@@ -33,7 +33,9 @@ class Ct2Transformer {
  private:
   [[nodiscard]] Ct2Tensor tensor(model::TensorSlot slot) const;
   void add_stack(const std::string& scope, const model::Stack& stack);
-  void add_sublayer(const std::string& stack, const model::Sublayer& sublayer);
+  void add_linear(const std::string& scope, const model::Linear& linear, std::int64_t part = 0,
+                  std::int64_t parts = 1);
+  void add_sublayer(const std::string& name, const model::Stack& stack, const model::Sublayer& sublayer);
   void add_norm(const std::string& scope, const model::Norm& norm);
   void add_projection();
 

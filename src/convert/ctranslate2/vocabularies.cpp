@@ -5,14 +5,18 @@
 #include <unordered_set>
 
 #include "common/text.h"
+#include "tokenizer/byte_level.h"
 
 namespace verto::convert {
 namespace {
 
 std::vector<std::string> ct2_names_of(const tokenizer::Tokenizer& tokenizer) {
   std::vector<std::string> names;
+  const bool is_byte_level = tokenizer.normalizer() == tokenizer::byte_level_name;
   names.reserve(tokenizer.size());
-  for (TokenId id = 0; id < tokenizer.size(); ++id) names.emplace_back(tokenizer.piece(id));
+  for (TokenId id = 0; id < tokenizer.size(); ++id)
+    names.push_back(is_byte_level ? tokenizer::with_gpt2_space(tokenizer.piece(id))
+                                  : std::string(tokenizer.piece(id)));
   return names;
 }
 

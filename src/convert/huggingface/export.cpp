@@ -9,9 +9,10 @@
 #include "common/safe_write.h"
 #include "common/text.h"
 #include "convert/huggingface/exported_weights.h"
+#include "convert/huggingface/family_export.h"
 #include "convert/huggingface/position_order.h"
-#include "model/architecture_json.h"
 #include "model/model_json.h"
+#include "model/tags.h"
 
 namespace verto::convert {
 namespace huggingface {
@@ -39,6 +40,8 @@ std::int64_t positions_of(const model::ModelInfo& info) {
 void require_expressible(const model::ModelDescription& model, std::vector<Evidence> obstacles) {
   for (const std::string& key : model::unsupported_features(model.info.architecture))
     obstacles.push_back({"architecture." + key, "is not in Marian or Pegasus"});
+  if (model.info.architecture.position_layout == model::PositionLayout::fairseq)
+    obstacles.push_back({"architecture.position_layout", "is not in Marian or Pegasus"});
   const double epsilon = model.info.architecture.norm_epsilon;
   if (static_cast<float>(epsilon) != static_cast<float>(transformers_norm_epsilon)) {
     obstacles.push_back(
@@ -82,22 +85,11 @@ Json model_config(const model::ModelDescription& model, const ExportedIds& ids,
                   const EmbeddingLayout& layout) {
   const model::Architecture& architecture = model.info.architecture;
   const bool is_pegasus = needs_pegasus(model.info);
-  Json config = {
-      {"model_type", is_pegasus ? "pegasus" : "marian"},
-      {"architectures", Json::array({is_pegasus ? "PegasusForConditionalGeneration" : "MarianMTModel"})},
-      {"is_encoder_decoder", true},
-      {"vocab_size", ids.source.size()},
-      {"d_model", architecture.width},
-      {"encoder_layers", architecture.encoder_layers},
-      {"decoder_layers", architecture.decoder_layers},
-      {"encoder_attention_heads", architecture.heads},
-      {"decoder_attention_heads", architecture.heads},
-      {"encoder_ffn_dim", architecture.feed_forward},
-      {"decoder_ffn_dim", architecture.feed_forward},
-      {"activation_function", model::field_text(architecture, "activation")},
-      {"max_position_embeddings", positions_of(model.info)},
-      {"scale_embedding", layout.scales_embeddings},
-      {"tie_word_embeddings", layout.ties_output}};
+  Json config = sizes_config(*find_family(is_pegasus ? "pegasus" : "marian"), architecture);
+  config.update({{"vocab_size", ids.source.size()},
+                 {"max_position_embeddings", positions_of(model.info)},
+                 {"scale_embedding", layout.scales_embeddings},
+                 {"tie_word_embeddings", layout.ties_output}});
   if (!is_pegasus) {
     config["decoder_vocab_size"] = ids.target.size();
     config["share_encoder_decoder_embeddings"] = layout.shares_embeddings;
@@ -111,11 +103,8 @@ Json model_config(const model::ModelDescription& model, const ExportedIds& ids,
 // count.
 Json generation_config(const model::ModelDescription& model, const ExportedIds& ids) {
   const model::ModelInfo& info = model.info;
-  const TokenIds forbidden = model.tokenizers.target.forbidden_ids();
-  std::set<TokenId> suppressed(forbidden.begin(), forbidden.end());
-  for (const auto& tag : info.tags) {
-    if (model.tokenizers.shares_ids()) suppressed.insert(tag.second);
-  }
+  const TokenIds never_written = model::never_written_ids(model);
+  std::set<TokenId> suppressed(never_written.begin(), never_written.end());
   for (TokenId row = 0; row < std::ssize(ids.target); ++row) {
     if (!ids.target[row].id && ids.target[row].piece) suppressed.insert(row);
   }
@@ -186,6 +175,9 @@ std::string usage_in_python(const model::ModelInfo& info, const EmbeddingLayout&
 std::string export_huggingface(const std::filesystem::path& folder, model::Model model,
                                const std::filesystem::path& destination) {
   using namespace huggingface;
+  if (const Family* family = find_family(model.description.info.family);
+      family != nullptr && !family->has_marian_tokenizer())
+    return export_family(folder, *family, model, destination);
   const model::ModelDescription& description = model.description;
   const ExportedIds ids(model);
   require_expressible(description, ids.obstacles);

@@ -3,40 +3,14 @@
 #include <algorithm>
 #include <cmath>
 
-#include "common/safe_write.h"
-#include "convert/huggingface/tensor_names.h"
-#include "model/safetensors_header.h"
+#include "convert/huggingface/tensor_list.h"
+#include "model/positions.h"
 
 namespace verto::convert::huggingface {
 namespace {
 
 // Low enough that an added row has no probability, and still finite in float16.
 constexpr float bias_of_added_rows = -1e4F;
-
-class TensorList {
- public:
-  // The values must outlive the list.
-  void add(std::string name, Shape shape, const float* values) {
-    specs_.push_back({std::move(name), std::move(shape)});
-    values_.push_back(values);
-  }
-
-  void write(const std::filesystem::path& path) const {
-    const std::string header = model::make_safetensors_header(specs_, R"({"format":"pt"})");
-    const std::uint64_t length = header.size();
-    AtomicFile file(path);
-    file.write({reinterpret_cast<const char*>(&length), sizeof length});
-    file.write(header);
-    for (std::size_t index = 0; index < specs_.size(); ++index)
-      file.write(
-          {reinterpret_cast<const char*>(values_[index]), specs_[index].shape.count() * sizeof(float)});
-    file.commit();
-  }
-
- private:
-  std::vector<model::TensorSpec> specs_;
-  std::vector<const float*> values_;
-};
 
 // [rows, width]. An added row is zeros, unless it is the marker that stands in for the decoder's start.
 std::vector<float> gather_rows(const model::Model& model, const model::TensorSpec& embedding,
@@ -93,21 +67,20 @@ EmbeddingLayout write_exported_weights(const std::filesystem::path& path, const 
   const Axis source{"vocab", std::ssize(ids.source)};
   const Axis target{"vocab", std::ssize(ids.target)};
   TensorList tensors;
-  if (shares || is_pegasus) tensors.add("model.shared.weight", {source, width}, encoder.data());
+  if (shares || is_pegasus) tensors.add("model.shared.weight", {source, width}, encoder);
   if (!shares) {
-    tensors.add("model.encoder.embed_tokens.weight", {source, width}, encoder.data());
-    tensors.add("model.decoder.embed_tokens.weight", {target, width}, decoder.data());
+    tensors.add("model.encoder.embed_tokens.weight", {source, width}, encoder);
+    tensors.add("model.decoder.embed_tokens.weight", {target, width}, decoder);
   }
-  if (!layout.ties_output) tensors.add("lm_head.weight", {target, width}, output.data());
-  tensors.add("final_logits_bias", {{"batch", 1}, target}, bias.data());
+  if (!layout.ties_output) tensors.add("lm_head.weight", {target, width}, output);
+  tensors.add("final_logits_bias", {{"batch", 1}, target}, bias);
   for (const std::string stack : {"encoder", "decoder"}) {
     // Marian computes its own.
     if (is_pegasus)
       tensors.add("model." + stack + ".embed_positions.weight", {{"positions", positions}, width},
-                  position_values.data());
+                  position_values);
   }
-  for (const NamedPart& part : layer_parts(table, {architecture.feed_forward, architecture.feed_forward}))
-    tensors.add("model." + part.spec.name, part.spec.shape, &model.weights[part.spec.offset]);
+  tensors.add_layers(*find_family("marian")->lineage, model);
   tensors.write(path);
   return layout;
 }

@@ -1,13 +1,27 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 
 #include "common/findings.h"
-#include "model/model_folder.h"
+#include "convert/huggingface/imported_weights.h"
+#include "convert/huggingface/vocabulary_edits.h"
 
 namespace verto::convert {
 
-// Reads a Marian model of Transformers, or whatever export_huggingface wrote. Adds warnings to `findings`.
-model::Model import_huggingface(const std::filesystem::path& path, Findings& findings);
+struct HuggingFaceImport {
+  std::filesystem::path path;
+  std::string adapter;  // a folder; empty for none
+  huggingface::VocabularyEdits edits;
+};
+
+// Its weights are read from the files when they are streamed.
+struct ImportedModel {
+  model::ModelDescription description;
+  huggingface::ImportedWeights weights;
+};
+
+// Reads a model of any family in family.h. Adds warnings to `findings`.
+ImportedModel import_huggingface(const HuggingFaceImport& request, Findings& findings);
 
 }  // namespace verto::convert

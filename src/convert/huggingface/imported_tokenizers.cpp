@@ -15,9 +15,6 @@
 #include "tokenizer/model_proto.h"
 
 namespace verto::convert::huggingface {
-namespace {
-
-using RowsByPiece = std::map<std::string, TokenId>;
 
 // Not as a Json, which keeps the order of keys, and so takes quadratic time over a vocabulary.
 RowsByPiece read_rows_by_piece(const std::filesystem::path& file) {
@@ -34,7 +31,6 @@ RowsByPiece read_rows_by_piece(const std::filesystem::path& file) {
   return rows;
 }
 
-// What tokenizer.add_tokens added. Releases of Transformers differ in where they keep these.
 RowsByPiece read_added_pieces(const Repository& repository, model::JsonFields tokenizer_config) {
   RowsByPiece added;
   if (repository.lists("added_tokens.json"))
@@ -48,6 +44,8 @@ RowsByPiece read_added_pieces(const Repository& repository, model::JsonFields to
   }
   return added;
 }
+
+namespace {
 
 // The files and figures of one language.
 struct SideSources {
@@ -143,7 +141,7 @@ std::optional<TokenId> ImportedSide::id_of_row(TokenId row) const {
   return found == rows.end() ? std::nullopt : std::optional(static_cast<TokenId>(found - rows.begin()));
 }
 
-ImportedTokenizers import_tokenizers(const Repository& repository, const StatedModel& stated) {
+ImportedTokenizers import_marian_tokenizers(const Repository& repository, const StatedModel& stated) {
   const Json settings = repository.settings("tokenizer_config.json");
   std::vector<Evidence> problems;
   model::JsonFields fields(&settings, "tokenizer_config.json ", problems);

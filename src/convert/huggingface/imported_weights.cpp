@@ -5,130 +5,118 @@
 #include <algorithm>
 #include <cmath>
 
-#include "common/machine.h"
 #include "common/text.h"
+#include "convert/huggingface/row_stream.h"
+#include "model/positions.h"
 #include "model/stored_weights.h"
 
 namespace verto::convert::huggingface {
 namespace {
 
-constexpr const char* shared_name = "shared.weight";
-constexpr const char* encoder_name = "encoder.embed_tokens.weight";
-constexpr const char* decoder_name = "decoder.embed_tokens.weight";
-constexpr const char* output_name = "lm_head.weight";
-constexpr const char* bias_name = "final_logits_bias";
 constexpr std::array position_names{"encoder.embed_positions.weight", "decoder.embed_positions.weight"};
+
+std::vector<float> row_of(WeightFiles& files, const std::string& name, std::int64_t row) {
+  std::vector<float> values(files.tensors.at(name).sizes.back());
+  files.read_row(name, row, values);
+  return values;
+}
+
+bool are_equal(WeightFiles& files, const std::string& one, const std::string& other) {
+  const TensorView& first = files.tensors.at(one);
+  const TensorView& second = files.tensors.at(other);
+  if (first.sizes != second.sizes || first.sizes.size() != 2 || first.sizes.back() > model::max_width)
+    return false;
+  if (first.bytes.data() == second.bytes.data() && first.strides == second.strides &&
+      !files.updates.contains(one) && !files.updates.contains(other))
+    return true;
+  for (std::int64_t row = 0; row < first.rows(); ++row) {
+    if (row_of(files, one, row) != row_of(files, other, row)) return false;
+  }
+  return true;
+}
+
+// What older releases saved, and no model reads.
+bool is_unused(const std::string& name, const Family& family) {
+  return name.ends_with("EncDecAttention.relative_attention_bias.weight") ||
+         name.ends_with("embed_positions.weights") || name.ends_with("coder.version") ||
+         name == shared_name || (name == bias_name && !family.fixed.output_bias);
+}
 
 class WeightImporter {
  public:
-  WeightImporter(const WeightFiles& files, const StatedModel& stated, const ImportedTokenizers& tokenizers,
+  WeightImporter(WeightFiles& files, const StatedModel& stated, const ImportedTokenizers& tokenizers,
                  model::Architecture& architecture)
       : files_(files),
         stated_(stated),
+        family_(*stated.family),
         source_(tokenizers.source),
         target_(tokenizers.target),
-        architecture_(architecture) {
-    // A file may keep tied tensors under any of their names.
-    const bool shares = stated.shares_embeddings;
-    const bool ties = stated.ties_output;
-    decoder_ = first_stored(
-        {{decoder_name, true}, {shared_name, shares}, {output_name, ties}, {encoder_name, shares && ties}});
-    encoder_ = first_stored({{encoder_name, true}, {shared_name, true}, {decoder_, shares && ties}});
-    output_ = ties ? decoder_ : output_name;
-  }
+        architecture_(architecture) {}
 
-  std::vector<float> read(Findings& findings) {
+  // By slot.
+  std::vector<RowSources> settle() {
     check_shapes();
-    if (files_.tensors.contains(output_name) && !equals_output(output_name)) {
-      findings.add(
-          Diagnostic::note("head-ignored",
-                           "the stored output layer is ignored, as the config ties it to the embeddings")
-              .at("config.json tie_word_embeddings", "is true")
-              .at(files_.origin.string(), fmt::format("{} differs from {}", output_name, output_))
-              .fixed_by("nothing is needed; if that layer was trained, set tie_word_embeddings to false and "
-                        "import again"));
+    if (family_.has_marian_tokenizer()) {
+      settle_positions();
+      settle_start();
     }
-    settle_positions();
     settle_tying();
     const model::TensorTable table(architecture_);
-    weights_.resize(table.buffer_size);
-    for (const NamedPart& part : layer_parts(table, stated_.feed_forward)) {
-      const std::int64_t rows = view(part.spec.name).rows();
-      for (TokenId row = 0; row < rows; ++row)
-        copy_row(part.spec.name, row, part.spec.offset + (row * part.row_stride));
-    }
-    copy_embedding(output_, target_, table.tensors[table.output]);
-    if (table.encoder.embedding != table.output)
-      copy_embedding(encoder_, source_, table.tensors[table.encoder.embedding]);
-    if (table.decoder.embedding != table.output)
-      copy_embedding(decoder_, target_, table.tensors[table.decoder.embedding]);
-    if (files_.tensors.contains(bias_name)) copy_bias(table.tensors[*table.output_bias]);
-    settle_start();
-    return std::move(weights_);
+    std::vector<RowSources> sources(table.tensors.size());
+    for (NamedPart& part : layer_parts(*family_.lineage, table, stated_.feed_forward))
+      sources[part.slot].parts.push_back(std::move(part));
+    sources[table.encoder.embedding] = {{{encoder_name}}, source_.rows, source_.blended_rows};
+    sources[table.decoder.embedding] = {{{decoder_name}}, target_.rows, target_.blended_rows};
+    sources[table.output] = {{{output_name}}, target_.rows, target_.blended_rows};
+    if (table.output_bias && files_.tensors.contains(bias_name))
+      sources[*table.output_bias].values = output_bias();
+    return sources;
   }
 
  private:
   [[nodiscard]] const TensorView& view(const std::string& name) const { return files_.tensors.at(name); }
 
-  // Of the names that may serve; or else the first, to be reported as missing.
-  [[nodiscard]] std::string first_stored(const std::vector<std::pair<std::string, bool>>& names) const {
-    for (const auto& [name, may_serve] : names) {
-      if (may_serve && files_.tensors.contains(name)) return name;
-    }
-    return names.front().first;
-  }
-
   [[nodiscard]] std::vector<model::TensorSpec> expected_tensors() const {
     const model::Architecture& sizes = stated_.info.architecture;
     const Axis width{"width", sizes.width};
-    const Axis source{"vocab", sizes.source_vocab};
     const Axis target{"vocab", sizes.target_vocab};
-    std::vector<model::TensorSpec> expected;
-    const auto expect = [&](const std::string& name, Shape shape) {
-      if (files_.tensors.contains(name) || name == encoder_ || name == decoder_ || name == output_)
-        expected.push_back({name, std::move(shape)});
-    };
-    for (const char* name : {shared_name, encoder_name}) expect(name, {source, width});
-    for (const char* name : {decoder_name, output_name}) expect(name, {target, width});
-    expect(bias_name, {{"batch", 1}, target});
-    for (const char* name : position_names) {
-      if (files_.tensors.contains(name)) expect(name, {{"positions", view(name).rows()}, width});
+    std::vector<model::TensorSpec> expected{{encoder_name, {{"vocab", sizes.source_vocab}, width}},
+                                            {decoder_name, {target, width}},
+                                            {output_name, {target, width}}};
+    if (sizes.output_bias && files_.tensors.contains(bias_name)) {
+      // An adapter that resizes the embeddings leaves the bias short, and Transformers pads it with zeros.
+      const std::int64_t stored = view(bias_name).sizes.empty() ? 0 : view(bias_name).sizes.back();
+      expected.push_back(
+          {bias_name, {{"batch", 1}, {"vocab", std::clamp<std::int64_t>(stored, 1, target.size)}}});
     }
-    for (NamedPart& part : layer_parts(model::TensorTable(sizes), stated_.feed_forward))
-      expected.push_back(std::move(part.spec));
+    for (const char* name : position_names) {
+      if (family_.has_marian_tokenizer() && files_.tensors.contains(name))
+        expected.push_back({name, {{"positions", view(name).rows()}, width}});
+    }
+    for (NamedPart& part : layer_parts(*family_.lineage, model::TensorTable(sizes), stated_.feed_forward))
+      expected.push_back({std::move(part.name), std::move(part.shape)});
     return expected;
   }
 
   void check_shapes() const {
     std::vector<model::StoredTensor> stored;
-    for (const auto& [name, tensor] : files_.tensors) stored.push_back({name, tensor.sizes});
+    for (const auto& [name, tensor] : files_.tensors) {
+      if (!is_unused(name, family_)) stored.push_back({name, tensor.sizes});
+    }
     const std::vector<model::TensorSpec> expected = expected_tensors();
     Diagnostic odd =
         Diagnostic::error("model-mismatch", "the weights are not those that config.json describes")
-            .fixed_by(
-                "take all the files of the folder from one Marian model, and undo any edit of config.json");
+            .fixed_by("take all the files of the folder from one model, and undo any edit of config.json");
     for (std::string& fact : model::describe_odd_tensors(stored, expected))
       odd = odd.at(files_.origin.string(), std::move(fact));
     if (!odd.evidence.empty()) throw Error(odd);
 
-    // Strides let a small file describe tensors of any size.
-    double bytes = 0;
-    for (const model::TensorSpec& spec : expected) {
-      const bool is_a_copy = spec.shape.size_of("vocab") && spec.name != encoder_ && spec.name != output_;
-      if (!is_a_copy) bytes += sizeof(float) * static_cast<double>(spec.shape.count());
-    }
-    const auto memory = static_cast<double>(available_memory());
-    if (bytes <= memory) return;
-    throw Error(Diagnostic::error("too-little-memory", "the model does not fit in memory")
-                    .at(files_.origin.string(), "takes " + format_bytes(bytes) + " in float32")
-                    .at("this machine", "has " + format_bytes(memory))
-                    .fixed_by("import it on a larger machine"));
-  }
-
-  [[nodiscard]] std::vector<float> row_of(const std::string& name, std::int64_t row) const {
-    std::vector<float> values(view(name).sizes.back());
-    view(name).read_row(row, values);
-    return values;
+    // Strides let a small file describe tensors of any size. A real one has a byte for each value, however
+    // they are tied.
+    double values = 0;
+    for (const model::TensorSpec& spec : expected) values += static_cast<double>(spec.shape.count());
+    if (values > 2 * static_cast<double>(files_.mapped_bytes()))
+      throw Error(damaged_file(files_.origin, "describes far more values than it holds", download_remedy));
   }
 
   // A table that is not stored is computed in halves.
@@ -139,7 +127,7 @@ class WeightImporter {
     const std::vector<float> computed =
         model::position_table({.width = width, .position_layout = layout}, view(name).rows());
     for (std::int64_t row = 0; row < view(name).rows(); ++row) {
-      if (!std::ranges::equal(row_of(name, row), std::span(computed).subspan(row * width, width),
+      if (!std::ranges::equal(row_of(files_, name, row), std::span(computed).subspan(row * width, width),
                               [](float a, float b) { return std::abs(a - b) <= rounding; })) {
         return false;
       }
@@ -161,55 +149,34 @@ class WeightImporter {
             .fixed_by("use this model with Transformers, or import another"));
   }
 
-  [[nodiscard]] bool equals_output(const std::string& name) const {
-    return name == output_ || std::ranges::all_of(target_.rows, [&](TokenId row) {
-             return row_of(name, row) == row_of(output_, row);
-           });
-  }
-
   void settle_tying() {
     const bool shares_ids = source_.rows == target_.rows &&
                             tokenizer::TokenizerPair{source_.tokenizer, target_.tokenizer}.shares_ids();
-    architecture_.tie_embeddings = model::Tying::none;
-    if (equals_output(decoder_))
-      architecture_.tie_embeddings =
-          shares_ids && equals_output(encoder_) ? model::Tying::all : model::Tying::target;
+    const bool ties_inputs = shares_ids && are_equal(files_, encoder_name, decoder_name);
+    if (are_equal(files_, decoder_name, output_name)) {
+      architecture_.tie_embeddings = ties_inputs ? model::Tying::all : model::Tying::target;
+    } else {
+      architecture_.tie_embeddings = ties_inputs ? model::Tying::inputs : model::Tying::none;
+    }
   }
 
   void settle_start() {
-    const std::vector<float> start = row_of(decoder_, stated_.info.architecture.decoder_start.value());
+    const TokenId row = stated_.info.architecture.decoder_start.value();
+    const std::vector<float> start = row_of(files_, decoder_name, row);
     if (std::ranges::count(start, 0.0F) == std::ssize(start)) {
       architecture_.decoder_start.reset();
     } else if (!architecture_.decoder_start) {
       throw Error(Diagnostic::error("vocab-mismatch", "the decoder starts from an id that has no piece")
-                      .at("config.json decoder_start_token_id",
-                          fmt::format("is {}", *stated_.info.architecture.decoder_start))
+                      .at("config.json decoder_start_token_id", fmt::format("is {}", row))
                       .at("the target vocabulary", "has " + format_count(architecture_.target_vocab, "id"))
                       .fixed_by("take all the files of the folder from one model"));
     }
   }
 
-  void require_finite(const std::string& name, std::span<const float> values) const {
-    if (std::ranges::all_of(values, [](float value) { return std::isfinite(value); })) return;
-    throw Error(damaged_file(files_.origin, fmt::format("holds a value in {} that is not finite", name),
-                             "download the model again, or use one whose training did not diverge"));
-  }
-
-  void copy_row(const std::string& name, TokenId row, std::int64_t offset) {
-    const TensorView& tensor = view(name);
-    const std::span<float> place = std::span(weights_).subspan(offset, tensor.sizes.back());
-    tensor.read_row(row, place);
-    require_finite(name, place);
-  }
-
-  void copy_embedding(const std::string& name, const ImportedSide& side, const model::TensorSpec& spec) {
-    for (std::int64_t id = 0; id < std::ssize(side.rows); ++id)
-      copy_row(name, side.rows[id], spec.offset + (id * architecture_.width));
-  }
-
-  void copy_bias(const model::TensorSpec& spec) {
-    const std::vector<float> stored = row_of(bias_name, 0);
-    const std::span<float> bias = std::span(weights_).subspan(spec.offset, target_.rows.size());
+  std::vector<float> output_bias() {
+    std::vector<float> stored = row_of(files_, bias_name, 0);
+    stored.resize(stated_.info.architecture.target_vocab);
+    std::vector<float> bias(target_.rows.size());
     for (TokenId id = 0; id < std::ssize(bias); ++id) {
       const float value = stored[target_.rows[id]];
       if (std::isinf(value) && value < 0 && id != architecture_.target_end) {
@@ -218,26 +185,59 @@ class WeightImporter {
         bias[id] = value;
       }
     }
-    require_finite(bias_name, bias);
+    return bias;
   }
 
-  const WeightFiles& files_;
+  WeightFiles& files_;
   const StatedModel& stated_;
+  const Family& family_;
   const ImportedSide& source_;
   const ImportedSide& target_;
   model::Architecture& architecture_;
-  std::string encoder_;  // the names under which these embeddings are stored
-  std::string decoder_;
-  std::string output_;
-  std::vector<float> weights_;
 };
 
 }  // namespace
 
-std::vector<float> import_weights(const WeightFiles& files, const StatedModel& stated,
-                                  const ImportedTokenizers& tokenizers, model::Architecture& architecture,
-                                  Findings& findings) {
-  return WeightImporter(files, stated, tokenizers, architecture).read(findings);
+void name_embeddings(WeightFiles& files, const StatedModel& stated, Findings& findings) {
+  const auto fill = [&](const char* name, const char* from, bool may_serve) {
+    if (may_serve && files.tensors.contains(from))
+      files.tensors.emplace(name, TensorView(files.tensors.at(from)));
+  };
+  const bool shares = stated.shares_embeddings;
+  const bool ties = stated.ties_output;
+  const bool is_marian = stated.family->has_marian_tokenizer();
+  fill(decoder_name, shared_name, shares);
+  fill(decoder_name, encoder_name, shares && (ties || !is_marian));
+  fill(decoder_name, output_name, ties);
+  fill(encoder_name, shared_name, true);
+  fill(encoder_name, decoder_name, shares && (ties || !is_marian));
+  fill(output_name, decoder_name, ties);
+  // Other families go by their tensors, as Transformers 5 does.
+  if (!is_marian || !ties || !files.tensors.contains(output_name) ||
+      are_equal(files, output_name, decoder_name))
+    return;
+  files.tensors[output_name] = TensorView(files.tensors.at(decoder_name));
+  findings.add(Diagnostic::note("head-ignored",
+                                "the stored output layer is ignored, as the config ties it to the embeddings")
+                   .at("config.json tie_word_embeddings", "is true")
+                   .at(files.origin.string(), fmt::format("{} differs from them", output_name))
+                   .fixed_by("nothing is needed; if that layer was trained, set tie_word_embeddings to false "
+                             "and import again"));
+}
+
+ImportedWeights import_weights(std::shared_ptr<WeightFiles> files, const StatedModel& stated,
+                               const ImportedTokenizers& tokenizers, model::Architecture& architecture) {
+  std::vector<RowSources> sources = WeightImporter(*files, stated, tokenizers, architecture).settle();
+  std::vector<model::TensorSpec> tensors = model::TensorTable(architecture).tensors;
+  for (model::TensorSlot slot = 0; slot < tensors.size(); ++slot)
+    tensors[slot].type = type_that_holds(*files, sources[slot]);
+  return {tensors,
+          [files = std::move(files), sources = std::move(sources), tensors](const model::TensorSink& sink) {
+            for (model::TensorSlot slot = 0; slot < tensors.size(); ++slot)
+              stream_rows(
+                  *files, sources[slot], tensors[slot],
+                  [&](std::size_t first, std::span<const float> values) { sink(slot, first, values); });
+          }};
 }
 
 }  // namespace verto::convert::huggingface

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "convert/huggingface/imported_tokenizers.h"
@@ -7,10 +8,19 @@
 
 namespace verto::convert::huggingface {
 
-// The weights as a model's flat buffer. `architecture` comes with Verto's sizes and ids, and is completed by
-// what only the tensors show: the tying, the positions, a start of zeros, and ids that the bias bans.
-std::vector<float> import_weights(const WeightFiles& files, const StatedModel& stated,
-                                  const ImportedTokenizers& tokenizers, model::Architecture& architecture,
-                                  Findings& findings);
+// Gives each of the three embeddings its own name, as Transformers does on loading, so that an adapter can
+// change one.
+void name_embeddings(WeightFiles& files, const StatedModel& stated, Findings& findings);
+
+// A model's tensors, each in the type that holds it, and a stream that reads them from the files.
+struct ImportedWeights {
+  std::vector<model::TensorSpec> tensors;
+  model::WeightStream stream;
+};
+
+// `architecture` comes with Verto's sizes and ids, and is completed by what only the tensors show: the tying,
+// the sinusoids, a start of zeros, and ids that the bias bans.
+ImportedWeights import_weights(std::shared_ptr<WeightFiles> files, const StatedModel& stated,
+                               const ImportedTokenizers& tokenizers, model::Architecture& architecture);
 
 }  // namespace verto::convert::huggingface

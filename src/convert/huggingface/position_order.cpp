@@ -19,7 +19,7 @@ class StreamReorderer {
       reorder_norm(sublayer.norm);
       for (const model::Linear& projection : sublayer.projections()) reorder(projection.weight);
       reorder(sublayer.output.weight, table_.tensors[sublayer.output.weight].shape.sizes().back());
-      reorder(sublayer.output.bias);
+      if (sublayer.output.bias) reorder(*sublayer.output.bias);
     }
     if (stack.final_norm) reorder_norm(*stack.final_norm);
   }

@@ -36,26 +36,30 @@ fs::path snapshot_within(const fs::path& folder) {
   return snapshots.size() == 1 ? snapshots.front() : folder;
 }
 
-Diagnostic not_a_repository(const fs::path& path) {
+Diagnostic not_a_repository(const fs::path& path, const std::string& config) {
   const auto refusal = [&](std::string fact, std::string advice) {
     return Diagnostic::error("not-a-model",
                              fmt::format("{} is not the folder of a Hugging Face model", path.string()))
         .at(path.string(), std::move(fact))
         .fixed_by(std::move(advice));
   };
-  if (!is_folder(path)) return refusal("is a file", "give the folder that holds config.json and the weights");
+  if (!is_folder(path))
+    return refusal("is a file", "give the folder that holds " + config + " and the weights");
   if (is_file(path / model::model_json_name) || is_file(path / "model" / model::model_json_name))
     return refusal("holds a model of Verto's", "use it as it is, with --model or train.init_from");
+  if (is_file(path / "adapter_config.json"))
+    return refusal("holds an adapter",
+                   "give the model that it was trained on as PATH, and this folder after --adapter");
   if (is_file(path / "decoder.yml"))
     return refusal("holds a model in Marian's own format", "give the Hugging Face edition of this model");
   if (is_folder(path / "snapshots"))
     return refusal("is a cache without one current snapshot", "give a folder within snapshots/");
-  return refusal("has no config.json", "give the folder that holds config.json and the weights");
+  return refusal("has no " + config, "give the folder that holds " + config + " and the weights");
 }
 
 }  // namespace
 
-Repository::Repository(const fs::path& path) : folder_(path) {
+Repository::Repository(const fs::path& path, const std::string& config) : folder_(path) {
   std::error_code failure;
   if (!fs::exists(path, failure)) {
     if (failure) throw_read_error(path, failure.value());
@@ -63,8 +67,8 @@ Repository::Repository(const fs::path& path) : folder_(path) {
                     .fixed_by("give a folder on this machine; fetch a model of the Hub first, with "
                               "hf download NAME --local-dir FOLDER"));
   }
-  if (!lists("config.json")) folder_ = snapshot_within(path);
-  if (!lists("config.json")) throw Error(not_a_repository(path));
+  if (!lists(config)) folder_ = snapshot_within(path);
+  if (!lists(config)) throw Error(not_a_repository(path, config));
 }
 
 bool Repository::lists(const std::string& name) const {

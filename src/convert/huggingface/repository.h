@@ -14,7 +14,7 @@ inline constexpr std::string_view download_remedy = "download the model's folder
 class Repository {
  public:
   // `path` is the folder, or the cache's folder for the model, whose snapshot is then taken.
-  explicit Repository(const std::filesystem::path& path);
+  explicit Repository(const std::filesystem::path& path, const std::string& config = "config.json");
 
   [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
   [[nodiscard]] bool lists(const std::string& name) const;  // if only as a stand-in for the file

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <regex>
 
 #include "common/text.h"
 #include "model/json_fields.h"
@@ -13,25 +14,6 @@
 
 namespace verto::convert::huggingface {
 namespace {
-
-// What MarianConfig and PegasusConfig take for a key that is left out. Older releases saved only the others.
-Json config_defaults(bool is_marian) {
-  return {{"vocab_size", is_marian ? 58101 : 50265},
-          {"decoder_start_token_id", is_marian ? 58100 : 0},
-          {"eos_token_id", is_marian ? 0 : 1},
-          {"d_model", 1024},
-          {"encoder_layers", 12},
-          {"decoder_layers", 12},
-          {"encoder_ffn_dim", 4096},
-          {"decoder_ffn_dim", 4096},
-          {"encoder_attention_heads", 16},
-          {"decoder_attention_heads", 16},
-          {"activation_function", "gelu"},
-          {"scale_embedding", false},
-          {"normalize_before", !is_marian},
-          {"share_encoder_decoder_embeddings", true},
-          {"tie_word_embeddings", true}};
-}
 
 // Settings that change what generate writes, with the values at which they do nothing.
 Json idle_generation_settings() {
@@ -57,17 +39,18 @@ class ConfigReader {
         generation_(repository.settings("generation_config.json")) {}
 
   StatedModel read() {
-    const bool is_marian = read_type() == "marian";
-    const Json defaults = config_defaults(is_marian);
+    model_.family = &read_family();
+    const Json defaults = model_.family->config_defaults();
     for (const auto& [key, value] : defaults.items()) {
       if (config_[key].is_null()) config_[key] = value;
     }
+    if (config_["num_decoder_layers"].is_null()) config_["num_decoder_layers"] = Json(config_["num_layers"]);
     for (Json* file : {&config_, &generation_}) {
       Json& end = (*file)["eos_token_id"];
       if (end.is_array() && end.size() == 1) end = Json(end.front());
     }
     read_own_facts();
-    read_architecture(is_marian);
+    read_architecture();
     read_generation();
     if (!problems_.empty()) findings_.add(invalid_settings(repository_, problems_));
     findings_.throw_if_errors();
@@ -101,19 +84,21 @@ class ConfigReader {
                       .fixed_by("use this model with Transformers, or import another"));
   }
 
-  std::string read_type() {
+  const Family& read_family() {
     Json type = config_["model_type"];
-    if (type.is_null() && config_["architectures"] == Json::array({"MarianMTModel"})) type = "marian";
-    const bool is_our_pegasus = type == "pegasus" && repository_.lists("source.spm");
-    if (type == "marian" || is_our_pegasus) return type.get<std::string>();
+    for (const Family& family : families()) {
+      if (type.is_null() && config_["architectures"] == Json::array({family.model_class})) type = family.type;
+    }
+    const Family* family = type.is_string() ? find_family(type.get<std::string>()) : nullptr;
+    if (family != nullptr && (type != "pegasus" || repository_.lists("source.spm"))) return *family;
     const std::string name = type.is_string() ? quote(type.get<std::string>()) : "not stated";
     throw Error(
-        Diagnostic::error("cannot-import", "Verto imports Marian models, and this one's type is " + name)
+        Diagnostic::error("cannot-import", "Verto cannot compute a model whose type is " + name)
             .at(origin_of("model_type"),
                 "is " + name +
                     (type == "pegasus" ? ", without the source.spm of a model that Verto exported" : ""))
-            .fixed_by("give a Marian model, such as one of Helsinki-NLP's opus-mt, or a folder that verto "
-                      "export wrote"));
+            .fixed_by("give a model of type marian, t5, mt5, m2m_100, mbart or bart, as OPUS-MT, MADLAD and "
+                      "NLLB are, or a folder that verto export wrote"));
   }
 
   void read_own_facts() {
@@ -124,45 +109,80 @@ class ConfigReader {
     model_.target_identity = own.text("target_tokenizer");
   }
 
-  model::Activation read_activation() {
-    const std::string name = config().text("activation_function");
-    if (name == "swish" || name == "silu") return model::Activation::swish;
-    if (name == "gelu" || name == "gelu_python") return model::Activation::gelu;
-    if (name != "relu")
-      refuse("the activation " + quote(name), "activation_function", "is not relu, gelu, swish or silu");
+  model::Activation activation_named(const std::string& name, const std::string& key) {
+    const Choices<model::Activation> known = activation_names();
+    const auto found = std::ranges::find(known, name, [](const auto& choice) { return choice.first; });
+    if (found != known.end()) return found->second;
+    refuse("the activation " + quote(name), key, "is not relu, gelu, gelu_new, swish or silu");
     return model::Activation::relu;
   }
 
-  void read_architecture(bool is_marian) {
+  void read_architecture() {
     model::JsonFields fields = config();
-    model_.shares_embeddings = !is_marian || fields.flag("share_encoder_decoder_embeddings");
-    model_.ties_output = fields.flag("tie_word_embeddings");
-    model_.feed_forward = {fields.whole("encoder_ffn_dim", {1, model::max_feed_forward}),
-                           fields.whole("decoder_ffn_dim", {1, model::max_feed_forward})};
+    const Family& family = *model_.family;
     model::Architecture& sizes = model_.info.architecture;
-    sizes = {.encoder_layers = fields.whole("encoder_layers", {1, model::max_layers}),
-             .decoder_layers = fields.whole("decoder_layers", {1, model::max_layers}),
-             .width = fields.whole("d_model", {1, model::max_width}),
-             .heads = fields.whole("encoder_attention_heads", {1, model::max_width}),
-             .feed_forward = std::max(model_.feed_forward.encoder, model_.feed_forward.decoder),
-             .source_vocab = fields.whole("vocab_size", {1, model::max_vocab}),
-             .norm = is_marian ? model::NormPlacement::post : model::NormPlacement::pre,
-             .activation = read_activation()};
-    sizes.target_vocab = !model_.shares_embeddings && fields.has("decoder_vocab_size")
-                             ? fields.whole("decoder_vocab_size", {1, model::max_vocab})
-                             : sizes.source_vocab;
+    sizes = family.fixed;
+    for (const SizeKey& size : family.size_keys()) sizes.*size.field = fields.whole(size.key, {1, size.most});
+    sizes.source_vocab = sizes.target_vocab = fields.whole("vocab_size", {1, model::max_vocab});
+    model_.feed_forward = {sizes.feed_forward, sizes.feed_forward};
+    model_.ties_output = fields.flag("tie_word_embeddings");
+    model_.info.family = family.has_marian_tokenizer() ? "" : family.type;
+    if (family.is_t5()) {
+      read_t5_lineage(sizes);
+    } else {
+      read_bart_lineage(sizes);
+    }
+    if (fields.has("quantization_config")) refuse("quantized weights", "quantization_config", "is set");
+    if (!problems_.empty()) return;
+    for (const Evidence& size : model::impossible_sizes(sizes)) {
+      const char* key = size.origin == "heads"       ? "encoder_attention_heads"
+                        : size.origin == "head_size" ? "d_kv"
+                                                     : "relative_attention_num_buckets";
+      problems_.push_back({std::string("config.json ") + key, size.fact});
+    }
+  }
+
+  void read_bart_lineage(model::Architecture& sizes) {
+    model::JsonFields fields = config();
+    const bool is_marian = model_.family->type == "marian";
+    model_.shares_embeddings = !is_marian || fields.flag("share_encoder_decoder_embeddings");
+    if (!model_.shares_embeddings && fields.has("decoder_vocab_size"))
+      sizes.target_vocab = fields.whole("decoder_vocab_size", {1, model::max_vocab});
+    model_.feed_forward.decoder = fields.whole("decoder_ffn_dim", {1, model::max_feed_forward});
+    sizes.feed_forward = std::max(sizes.feed_forward, model_.feed_forward.decoder);
+    sizes.activation = activation_named(fields.text("activation_function"), "activation_function");
     if (fields.flag("scale_embedding")) sizes.embedding_scale = std::sqrt(static_cast<double>(sizes.width));
-    if (is_marian && fields.flag("normalize_before"))
+    if (is_marian && fields.has("normalize_before") && fields.flag("normalize_before"))
       refuse("Marian's norms placed first", "normalize_before", "is true");
     const std::int64_t decoder_heads = fields.whole("decoder_attention_heads", {1, model::max_width});
-    if (!problems_.empty()) return;
-    if (decoder_heads != sizes.heads) {
+    if (problems_.empty() && decoder_heads != sizes.heads) {
       refuse("other heads in its decoder than in its encoder", "decoder_attention_heads",
              fmt::format("is {}, and encoder_attention_heads is {}", decoder_heads, sizes.heads));
-    } else if (sizes.width % sizes.heads != 0) {
-      problems_.push_back(
-          {"config.json encoder_attention_heads",
-           fmt::format("is {}, which does not divide d_model, {}", sizes.heads, sizes.width)});
+    }
+  }
+
+  void read_t5_lineage(model::Architecture& sizes) {
+    model::JsonFields fields = config();
+    sizes.norm_epsilon = fields.number("layer_norm_epsilon", {1e-30, 1});
+    const std::string block = fields.text("feed_forward_proj");
+    sizes.gated = block.starts_with("gated-");
+    const std::string activation = block == "gated-gelu" ? "gelu_new" : block.substr(block.find('-') + 1);
+    sizes.activation = fields.has("dense_act_fn")
+                           ? activation_named(fields.text("dense_act_fn"), "dense_act_fn")
+                           : activation_named(activation, "feed_forward_proj");
+    // Transformers 5 says of every T5 that it is tied, and keeps what that meant in a key of its own.
+    const bool scales =
+        fields.has("scale_decoder_outputs") ? fields.flag("scale_decoder_outputs") : model_.ties_output;
+    if (scales && model_.family->type == "t5")
+      sizes.output_scale = 1 / std::sqrt(static_cast<double>(sizes.width));
+
+    if (!fields.has("task_specific_params")) return;
+    model::JsonFields tasks = fields.section("task_specific_params");
+    const std::regex translation("translation_([A-Za-z_-]{2,20})_to_([A-Za-z_-]{2,20})");
+    for (const std::string& task : tasks.keys()) {
+      std::smatch languages;
+      if (std::regex_match(task, languages, translation) && tasks.section(task).has("prefix"))
+        model_.prompts.push_back({languages[1], languages[2], tasks.section(task).text("prefix")});
     }
   }
 
@@ -202,11 +222,16 @@ class ConfigReader {
                             "Verto's search does not follow some of the model's settings")
             .fixed_by("nothing need be done, but translations may differ from those of Transformers");
     markers.banned_ids = read_bad_words(ignored);
+    const bool follows_first_id =
+        model_.family->marking == Marking::codes || model_.family->marking == Marking::start;
     const Json idle = idle_generation_settings();
     for (const auto& [key, value] : idle.items()) {
       const Json given = setting(key);
-      if (!given.is_null() && given != value)
+      if (key == "forced_bos_token_id" && !given.is_null() && follows_first_id) {
+        model_.forced_first_id = holder_of(key).id(key);
+      } else if (!given.is_null() && given != value) {
         ignored = ignored.at(origin_of(key), given.is_primitive() ? "is " + dump_json(given) : "is set");
+      }
     }
     if (!ignored.evidence.empty()) findings_.add(ignored);
   }

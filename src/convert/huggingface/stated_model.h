@@ -10,13 +10,23 @@
 
 namespace verto::convert::huggingface {
 
+// One of T5's tasks.
+struct Prompt {
+  std::string source_language;
+  std::string target_language;
+  std::string text;
+};
+
 // What config.json and generation_config.json say. Ids and vocabulary sizes are the repository's.
 struct StatedModel {
-  model::ModelInfo info;  // the tying, source_end and positions of its architecture are not yet known
+  const Family* family = nullptr;
+  model::ModelInfo info;  // the tying, source_end and any sinusoids of its architecture are not yet known
   FeedForwardSizes feed_forward;
   bool shares_embeddings = true;  // between encoder and decoder
   bool ties_output = true;
   TokenIds suppressed_ids;
+  std::optional<TokenId> forced_first_id;
+  std::vector<Prompt> prompts;
 
   // For a model that Verto exported, the identities that its tokenizers had.
   std::string source_identity;

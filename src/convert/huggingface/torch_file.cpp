@@ -134,7 +134,9 @@ TensorViews place_in_storages(std::vector<PickledTensor> tensors, const Storages
 
 // The files of a zip archive, as views of its bytes. torch.save compresses none, and libarchive then lends
 // the bytes that it was given.
-std::map<std::string, std::string_view> read_stored_entries(std::string_view bytes) {
+std::map<std::string, std::string_view> read_stored_entries(std::string_view bytes,
+                                                            const std::function<void()>& between_blocks) {
+  constexpr std::size_t block_bytes = 32 << 20;
   const std::unique_ptr<archive, int (*)(archive*)> reader(archive_read_new(), archive_read_free);
   archive_read_support_format_zip_seekable(reader.get());
   const auto reason = [&] {
@@ -144,7 +146,7 @@ std::map<std::string, std::string_view> read_stored_entries(std::string_view byt
   std::map<std::string, std::string_view> entries;
   std::size_t claimed = 0;  // so that entries which overlap cannot multiply the work
   archive_entry* entry = nullptr;
-  int status = archive_read_open_memory(reader.get(), bytes.data(), bytes.size());
+  int status = archive_read_open_memory2(reader.get(), bytes.data(), bytes.size(), block_bytes);
   while (status == ARCHIVE_OK && (status = archive_read_next_header(reader.get(), &entry)) >= ARCHIVE_WARN &&
          status != ARCHIVE_EOF) {
     // The folder has the file's name, which the locale may be unable to spell.
@@ -154,8 +156,15 @@ std::map<std::string, std::string_view> read_stored_entries(std::string_view byt
     std::size_t size = 0;
     for (la_int64_t offset = 0;
          (status = archive_read_data_block(reader.get(), &block, &size, &offset)) == ARCHIVE_OK;) {
-      if (size > 0) entries[name] = {static_cast<const char*>(block), size};
-      if (size > 0 && (offset != 0 || block < bytes.data() || block >= bytes.data() + bytes.size())) break;
+      if (size == 0) continue;
+      // A block that straddles two of the reader's is a copy, but still follows the one before it in the
+      // file.
+      const char* start = offset == 0 ? static_cast<const char*>(block) : entries[name].data();
+      if (start < bytes.data() || start >= bytes.data() + bytes.size() ||
+          offset + size > bytes.size() - (start - bytes.data()))
+        break;
+      entries[name] = {start, offset + size};
+      between_blocks();
     }
     if (!std::string_view(archive_format_name(reader.get())).ends_with("(uncompressed)") ||
         status == ARCHIVE_OK)
@@ -170,10 +179,10 @@ std::map<std::string, std::string_view> read_stored_entries(std::string_view byt
 }
 
 // One folder of any name holds data.pkl, and each storage as data/KEY.
-TensorViews read_zip_layout(std::string_view bytes) {
+TensorViews read_zip_layout(std::string_view bytes, const std::function<void()>& between_blocks) {
   std::map<std::string_view, std::string_view> files;
   Storages storages;
-  const auto entries = read_stored_entries(bytes);
+  const auto entries = read_stored_entries(bytes, between_blocks);
   for (const auto& [path, contents] : entries) {
     const std::string_view name = std::string_view(path).substr(path.find('/') + 1);
     files[name] = contents;
@@ -211,8 +220,8 @@ TensorViews read_legacy_layout(std::string_view bytes) {
 
 }  // namespace
 
-TensorViews read_torch_file(std::string_view bytes) {
-  return bytes.starts_with("PK") ? read_zip_layout(bytes) : read_legacy_layout(bytes);
+TensorViews read_torch_file(std::string_view bytes, const std::function<void()>& between_blocks) {
+  return bytes.starts_with("PK") ? read_zip_layout(bytes, between_blocks) : read_legacy_layout(bytes);
 }
 
 }  // namespace verto::convert::huggingface

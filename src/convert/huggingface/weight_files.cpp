@@ -58,7 +58,7 @@ TensorViews read_safetensors_views(std::string_view bytes) {
   const std::string_view header = cursor.take(length);
   TensorViews views;
   for (const model::StoredTensor& tensor :
-       model::parse_safetensors_header(header, std::ssize(cursor.rest()), /*takes_halves=*/true)) {
+       model::parse_safetensors_header(header, std::ssize(cursor.rest()))) {
     TensorView view{tensor.type, cursor.rest().substr(tensor.begin), tensor.sizes};
     view.strides.assign(view.sizes.size(), 1);
     for (std::size_t axis = view.sizes.size(); tensor.end > tensor.begin && axis > 1; --axis)
@@ -71,16 +71,46 @@ TensorViews read_safetensors_views(std::string_view bytes) {
 WeightFiles::WeightFiles(const Repository& repository) {
   const std::string name = choose_weight_file(repository);
   origin = repository.require(name);
-  for (const std::string& shard : name.ends_with(".json") ? shards_of(repository, name) : std::set{name})
-    add(repository.require(shard));
+  for (const std::string& shard : name.ends_with(".json") ? shards_of(repository, name) : std::set{name}) {
+    for (auto& [tensor, view] : map_file(repository.require(shard)))
+      tensors[without_model_prefix(tensor)] = std::move(view);
+  }
 }
 
-void WeightFiles::add(const std::filesystem::path& path) {
-  const std::string_view bytes = files_.emplace_back(path).bytes();
+std::string without_model_prefix(const std::string& name) {
+  return name.starts_with("model.") ? name.substr(name.find('.') + 1) : name;
+}
+
+void WeightFiles::read_row(const std::string& name, std::int64_t row, std::span<float> values) {
+  const TensorView& view = tensors.at(name);
+  const std::int64_t columns = view.sizes.back();
+  view.read_row(row, values);
+  if (const auto update = updates.find(name); update != updates.end()) {
+    const auto& [by_row, by_column] = update->second;
+    const std::int64_t rank = std::ssize(by_column) / columns;
+    for (std::int64_t index = 0; index < rank; ++index) {
+      const float factor = by_row[(row * rank) + index];
+      for (std::int64_t column = 0; column < columns; ++column)
+        values[column] += factor * by_column[(index * columns) + column];
+    }
+  }
+  constexpr std::int64_t most_values_held = 16 << 20;
+  if ((values_read_ += columns) < most_values_held) return;
+  values_read_ = 0;
+  for (const MappedFile& file : files_) file.release_pages();
+}
+
+std::int64_t WeightFiles::mapped_bytes() const {
+  std::int64_t bytes = 0;
+  for (const MappedFile& file : files_) bytes += std::ssize(file.bytes());
+  return bytes;
+}
+
+TensorViews WeightFiles::map_file(const std::filesystem::path& path) {
+  const MappedFile& file = files_.emplace_back(path);
   try {
-    for (auto& [name, view] :
-         path.extension() == ".safetensors" ? read_safetensors_views(bytes) : read_torch_file(bytes))
-      tensors[name.starts_with("model.") ? name.substr(name.find('.') + 1) : name] = std::move(view);
+    return path.extension() == ".safetensors" ? read_safetensors_views(file.bytes())
+                                              : read_torch_file(file.bytes(), [&] { file.release_pages(); });
   } catch (const ForbiddenGlobal& global) {
     throw Error(unsafe_pickle(path, global.what()));
   } catch (const Unreadable& problem) {

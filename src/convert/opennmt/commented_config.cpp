@@ -62,7 +62,7 @@ std::string section_text(const pipeline::Section& section,
 }
 
 std::string settings_text(const std::map<std::string, ConvertedSetting>& settings) {
-  pipeline::Config config{.data = {.valid = data::CorpusOptions()}};
+  pipeline::Config config{.data = {.valid = {data::CorpusOptions()}}};
   while (settings.contains(pipeline::corpus_section(config.data.train.size()) + ".source"))
     config.data.train.emplace_back();
   std::string yaml;

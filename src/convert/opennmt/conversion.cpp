@@ -31,7 +31,7 @@ std::optional<double> peer_number(std::string text, bool is_quoted) {
 std::optional<std::string> unmet_expectation(const std::string& key, const std::string& value) {
   const std::size_t dot = key.rfind('.');
   const std::string section = dot == std::string::npos ? "" : key.substr(0, dot);
-  pipeline::Config config{.data = {.valid = data::CorpusOptions()}};
+  pipeline::Config config{.data = {.valid = {data::CorpusOptions()}}};
   std::deque<pipeline::Section> sections = pipeline::sections_of(config);
   const std::string wanted = section.starts_with("data.") ? "data.valid" : section;
   const Option& option =

@@ -14,7 +14,7 @@ namespace verto::cpu {
 class AttentionCache {
  public:
   struct Token {
-    AlignedArray<float> values;  // [decoder layers, 2, width]
+    AlignedArray<float> values;  // [decoder layers, 2, attention width]
     Token* previous = nullptr;
     int holders = 0;  // the tokens that follow it, and whoever made it until release()
   };

@@ -1,6 +1,9 @@
 #include "cpu/engine/engine.h"
 
+#include <algorithm>
+
 #include "cpu/engine/decoding.h"
+#include "model/cost.h"
 
 namespace verto::cpu {
 namespace {
@@ -9,9 +12,12 @@ class Engine : public search::InferenceBackend {
  public:
   Engine(EngineWeights weights, int threads) : model_(std::move(weights), threads) {}
 
-  // Products are at full speed well below this many rows, and more would only fill memory.
+  // Products are at full speed well below 96 rows, and more would only fill memory. The largest models get
+  // fewer, since each token's keys and values take up to half a megabyte.
   [[nodiscard]] search::BatchHints hints() const override {
-    return {.workers = model_.thread_budget().threads, .rows = 96};
+    constexpr std::int64_t floats_a_step = 3 << 20;
+    const std::int64_t fitting = floats_a_step / model::cached_activations(model_.weights().table());
+    return {.workers = model_.thread_budget().threads, .rows = std::clamp<std::int64_t>(fitting, 16, 96)};
   }
 
   [[nodiscard]] std::unique_ptr<search::Decoding> start(std::span<const TokenIds> sources) const override {
@@ -31,23 +37,13 @@ class Engine : public search::InferenceBackend {
 
 }  // namespace
 
-std::unique_ptr<search::InferenceBackend> open_engine(model::StoredModel& model, EnginePrecision precision,
-                                                      int threads) {
-  EngineWeights weights(model.description().info.architecture, precision);
-  model.read_weights([&](model::TensorSlot slot, std::size_t first, std::span<const float> values) {
-    weights.store(slot, first, values);
-  });
-  return std::make_unique<Engine>(std::move(weights), threads);
-}
-
 std::unique_ptr<search::InferenceBackend> open_engine(const model::Architecture& architecture,
-                                                      std::span<const float> weights,
+                                                      const model::WeightStream& weights,
                                                       EnginePrecision precision, int threads) {
   EngineWeights packed(architecture, precision);
-  const model::TensorTable& table = packed.table();
-  require_shape("the buffer of tensors", {{"values", std::ssize(weights)}}, {{"values", table.buffer_size}});
-  for (model::TensorSlot slot = 0; slot < table.tensors.size(); ++slot)
-    packed.store(slot, 0, weights.subspan(table.tensors[slot].offset, table.tensors[slot].shape.count()));
+  weights([&](model::TensorSlot slot, std::size_t first, std::span<const float> values) {
+    packed.store(slot, first, values);
+  });
   return std::make_unique<Engine>(std::move(packed), threads);
 }
 

@@ -1,10 +1,9 @@
 #pragma once
 
 #include <memory>
-#include <span>
 
 #include "cpu/engine/weights.h"
-#include "model/model_folder.h"
+#include "model/weight_stream.h"
 #include "search/backend.h"
 
 namespace verto::cpu {
@@ -14,16 +13,16 @@ namespace verto::cpu {
 
 // Other models are run by LibTorch.
 inline bool engine_supports(const model::Architecture& architecture) {
-  return model::unsupported_features(architecture, {"norm_type", "gated"}).empty();
+  return model::unsupported_features(
+             architecture,
+             {"norm_type", "gated", "head_size", "linear_bias", "scale_scores", "learned_positions",
+              "relative_buckets", "relative_max_distance", "embedding_norm", "output_scale"})
+      .empty();
 }
 
-// Packs the weights as it reads them, so that a float32 copy of the whole never exists.
-std::unique_ptr<search::InferenceBackend> open_engine(model::StoredModel& model, EnginePrecision precision,
-                                                      int threads);
-
-// `weights` are laid out as the architecture's TensorTable says.
+// Packs the weights as they come, so that a float32 copy of the whole never exists.
 std::unique_ptr<search::InferenceBackend> open_engine(const model::Architecture& architecture,
-                                                      std::span<const float> weights,
+                                                      const model::WeightStream& weights,
                                                       EnginePrecision precision, int threads);
 
 }  // namespace verto::cpu

@@ -20,8 +20,9 @@ ForwardPass::ForwardPass(const EngineModel& model)
       kernels_(weights_.kernels()),
       arithmetic_(weights_.arithmetic()),
       width_(architecture_.width),
+      attention_width_(architecture_.attention_width()),
       share_(model.thread_budget()),
-      one_row_(width_) {}
+      one_row_(std::max(width_, attention_width_)) {}
 
 void ForwardPass::encode(std::span<const TokenIds> sources, std::span<float* const> places) {
   while (!sources.empty()) {
@@ -50,7 +51,8 @@ void ForwardPass::encode_together(std::span<const TokenIds> sources, std::span<f
     if (cross == nullptr) continue;
     project(cross->key_value);
     for (std::size_t row = 0; row < rows_; ++row)
-      std::copy_n(projected_[row], 2 * width_, places[row] + (sublayer.layer * 2 * width_));
+      std::copy_n(projected_[row], 2 * attention_width_,
+                  places[row] + (sublayer.layer * 2 * attention_width_));
   }
 }
 
@@ -69,13 +71,15 @@ FloatRows ForwardPass::logits(std::size_t first, std::size_t count) {
 
 // Leaves the stack's output packed.
 void ForwardPass::run_stack(const model::Stack& stack, std::span<const PassRow> rows) {
-  embed(stack.embedding, rows);
+  embed(stack, rows);
+  const model::BiasByDistance* bias = relative_bias(stack, rows);
   for (const model::Sublayer& sublayer : stack.sublayers) {
-    const std::size_t cache_offset = sublayer.layer * 2 * width_;
+    const std::size_t cache_offset = sublayer.layer * 2 * attention_width_;
     pack_stream(sublayer.is_pre_norm ? &sublayer.norm : nullptr);
     sublayer.visit(
         [&](const model::SelfAttention& body) {
-          attend_to_self(body, stack.side == Side::target ? std::optional(cache_offset) : std::nullopt, rows);
+          attend_to_self(body, bias, stack.side == Side::target ? std::optional(cache_offset) : std::nullopt,
+                         rows);
         },
         [&](const model::CrossAttention& body) { attend_to_source(body, cache_offset, rows); },
         [&](const model::FeedForward& body) { feed_forward(body); });
@@ -83,49 +87,72 @@ void ForwardPass::run_stack(const model::Stack& stack, std::span<const PassRow> 
     if (sublayer.is_pre_norm) continue;
     for (std::size_t row = 0; row < rows_; ++row) normalize(stream_[row], stream_[row], sublayer.norm);
   }
-  pack_stream(stack.final_norm ? &*stack.final_norm : nullptr);
+  const auto scale = static_cast<float>(stack.output_scale);
+  for (std::size_t row = 0; row < rows_; ++row) {
+    if (stack.final_norm) normalize(stream_[row], stream_[row], *stack.final_norm);
+    if (scale == 1) continue;
+    for (float& value : std::span(stream_[row], width_)) value *= scale;
+  }
+  pack_stream(nullptr);
 }
 
-void ForwardPass::embed(model::TensorSlot embedding, std::span<const PassRow> rows) {
+void ForwardPass::embed(const model::Stack& stack, std::span<const PassRow> rows) {
   rows_ = rows.size();
   stream_ = make_rows(stream_memory_, rows_, width_);
-  const auto positions = model_.positions(std::ranges::max(rows, {}, &PassRow::position).position + 1);
+  const auto sinusoids = model_.positions(std::ranges::max(rows, {}, &PassRow::position).position + 1);
+  const float* positions = stack.positions ? weights_.vector(stack.positions) : sinusoids->data();
+  const std::size_t last = stack.positions ? architecture_.learned_positions - 1 : SIZE_MAX;
   for (std::size_t row = 0; row < rows_; ++row) {
-    float* end = std::copy_n(positions->data() + (rows[row].position * width_), width_, stream_[row]);
+    float* end = std::copy_n(positions + (std::min(rows[row].position, last) * width_), width_, stream_[row]);
     std::fill(end, stream_[row + 1], 0.0F);
     if (const auto token = rows[row].token)
-      weights_.add_embedding(stream_[row], embedding, *token,
+      weights_.add_embedding(stream_[row], stack.embedding, *token,
                              static_cast<float>(architecture_.embedding_scale));
+    if (stack.embedding_norm) normalize(stream_[row], stream_[row], *stack.embedding_norm);
   }
 }
 
+const model::BiasByDistance* ForwardPass::relative_bias(const model::Stack& stack,
+                                                        std::span<const PassRow> rows) {
+  if (!stack.relative_bias) return nullptr;
+  const auto longest = static_cast<std::int64_t>(std::ranges::max(rows, {}, &PassRow::position).position + 1);
+  model::BiasByDistance& bias = relative_biases_[static_cast<std::size_t>(stack.side)];
+  if (bias.longest() < longest)
+    bias = {architecture_, stack.side, weights_.vector(stack.relative_bias), 2 * longest};
+  return &bias;
+}
+
 // The encoder has no cache, and attends to the rows that were just projected.
-void ForwardPass::attend_to_self(const model::SelfAttention& body, std::optional<std::size_t> cache_offset,
-                                 std::span<const PassRow> rows) {
+void ForwardPass::attend_to_self(const model::SelfAttention& body, const model::BiasByDistance* bias,
+                                 std::optional<std::size_t> cache_offset, std::span<const PassRow> rows) {
   project(body.query_key_value);
   for (std::size_t row = 0; row < rows_; ++row) {
-    float* key_and_value = projected_[row] + width_;
+    float* key_and_value = projected_[row] + attention_width_;
     if (cache_offset) {
-      std::copy_n(key_and_value, 2 * width_, rows[row].own_side.back() + *cache_offset);
+      std::copy_n(key_and_value, 2 * attention_width_, rows[row].own_side.back() + *cache_offset);
     } else {
       encoder_keys_[row] = key_and_value;
     }
   }
-  for (std::size_t row = 0; row < rows_; ++row)
-    pack_attention(row, body.heads, rows[row].own_side, cache_offset.value_or(0));
+  begin_packing(attention_width_);
+  for (std::size_t row = 0; row < rows_; ++row) {
+    pack_attention(row, rows[row].own_side, cache_offset.value_or(0),
+                   bias == nullptr ? nullptr : bias->of_head(0) - rows[row].position,
+                   bias == nullptr ? 0 : bias->head_stride());
+  }
 }
 
 void ForwardPass::attend_to_source(const model::CrossAttention& body, std::size_t cache_offset,
                                    std::span<const PassRow> rows) {
   project(body.query);
-  for (std::size_t row = 0; row < rows_; ++row)
-    pack_attention(row, body.heads, rows[row].source, cache_offset);
+  begin_packing(attention_width_);
+  for (std::size_t row = 0; row < rows_; ++row) pack_attention(row, rows[row].source, cache_offset);
 }
 
 void ForwardPass::feed_forward(const model::FeedForward& body) {
-  const auto activate = body.activation == model::Activation::relu   ? kernels_.relu
-                        : body.activation == model::Activation::gelu ? kernels_.gelu
-                                                                     : kernels_.swish;
+  // In the order of Activation.
+  const auto activate = std::array{kernels_.relu, kernels_.gelu, kernels_.swish,
+                                   kernels_.gelu_tanh}[static_cast<std::size_t>(body.activation)];
   project(body.inner);
   begin_packing(body.size);
   for (std::size_t row = 0; row < rows_; ++row) {
@@ -153,9 +180,18 @@ void ForwardPass::normalize(float* out, const float* in, const model::Norm& norm
 }
 
 // The query is at the start of the projected row.
-void ForwardPass::pack_attention(std::size_t row, std::size_t heads, std::span<float* const> keys,
-                                 std::size_t offset) {
-  const RowAttention attention{projected_[row], keys.data(), offset, keys.size(), heads, width_ / heads};
+void ForwardPass::pack_attention(std::size_t row, std::span<float* const> keys, std::size_t offset,
+                                 const float* bias, std::size_t bias_stride) {
+  const auto heads = static_cast<std::size_t>(architecture_.heads);
+  const RowAttention attention{projected_[row],
+                               keys.data(),
+                               offset,
+                               keys.size(),
+                               heads,
+                               attention_width_ / heads,
+                               architecture_.scale_scores,
+                               bias,
+                               bias_stride};
   kernels_.attend(attention, one_row_.data(), attention_scratch_.reserve(heads * attention.scratch_stride()));
   pack(row, one_row_.data());
 }

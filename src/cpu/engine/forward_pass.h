@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <span>
 #include <vector>
@@ -7,6 +8,7 @@
 #include "common/spin_pool.h"
 #include "cpu/engine/aligned_array.h"
 #include "cpu/engine/model.h"
+#include "model/positions.h"
 
 namespace verto::cpu {
 
@@ -46,17 +48,21 @@ class ForwardPass {
  private:
   void encode_together(std::span<const TokenIds> sources, std::span<float* const> places);
   void run_stack(const model::Stack& stack, std::span<const PassRow> rows);
-  void embed(model::TensorSlot embedding, std::span<const PassRow> rows);
+  void embed(const model::Stack& stack, std::span<const PassRow> rows);
+  const model::BiasByDistance* relative_bias(const model::Stack& stack,
+                                             std::span<const PassRow> rows);  // null if it has none
+
   // Each of these takes the sublayer's input packed, and leaves that of its last linear map so.
-  void attend_to_self(const model::SelfAttention& body, std::optional<std::size_t> cache_offset,
-                      std::span<const PassRow> rows);
+  void attend_to_self(const model::SelfAttention& body, const model::BiasByDistance* bias,
+                      std::optional<std::size_t> cache_offset, std::span<const PassRow> rows);
   void attend_to_source(const model::CrossAttention& body, std::size_t cache_offset,
                         std::span<const PassRow> rows);
   void feed_forward(const model::FeedForward& body);
 
   void pack_stream(const model::Norm* norm);
   void normalize(float* out, const float* in, const model::Norm& norm) const;
-  void pack_attention(std::size_t row, std::size_t heads, std::span<float* const> keys, std::size_t offset);
+  void pack_attention(std::size_t row, std::span<float* const> keys, std::size_t offset,
+                      const float* bias = nullptr, std::size_t bias_stride = 0);
   void begin_packing(std::size_t depth);
   void pack(std::size_t row, const float* values);
   void project(const model::Linear& slots);
@@ -68,6 +74,7 @@ class ForwardPass {
   const InferenceKernels& kernels_;
   const Arithmetic& arithmetic_;
   std::size_t width_;
+  std::size_t attention_width_;
   ThreadShare share_;
   SpinPool pool_;
 
@@ -82,7 +89,8 @@ class ForwardPass {
   AlignedArray<std::byte> packed_;  // the next product's inputs
   AlignedArray<float> one_row_;
   AlignedArray<float> attention_scratch_;
-  std::vector<float*> encoder_keys_;  // [rows], into projected_
+  std::vector<float*> encoder_keys_;                      // [rows], into projected_
+  std::array<model::BiasByDistance, 2> relative_biases_;  // by side; they grow on demand
 };
 
 }  // namespace verto::cpu

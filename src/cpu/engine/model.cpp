@@ -1,4 +1,5 @@
 #include "cpu/engine/model.h"
+#include "model/positions.h"
 
 #include <algorithm>
 #include <limits>

@@ -32,18 +32,22 @@ EngineWeights::EngineWeights(model::Architecture architecture, EnginePrecision p
       arithmetic_(precision == EnginePrecision::int8 ? kernels_.int8 : kernels_.float32) {
   std::size_t size = 0;
   std::size_t largest_panel = 0;
+  std::size_t most_rows = 0;
   for (const model::TensorSpec& tensor : table_.tensors) {
     Place& place = places_.emplace_back(Place{.offset = size});
     place.depth = tensor.shape.axes().back().size;
-    if (tensor.role == model::TensorRole::bias || tensor.role == model::TensorRole::gain) {
-      size += round_up(place.depth, widest_panel) * sizeof(float);
+    if (tensor.role != model::TensorRole::matrix && tensor.role != model::TensorRole::embedding) {
+      size += round_up(tensor.shape.count(), widest_panel) * sizeof(float);
       continue;
     }
     place.rows = tensor.shape.count() / place.depth;
+    if (tensor.role == model::TensorRole::matrix) most_rows = std::max(most_rows, place.rows);
     const std::size_t panel_bytes = arithmetic_.panel_bytes(place.depth);
     size += round_up(place.rows, arithmetic_.panel_columns) / arithmetic_.panel_columns * panel_bytes;
     largest_panel = std::max(largest_panel, panel_bytes);
   }
+  zeros_offset_ = size;
+  size += round_up(most_rows, widest_panel) * sizeof(float);
   block_ = map_zeros(size + (2 * largest_panel));  // products prefetch beyond their last panel
 }
 
@@ -55,7 +59,7 @@ std::byte* EngineWeights::panel_of(const Place& place, std::size_t row) const {
 void EngineWeights::store(model::TensorSlot slot, std::size_t first, std::span<const float> values) {
   const Place& place = places_[slot];
   if (place.rows == 0) {
-    std::ranges::copy(std::as_bytes(values), block_.get() + place.offset);
+    std::ranges::copy(std::as_bytes(values), block_.get() + place.offset + (first * sizeof(float)));
     return;
   }
   for (std::size_t row = first / place.depth; !values.empty(); ++row, values = values.subspan(place.depth))
@@ -68,8 +72,8 @@ PackedMatrix EngineWeights::matrix(model::TensorSlot slot) const {
   return {panel_of(place, 0), place.rows, place.depth};
 }
 
-const float* EngineWeights::vector(model::TensorSlot slot) const {
-  return reinterpret_cast<const float*>(block_.get() + places_[slot].offset);
+const float* EngineWeights::vector(std::optional<model::TensorSlot> slot) const {
+  return reinterpret_cast<const float*>(block_.get() + (slot ? places_[*slot].offset : zeros_offset_));
 }
 
 void EngineWeights::add_embedding(float* out, model::TensorSlot slot, TokenId token, float scale) const {

@@ -33,8 +33,9 @@ class EngineWeights {
   [[nodiscard]] const Arithmetic& arithmetic() const { return arithmetic_; }
 
   [[nodiscard]] PackedMatrix matrix(model::TensorSlot slot) const;
-  // A bias or a gain, followed by zeros up to a whole panel.
-  [[nodiscard]] const float* vector(model::TensorSlot slot) const;
+  // A bias, a gain or a table, followed by zeros up to a whole panel. No slot gives zeros, as the bias of any
+  // layer.
+  [[nodiscard]] const float* vector(std::optional<model::TensorSlot> slot) const;
   // out[width] += scale * embedding[token]
   void add_embedding(float* out, model::TensorSlot slot, TokenId token, float scale) const;
 
@@ -52,6 +53,7 @@ class EngineWeights {
   model::TensorTable table_;
   const InferenceKernels& kernels_;
   const Arithmetic& arithmetic_;
+  std::size_t zeros_offset_ = 0;
   std::vector<Place> places_;  // by slot
   std::shared_ptr<std::byte> block_;
 };

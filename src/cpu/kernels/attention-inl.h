@@ -87,7 +87,7 @@ inline void all_dot_products(HeadRows out, HeadRows per_query, HeadRows per_key,
 }
 
 HWY_INLINE float score_scale(const HeadAttention& head) {
-  return 1 / std::sqrt(static_cast<float>(head.head_size));
+  return head.scales ? 1 / std::sqrt(static_cast<float>(head.head_size)) : 1;
 }
 
 HWY_INLINE RowMask mask_of_query(const HeadAttention& head, std::size_t query) {
@@ -99,6 +99,8 @@ HWY_INLINE RowMask mask_of_query(const HeadAttention& head, std::size_t query) {
 // Fills scratch.weights with the softmax of the scores, before dropout. Hidden keys get zero.
 inline void attention_weights(const HeadAttention& head, const AttentionScratch& scratch) {
   all_dot_products(scratch.weights, head.query, head.key, head, scratch, score_scale(head));
+  for (std::size_t query = 0; head.bias != nullptr && query < head.queries; ++query)
+    add_scaled(scratch.weights.first + (query * scratch.columns), head.bias - query, 1, head.keys);
   // A row is often one vector, and each step waits for the last. Step by step over all rows, the waits
   // overlap.
   const auto for_rows = [&](const auto& body) HWY_ATTR {
@@ -157,6 +159,7 @@ inline void attend_backward(const HeadAttention& head, HeadRows out_gradient, co
     for_vectors(scratch.columns, [&](auto part) HWY_ATTR {
       part.store(hn::Mul(part.load(weights), hn::Sub(part.load(gradient), mean)), gradient);
     });
+    if (gradients.bias != nullptr) add_scaled(gradients.bias - query, gradient, 1, head.keys);
     drop(weights, weights, mask, scratch.columns);
   }
   const float scale = score_scale(head);

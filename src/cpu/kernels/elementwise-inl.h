@@ -88,6 +88,21 @@ struct LogisticGate {
   }
 };
 
+// GELU's approximation by tanh, which is the logistic function of a cubic.
+struct TanhGate {
+  HWY_INLINE void operator()(Vector x, Vector& gate, Vector& gate_slope) const {
+    constexpr float linear = 1.5957691216F;
+    constexpr float cubic = linear * 0.044715F;
+    const Vector square = hn::Mul(x, x);
+    LogisticGate()(hn::Mul(x, hn::MulAdd(square, splat(cubic), splat(linear))), gate, gate_slope);
+    gate_slope = hn::Mul(gate_slope, hn::MulAdd(square, splat(3 * cubic), splat(linear)));
+  }
+};
+
+inline void gelu_tanh(float* values, const float* bias, RowMask mask, float* slope, std::size_t size) {
+  gated(values, bias, mask, slope, size, TanhGate());
+}
+
 inline void gelu(float* values, const float* bias, RowMask mask, float* slope, std::size_t size) {
   gated(values, bias, mask, slope, size, NormalGate());
 }

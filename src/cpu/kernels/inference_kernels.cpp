@@ -30,6 +30,7 @@ const InferenceKernels* inference_table() {
                                           .relu = relu_row,
                                           .gelu = gated_row<NormalGate>,
                                           .swish = gated_row<LogisticGate>,
+                                          .gelu_tanh = gated_row<TanhGate>,
                                           .attend = attend_row,
                                           .summarize = summarize,
                                           .find_above = find_above};

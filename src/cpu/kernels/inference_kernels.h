@@ -47,6 +47,9 @@ struct RowAttention {
   std::size_t count = 0;
   std::size_t heads = 0;
   std::size_t head_size = 0;
+  bool scales = true;           // the scores, by one over the root of the head size
+  const float* bias = nullptr;  // on the scores: [heads, count], with heads `bias_stride` apart
+  std::size_t bias_stride = 0;
 
   // The floats of working space for one head.
   [[nodiscard]] std::size_t scratch_stride() const { return (count + 15) / 16 * 16; }
@@ -72,6 +75,7 @@ struct InferenceKernels {
   void (*relu)(float* values, std::size_t size);
   void (*gelu)(float* values, std::size_t size);
   void (*swish)(float* values, std::size_t size);
+  void (*gelu_tanh)(float* values, std::size_t size);
   // `scratch` holds heads * scratch_stride() floats.
   void (*attend)(const RowAttention& attention, float* out, float* scratch);
   LogitSummary (*summarize)(const float* logits, std::size_t size);

@@ -31,6 +31,7 @@ const Kernels* kernel_table() {
                                  .relu = relu,
                                  .gelu = gelu,
                                  .swish = swish,
+                                 .gelu_tanh = gelu_tanh,
                                  .relu_backward = relu_backward,
                                  .cross_entropy = cross_entropy,
                                  .consistent_cross_entropy = consistent_cross_entropy,

@@ -12,6 +12,7 @@ namespace verto::cpu {
 struct NormalizedRow {
   float* standardized = nullptr;  // [size]: zero mean, unit variance
   float* inverse_deviation = nullptr;
+  bool is_centred = true;  // RMSNorm leaves the mean in
 };
 
 // The columns of one head, within the rows of one sentence.
@@ -31,12 +32,15 @@ struct HeadAttention {
   bool causal = false;
   DropoutSite dropout;           // token_keys starts at this sentence's first query
   std::size_t first_column = 0;  // of this head within a query's mask: head * keys
+  bool scales = true;            // the scores, by one over the root of the head size
+  const float* bias = nullptr;   // on the scores, indexed by a key's place less its query's
 };
 
 struct HeadGradients {
   HeadRows query;
   HeadRows key;
   HeadRows value;
+  float* bias = nullptr;  // if given, it is added to
 };
 
 // The floats of working space that either attention kernel needs.
@@ -70,6 +74,7 @@ struct Kernels {
   void (*relu)(float* values, const float* bias, RowMask mask, std::size_t size);
   void (*gelu)(float* values, const float* bias, RowMask mask, float* slope, std::size_t size);
   void (*swish)(float* values, const float* bias, RowMask mask, float* slope, std::size_t size);
+  void (*gelu_tanh)(float* values, const float* bias, RowMask mask, float* slope, std::size_t size);
   // ReLU needs no slope: it is `scale` wherever the output is positive.
   void (*relu_backward)(float* gradient, const float* output, float scale, std::size_t size);
 

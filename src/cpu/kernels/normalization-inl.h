@@ -20,7 +20,7 @@ inline void normalize(float* out, const float* in, const float* gain, const floa
   const auto count = static_cast<float>(size);
   Vector sum = splat(0);
   for_vectors(size, [&](auto part) HWY_ATTR { sum = hn::Add(sum, part.load(in)); });
-  const Vector mean = splat(sum_of(sum) / count);
+  const Vector mean = splat(kept.is_centred ? sum_of(sum) / count : 0);
 
   Vector squares = splat(0);
   for_vectors(size, [&](auto part) HWY_ATTR {
@@ -53,7 +53,7 @@ inline void normalize_backward(float* gradient, const float* gain, NormalizedRow
   });
 
   // Standardizing is blind to the mean and to the row's own direction, so the gradient loses both.
-  const Vector mean = splat(sum_of(sum) / static_cast<float>(size));
+  const Vector mean = splat(kept.is_centred ? sum_of(sum) / static_cast<float>(size) : 0);
   const Vector along_row = splat(sum_of(projection) / static_cast<float>(size));
   const Vector inverse_deviation = splat(*kept.inverse_deviation);
   for_vectors(size, [&](auto part) HWY_ATTR {

@@ -12,6 +12,7 @@
 #include <array>
 #include <cmath>
 
+#include "cpu/kernels/elementwise-inl.h"
 #include "cpu/kernels/inference_kernels.h"
 #include "cpu/kernels/logits-inl.h"
 
@@ -112,9 +113,13 @@ HWY_INLINE void mix_values(const RowAttention& attention, std::size_t head_size,
 HWY_INLINE void attend_with_head_size(const RowAttention& attention, std::size_t head_size, float* out,
                                       float* scratch) {
   score_keys(attention, head_size, scratch);
-  const float scale = 1 / std::sqrt(static_cast<float>(head_size));
-  for (std::size_t head = 0; head < attention.heads; ++head)
-    weigh_scores(scratch + (head * attention.scratch_stride()), attention.count, scale);
+  const float scale = attention.scales ? 1 / std::sqrt(static_cast<float>(head_size)) : 1;
+  for (std::size_t head = 0; head < attention.heads; ++head) {
+    float* scores = scratch + (head * attention.scratch_stride());
+    if (attention.bias != nullptr)
+      add_scaled(scores, attention.bias + (head * attention.bias_stride), 1 / scale, attention.count);
+    weigh_scores(scores, attention.count, scale);
+  }
   mix_values(attention, head_size, scratch, out);
 }
 

@@ -7,14 +7,14 @@ namespace verto::cpu {
 // The encoder's output, which every decoder layer reads and adds a gradient to. Both [source tokens, width].
 struct Encoded {
   Buffer states;
-  Buffer gradient;
+  Buffer gradient;  // empty if nothing in the encoder is trained
 };
 
 // Attention straight on packed rows, one head of one sentence at a time.
 class AttentionBlock : public Block {
  public:
-  AttentionBlock(Context& context, Side side, const model::Sublayer& sublayer, std::size_t heads)
-      : Block(context, side, sublayer), heads_(heads) {}
+  AttentionBlock(Context& context, Side side, const model::Sublayer& sublayer, RelativeBias* bias)
+      : Block(context, side, sublayer), bias_(bias) {}
 
  protected:
   // Each is [tokens, width] within wider rows.
@@ -32,7 +32,8 @@ class AttentionBlock : public Block {
   template <typename Work>
   void for_heads(const Work& work);
 
-  std::size_t heads_;
+  RelativeBias* bias_;  // may be null
+
   Side key_side_ = Side::source;
   Projections projections_;
   Buffer attended_;  // [tokens, width]
@@ -41,8 +42,8 @@ class AttentionBlock : public Block {
 class SelfAttentionBlock : public AttentionBlock {
  public:
   SelfAttentionBlock(Context& context, Side side, const model::Sublayer& sublayer,
-                     const model::SelfAttention& body)
-      : AttentionBlock(context, side, sublayer, body.heads), slots_(body.query_key_value) {}
+                     const model::SelfAttention& body, RelativeBias* bias)
+      : AttentionBlock(context, side, sublayer, bias), slots_(body.query_key_value) {}
 
  private:
   Matrix body(Matrix input) override;
@@ -56,7 +57,7 @@ class CrossAttentionBlock : public AttentionBlock {
  public:
   CrossAttentionBlock(Context& context, const model::Sublayer& sublayer, const model::CrossAttention& body,
                       const Encoded& encoded)
-      : AttentionBlock(context, Side::target, sublayer, body.heads), slots_(body), encoded_(encoded) {}
+      : AttentionBlock(context, Side::target, sublayer, nullptr), slots_(body), encoded_(encoded) {}
 
  private:
   Matrix body(Matrix input) override;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cpu/training/layers.h"
+#include "cpu/training/linear.h"
 
 namespace verto::cpu {
 
@@ -52,8 +53,9 @@ class FeedForwardBlock : public Block {
   void body_backward(Matrix input_gradient, Write write, Matrix inner_gradient, Matrix input) override;
 
   model::FeedForward body_;
-  Buffer activated_;  // [tokens, feed_forward]
-  Buffer slopes_;     // the same; unused with ReLU
+  Buffer activated_;  // [tokens, feed_forward], followed in each row by what a gate multiplies
+  Buffer slopes_;     // [tokens, feed_forward]; unused with ReLU
+  Buffer gated_;      // [tokens, feed_forward]; unused without a gate
 };
 
 }  // namespace verto::cpu

@@ -5,13 +5,15 @@
 namespace verto::cpu {
 
 Context::Context(model::Architecture model, const model::Objective& training_objective,
-                 std::span<float> weights, std::span<float> gradients, const Multiplier& products)
+                 std::span<float> weights, std::span<float> gradients, const Multiplier& products,
+                 const model::Tuning& tuning)
     : architecture(std::move(model)),
-      table(architecture),
+      table(architecture, tuning),
       objective(training_objective),
       multiplier(products),
       weights_(weights),
-      gradients_(gradients) {}
+      gradients_(gradients),
+      zeros_(std::max(architecture.width, 2 * architecture.feed_forward)) {}
 
 void Context::begin(const data::Batch& batch, std::int64_t step) {
   batch_ = &batch;
@@ -25,21 +27,22 @@ DropoutSite Context::dropout(const model::Site& site) const {
           .rate = site.rate(objective)};
 }
 
-Matrix Context::view(std::span<float> buffer, model::TensorSlot slot) const {
-  const model::TensorSpec& spec = table.tensors[slot];
-  const std::int64_t columns = spec.shape.axes().back().size;
-  return {buffer.data() + spec.offset, spec.shape.count() / columns, columns};
+Matrix Context::view(std::span<float> buffer, model::TensorSlot slot, std::int64_t offset) const {
+  const Shape& shape = table.tensors[slot].shape;
+  const std::int64_t columns = shape.axes().back().size;
+  return {buffer.data() + offset, shape.count() / columns, columns};
 }
 
-Matrix Context::cleared_sums(std::initializer_list<model::TensorSlot> slots) {
-  const Matrix sums = sums_.resize(runtime.threads() * std::ssize(slots), gradient(*slots.begin()).columns);
+Matrix Context::cleared_sums(std::int64_t count, std::int64_t size) {
+  const Matrix sums = sums_.resize(runtime.threads() * count, size);
   std::fill_n(sums.data, sums.rows * sums.columns, 0.0F);
   return sums;
 }
 
-void Context::add_sums(Matrix sums, std::initializer_list<model::TensorSlot> slots) const {
+void Context::add_sums(Matrix sums, Slots slots) const {
   for (std::int64_t row = 0; row < sums.rows; ++row) {
-    kernel.add_scaled(gradient(slots.begin()[row % std::ssize(slots)]).data, sums.row(row), 1, sums.columns);
+    const std::optional<model::TensorSlot> slot = slots.begin()[row % std::ssize(slots)];
+    if (trains(slot)) kernel.add_scaled(gradient(*slot).data, sums.row(row), 1, sums.columns);
   }
 }
 

@@ -1,13 +1,9 @@
 #pragma once
 
 #include "cpu/training/context.h"
+#include "model/positions.h"
 
 namespace verto::cpu {
-
-// output = input weight^T + bias
-void project(const Context& context, const model::Linear& slots, Matrix output, Matrix input);
-void project_backward(Context& context, const model::Linear& slots, Matrix input_gradient, Write write,
-                      Matrix output_gradient, Matrix input);
 
 class NormLayer {
  public:
@@ -29,8 +25,7 @@ class NormLayer {
 // Scaled embeddings plus positions, under dropout. The target side is fed the token before.
 class Embedding {
  public:
-  Embedding(Context& context, Side side, model::TensorSlot slot)
-      : context_(context), site_{model::Site::Kind::embedding, side, slot} {}
+  Embedding(Context& context, const model::Stack& stack);
 
   void forward(Matrix stream);
   void backward(Matrix gradient);
@@ -38,11 +33,42 @@ class Embedding {
  private:
   static constexpr TokenId zero_embedding = -1;
 
+  // Adds each token's gradient to the row of `slot` that `rows` names, less `first_row`, if that is not
+  // negative.
+  void scatter(Matrix gradient, std::optional<model::TensorSlot> slot, const std::vector<std::int32_t>& rows,
+               std::int64_t first_row, float scale) const;
+  void drop(Matrix values) const;
+  [[nodiscard]] std::int64_t first_new_row() const;
+
   Context& context_;
   model::Site site_;
+  std::optional<model::TensorSlot> learned_positions_;
+  std::optional<model::TensorSlot> new_rows_;
+  std::optional<NormLayer> norm_;
   TokenIds inputs_;                      // [tokens]
   std::vector<std::int32_t> positions_;  // [tokens]
   std::vector<float> position_table_;    // [positions, width]; grows on demand
+};
+
+// T5's bias on self-attention, which all layers of a stack share.
+class RelativeBias {
+ public:
+  RelativeBias(Context& context, Side side, model::TensorSlot slot)
+      : context_(context), side_(side), slot_(slot) {}
+
+  void begin();  // a batch
+  // Both are indexed by distance. Each sentence sums a gradient of its own, so threads cannot change the
+  // result.
+  [[nodiscard]] const float* of_head(std::int64_t head) const { return values_.of_head(head); }
+  [[nodiscard]] float* gradient_of(std::int64_t sentence, std::int64_t head);  // null if the bias is frozen
+  void backward();                                                             // after every layer's
+
+ private:
+  Context& context_;
+  Side side_;
+  model::TensorSlot slot_;
+  model::BiasByDistance values_;
+  std::vector<float> gradients_;  // [sentences][heads, 2 * its length]
 };
 
 }  // namespace verto::cpu

@@ -6,15 +6,23 @@
 
 namespace verto::cpu {
 
-// Contiguous rows that someone else owns.
+// Rows that someone else owns.
 struct Matrix {
   float* data = nullptr;
   std::int64_t rows = 0;
   std::int64_t columns = 0;
+  std::int64_t stride = columns;
 
-  [[nodiscard]] float* row(std::int64_t index) const { return data + (index * columns); }
+  [[nodiscard]] float* row(std::int64_t index) const { return data + (index * stride); }
   [[nodiscard]] Matrix slice(std::int64_t first, std::int64_t count) const {
-    return {row(first), count, columns};
+    return {row(first), count, columns, stride};
+  }
+  [[nodiscard]] Matrix slice_columns(std::int64_t first, std::int64_t count) const {
+    return {data + first, rows, count, stride};
+  }
+  // One of `parts` equal parts that lie side by side.
+  [[nodiscard]] Matrix part(std::int64_t index, std::int64_t parts) const {
+    return slice_columns(index * (columns / parts), columns / parts);
   }
 };
 

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "cpu/training/consistency.h"
+#include "cpu/training/linear.h"
 
 namespace verto::cpu {
 
@@ -47,15 +48,15 @@ double OutputLayer::run_tiles(Matrix states, std::int64_t passes, float weight) 
     const std::int64_t first = tokens * tile / tiles;
     const Matrix rows = states.slice(first * passes, ((tokens * (tile + 1) / tiles) - first) * passes);
     const Matrix logits = logits_.resize(rows.rows, vocab);
-    context_.multiplier.forward(logits, rows, context_.weight(table.output));
+    apply_weight(context_, table.output, logits, rows);
 
     const auto differentiate = [&](std::int64_t token) {
       const SmoothedTarget target{static_cast<std::size_t>(targets[first + token]), 1 - smoothing,
                                   even_share};
       losses_[first + token] = to_gradient(logits.slice(token * passes, passes), target, weight);
     };
-    if (table.output_bias) {
-      context_.sum_over_rows(logits.rows / passes, {*table.output_bias},
+    if (context_.trains(table.output_bias)) {
+      context_.sum_over_rows(logits.rows / passes, vocab, {table.output_bias},
                              [&](std::int64_t token, Matrix sums) {
                                differentiate(token);
                                for (std::int64_t row = token * passes; row < (token + 1) * passes; ++row)
@@ -65,8 +66,7 @@ double OutputLayer::run_tiles(Matrix states, std::int64_t passes, float weight) 
       context_.runtime.for_rows(logits.rows / passes, differentiate);
     }
 
-    context_.multiplier.add_weight_gradient(context_.gradient(table.output), logits, rows);
-    context_.multiplier.backward(rows, Write::replace, logits, context_.weight(table.output));
+    apply_weight_backward(context_, table.output, rows, Write::replace, logits, rows);
   }
   return std::accumulate(losses_.begin(), losses_.end(), 0.0);
 }

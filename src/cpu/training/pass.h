@@ -19,7 +19,12 @@ class StackPass {
   void backward(Matrix gradient);
 
  private:
+  void scale_output(Matrix values) const;
+
+  const Runtime& runtime_;
+  float output_scale_;
   Embedding embedding_;
+  std::optional<RelativeBias> relative_bias_;
   std::vector<std::unique_ptr<Block>> blocks_;
   std::optional<NormLayer> final_norm_;
 };
@@ -28,12 +33,17 @@ class StackPass {
 // everything between them fused into vector kernels. Tests hold it to automatic gradients.
 class Pass {
  public:
+  // `weights` is [buffer_size] and `gradients` is [trained_size], as the tuned TensorTable says.
   Pass(const model::Architecture& architecture, const model::Objective& objective, std::span<float> weights,
-       std::span<float> gradients, const Multiplier& multiplier = {});
+       std::span<float> gradients, const Multiplier& multiplier = {}, const model::Tuning& tuning = {});
 
   // Other models are trained by the general pass.
   static bool supports(const model::Architecture& architecture) {
-    return model::unsupported_features(architecture).empty();
+    return model::unsupported_features(
+               architecture,
+               {"norm_type", "gated", "head_size", "linear_bias", "scale_scores", "learned_positions",
+                "relative_buckets", "relative_max_distance", "embedding_norm", "output_scale"})
+        .empty();
   }
 
   // Adds `weight` times the gradient of the batch's summed objective to the gradient buffer. Returns the
@@ -49,6 +59,7 @@ class Pass {
   StackPass encoder_;
   StackPass decoder_;
   OutputLayer output_;
+  bool trains_encoder_;
 };
 
 }  // namespace verto::cpu

@@ -14,7 +14,7 @@ struct Operand {
   bool is_transposed = false;
 
   [[nodiscard]] ProductFactor factor() const {
-    return {stored.data, static_cast<std::size_t>(stored.columns), is_transposed};
+    return {stored.data, static_cast<std::size_t>(stored.stride), is_transposed};
   }
 };
 
@@ -58,7 +58,7 @@ void multiply_into(const Multiplier& how, Matrix out, Write write, const Operand
   const auto columns = static_cast<std::size_t>(out.columns);
   const MatrixProduct product{
       .out = out.data,
-      .out_stride = columns,
+      .out_stride = static_cast<std::size_t>(out.stride),
       .left = left.factor(),
       .right = right.factor(),
       .rows = static_cast<std::size_t>(out.rows),
@@ -74,8 +74,8 @@ void multiply_into(const Multiplier& how, Matrix out, Write write, const Operand
 
 }  // namespace
 
-void Multiplier::forward(Matrix output, Matrix input, Matrix weight) const {
-  multiply_into(*this, output, Write::replace, {input}, {weight, true});
+void Multiplier::forward(Matrix output, Matrix input, Matrix weight, Write write) const {
+  multiply_into(*this, output, write, {input}, {weight, true});
 }
 
 void Multiplier::backward(Matrix input_gradient, Write write, Matrix output_gradient, Matrix weight) const {

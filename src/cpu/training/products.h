@@ -13,7 +13,7 @@ struct Multiplier {
   Runtime runtime;
   model::Precision precision = model::Precision::float32;
 
-  void forward(Matrix output, Matrix input, Matrix weight) const;
+  void forward(Matrix output, Matrix input, Matrix weight, Write write = Write::replace) const;
   void backward(Matrix input_gradient, Write write, Matrix output_gradient, Matrix weight) const;
   void add_weight_gradient(Matrix weight_gradient, Matrix output_gradient, Matrix input) const;
 };

@@ -17,6 +17,10 @@ struct PackedSentences {
   [[nodiscard]] std::int64_t tokens() const { return static_cast<std::int64_t>(ids.size()); }
   [[nodiscard]] std::int64_t sentences() const { return static_cast<std::int64_t>(offsets.size()) - 1; }
 
+  [[nodiscard]] std::int64_t length(std::int64_t sentence) const {
+    return offsets[sentence + 1] - offsets[sentence];
+  }
+
   void add(std::span<const TokenId> sentence, std::optional<TokenId> end_marker) {
     ids.insert(ids.end(), sentence.begin(), sentence.end());
     if (end_marker) ids.push_back(*end_marker);

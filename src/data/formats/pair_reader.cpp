@@ -44,7 +44,8 @@ CorpusNames corpus_names(const CorpusOptions& corpus, const DataOptions& data, c
 
 std::unique_ptr<PairReader> open_corpus(const CorpusOptions& corpus, const DataOptions& data,
                                         const std::string& key, const Origins& origins) {
-  const CorpusRequest request{corpus, data.source_language, data.target_language,
+  const CorpusRequest request{corpus, data.language_of(corpus, Side::source),
+                              data.language_of(corpus, Side::target),
                               corpus_names(corpus, data, key, origins), origins};
   require_known_encoding(request.names.encoding, request.names.encoding_origin);
   if (corpus.path.empty()) return open_two_files(request);

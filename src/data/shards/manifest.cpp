@@ -53,6 +53,11 @@ void visit_fields(UnknownStats& unknown, auto& field) {
   field("characters", unknown.characters);
 }
 
+void visit_fields(SetCounts& set, auto& field) {
+  field("pairs", set.pairs);
+  field("dropped", set.dropped);
+}
+
 void visit_fields(DataStats& stats, auto& field) {
   field("corpora", stats.corpora);
   field("dropped", stats.dropped);
@@ -61,10 +66,14 @@ void visit_fields(DataStats& stats, auto& field) {
   field("target_lengths", stats.target_lengths);
   field("source_bytes", stats.source_bytes);
   field("valid_pairs", stats.valid_pairs);
-  field("valid_dropped", stats.valid_dropped);
+
   field("valid_longest_source", stats.valid_longest_source);
   field("valid_longest_target", stats.valid_longest_target);
-  if (field.version < 2) return;
+  if (field.version < 2) {
+    field("valid_dropped", stats.valid_sets.emplace_back(stats.valid_pairs).dropped);
+    return;
+  }
+  field("valid_sets", stats.valid_sets);
   field("held_for_test", stats.held_for_test);
   field("test_pairs", stats.test_pairs);
   field("test_dropped", stats.test_dropped);
@@ -89,7 +98,12 @@ void visit_fields(Manifest& manifest, auto& field) {
   field("target_tokenizer", manifest.target_tokenizer);
   field("settings", manifest.settings);
   field("train", manifest.train);
-  field("valid", manifest.valid);
+  if (std::optional<CorpusRecord> only; field.version < 2) {
+    field("valid", only);
+    if (only) manifest.valid = {*only};
+  } else {
+    field("valid", manifest.valid);
+  }
   field("figures", manifest.stats);
   field("shards", manifest.shards);
   field("validation", manifest.validation);
@@ -196,6 +210,10 @@ struct ManifestReader {
 // All shards but the last have the same size, so that a division finds a pair's shard.
 bool agrees_with_itself(const Manifest& manifest) {
   if (manifest.shards.empty() || manifest.train.size() != manifest.stats.corpora.size()) return false;
+  std::int64_t valid_pairs = 0;
+  for (const SetCounts& set : manifest.stats.valid_sets) valid_pairs += set.pairs;
+  if (valid_pairs != manifest.stats.valid_pairs || manifest.valid.size() > manifest.stats.valid_sets.size())
+    return false;
   const std::int64_t full = manifest.shards.front().pairs;
   std::int64_t pairs = 0;
   for (const ShardRecord& shard : manifest.shards) {

@@ -64,7 +64,7 @@ struct Manifest {
   TokenizerStamp target_tokenizer;
   std::map<std::string, std::string> settings;  // of filters, shards and tokenizers, by full key
   std::vector<CorpusRecord> train;
-  std::optional<CorpusRecord> valid;  // unset: validation pairs were held out
+  std::vector<CorpusRecord> valid;  // empty: validation pairs were held out
   DataStats stats;
   std::vector<ShardRecord> shards;  // shard N is the file shard_path(folder, N)
   ValidationRecord validation;

@@ -37,6 +37,14 @@ struct UnknownStats {
   bool operator==(const UnknownStats&) const = default;
 };
 
+// Of one validation set.
+struct SetCounts {
+  std::int64_t pairs = 0;
+  std::map<std::string, std::int64_t> dropped;  // by reason
+
+  bool operator==(const SetCounts&) const = default;
+};
+
 // Each pair that was read is kept, dropped or held out.
 struct DataStats {
   std::vector<CorpusStats> corpora;             // in the order of data.train
@@ -46,8 +54,8 @@ struct DataStats {
   LengthStats target_lengths;
   std::int64_t source_bytes = 0;  // of the kept pairs' text
 
-  std::int64_t valid_pairs = 0;
-  std::map<std::string, std::int64_t> valid_dropped;  // by reason
+  std::int64_t valid_pairs = 0;  // in all sets, whose text is stored end to end
+  std::vector<SetCounts> valid_sets;
   std::int64_t valid_longest_source = 0;
   std::int64_t valid_longest_target = 0;
 

@@ -51,13 +51,13 @@ at::Tensor hidden_between(const Bins& queries, const Bins& keys, bool is_causal)
 }  // namespace
 
 std::int64_t padded_head(const model::Architecture& architecture) {
-  return ((architecture.width / architecture.heads) + 7) / 8 * 8;
+  return (architecture.head_width() + 7) / 8 * 8;
 }
 
 AttentionFunction fused_attention(const GpuDevice& gpu, const model::Architecture& architecture,
                                   const at::Tensor& source_offsets, const at::Tensor& target_offsets,
                                   std::int64_t longest, double dropout) {
-  const Axis width{"width", architecture.width};
+  const Axis width{"width", architecture.attention_width()};
   const Axis heads{"heads", architecture.heads};
   const Axis head{"head", width.size / heads.size};
   const std::int64_t zeros = padded_head(architecture) - head.size;
@@ -94,7 +94,8 @@ AttentionFunction binned_attention(const data::Batch& batch, std::int64_t heads,
     return queries.grouping.to_rows(Transformer::attend_fused(
         queries.grouping.to_grid(rows.queries, heads),
         {keys.grouping.to_grid(rows.keys, heads), keys.grouping.to_grid(rows.values, heads)},
-        hidden_between(queries, keys, reach == Reach::within_target), dropout));
+        hidden_between(queries, keys, reach == Reach::within_target), dropout,
+        rows.bias ? rows.bias(keys.grouping.longest()) : at::Tensor()));
   };
 }
 

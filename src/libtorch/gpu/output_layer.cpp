@@ -18,10 +18,14 @@ OutputLayer::OutputLayer(const Transformer& model, const std::vector<at::Tensor>
       smoothing_(objective.label_smoothing),
       consistency_(objective.consistency),
       tile_logits_(tile_logits) {
-  const model::TensorTable table(model.architecture());
+  const model::TensorTable& table = model.table();
   weight_ = weights[table.output];
   weight_gradient_ = gradients[table.output];
   if (table.output_bias) bias_gradient_ = gradients[*table.output_bias];
+  if (const auto update = table.tensors[table.output].new_rows) {
+    new_rows_ = weights[*update];
+    new_rows_gradient_ = gradients[*update];
+  }
 }
 
 at::Tensor OutputLayer::differentiate(const at::Tensor& states, const at::Tensor& targets,
@@ -46,9 +50,15 @@ at::Tensor OutputLayer::differentiate(const at::Tensor& states, const at::Tensor
     const at::Tensor counts = for_each_pass(is_real).to(rows.scalar_type()).div(passes.size);
     const at::Tensor gradient = logit_gradient(rows, for_each_pass(targets), counts);
     // Rows are silenced in the narrow matrices, which saves a sweep over the wide one.
-    weight_gradient_.add_(gradient.t().mm(rows.mul(counts)));
+    if (weight_gradient_.defined()) weight_gradient_.add_(gradient.t().mm(rows.mul(counts)));
     if (bias_gradient_.defined()) bias_gradient_.add_(gradient.t().mv(counts.squeeze(1)));
-    parts.push_back(by_pass(gradient.mm(weight_).mul_(counts)));
+    const at::Tensor of_states = gradient.mm(weight_);
+    if (new_rows_.defined()) {
+      const at::Tensor of_new = gradient.slice(1, -new_rows_.size(0));
+      new_rows_gradient_.add_(of_new.t().mm(rows.mul(counts)));
+      of_states.addmm_(of_new, new_rows_);
+    }
+    parts.push_back(by_pass(of_states.mul_(counts)));
   }
   return at::cat(parts, 1).flatten(0, 1);
 }

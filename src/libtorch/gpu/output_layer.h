@@ -27,8 +27,11 @@ class OutputLayer {
 
   const Transformer& model_;
   at::Tensor weight_;  // [vocab, width]
+  // Each is undefined unless there is such a tensor, and it is trained.
   at::Tensor weight_gradient_;
-  at::Tensor bias_gradient_;  // undefined without a bias
+  at::Tensor bias_gradient_;
+  at::Tensor new_rows_;
+  at::Tensor new_rows_gradient_;
   at::Tensor loss_;
   double smoothing_;
   double consistency_;

@@ -16,21 +16,23 @@
 namespace verto::libtorch::gpu {
 namespace {
 
-std::vector<at::Tensor> leaves_of(const model::Architecture& architecture, const at::Tensor& weights) {
-  std::vector<at::Tensor> leaves = tensor_views(model::TensorTable(architecture), weights);
-  for (at::Tensor& leaf : leaves) leaf = leaf.detach().requires_grad_(true);
+std::vector<at::Tensor> leaves_of(const model::TensorTable& table, const at::Tensor& weights) {
+  std::vector<at::Tensor> leaves = tensor_views(table, weights);
+  for (const model::TensorSlot slot : table.slots(/*trained=*/true))
+    leaves[slot] = leaves[slot].detach().requires_grad_(true);
   return leaves;
 }
 
 }  // namespace
 
 Pass::Pass(const model::Architecture& architecture, const model::Objective& objective,
-           const at::Tensor& weights, const at::Tensor& gradients, const at::Tensor& loss, GpuDevice& gpu)
+           const at::Tensor& weights, const at::Tensor& gradients, const at::Tensor& loss, GpuDevice& gpu,
+           const model::Tuning& tuning)
     : objective_(objective),
       gpu_(gpu),
-      leaves_(leaves_of(architecture, weights)),
-      gradients_(tensor_views(model::TensorTable(architecture), gradients)),
-      model_(architecture, leaves_),
+      leaves_(leaves_of(model::TensorTable(architecture, tuning), weights)),
+      gradients_(trained_views(model::TensorTable(architecture, tuning), gradients)),
+      model_(architecture, leaves_, tuning),
       output_(model_, leaves_, gradients_, loss, objective) {}
 
 void Pass::expect(const training::BatchBounds& bounds) {
@@ -40,7 +42,9 @@ void Pass::expect(const training::BatchBounds& bounds) {
 
 void Pass::accumulate(const data::Batch& batch, std::int64_t step) {
   const model::Architecture& architecture = model_.architecture();
-  if (!gpu_.can_attend(leaves_.front().scalar_type(), padded_head(architecture))) {
+  // The fused kernel takes no bias.
+  if (architecture.relative_buckets > 0 ||
+      !gpu_.can_attend(leaves_.front().scalar_type(), padded_head(architecture))) {
     seed_dropout(batch, step);
     const Sentences target(batch.target, gpu_.device());
     differentiate(Sentences(batch.source, gpu_.device()).rows(), target.rows(), at::ones_like(target.ids),
@@ -108,7 +112,8 @@ void Pass::differentiate(const Rows& source, const Rows& target, const at::Tenso
   // The generator has moved on, so a second pass gets other dropout.
   if (objective_.consistency > 0)
     states = at::cat({states, model_.decode(source, target, attention, dropout)});
-  states.backward(output_.differentiate(states.detach(), target.ids, is_real));
+  const at::Tensor gradient_of_states = output_.differentiate(states.detach(), target.ids, is_real);
+  if (states.requires_grad()) states.backward(gradient_of_states);
   // Batches are summed in float32, whatever the working precision.
   for (model::TensorSlot slot = 0; slot < leaves_.size(); ++slot) {
     at::Tensor& gradient = leaves_[slot].mutable_grad();

@@ -16,7 +16,7 @@ class Pass {
  public:
   // Flat buffers: `weights` in the working precision and `gradients` in float32. `loss` is one float64.
   Pass(const model::Architecture& architecture, const model::Objective& objective, const at::Tensor& weights,
-       const at::Tensor& gradients, const at::Tensor& loss, GpuDevice& gpu);
+       const at::Tensor& gradients, const at::Tensor& loss, GpuDevice& gpu, const model::Tuning& tuning = {});
 
   // Without this, the first batch sets the bounds.
   void expect(const training::BatchBounds& bounds);

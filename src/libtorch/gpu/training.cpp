@@ -38,12 +38,12 @@ class ArrivingStats {
 
 Training::Training(const model::Architecture& architecture, const model::Objective& objective,
                    const training::AdamSettings& adam, const model::Placement& placement,
-                   training::Workers& workers, std::unique_ptr<GpuDevice> gpu)
-    : TorchTraining(architecture, adam, gpu->device(), placement.threads, workers),
+                   training::Workers& workers, std::unique_ptr<GpuDevice> gpu, const model::Tuning& tuning)
+    : TorchTraining(architecture, adam, gpu->device(), placement.threads, workers, tuning),
       gpu_(std::move(gpu)),
       working_weights_(tensors_.weights.to(training_type(placement.precision, gpu_->has_bfloat16()))),
       stats_(at::zeros({2}, tensors_.weights.options().dtype(at::kDouble))),
-      gpu_pass_(architecture, objective, working_weights_, tensors_.gradients, stats_[0], *gpu_) {}
+      gpu_pass_(architecture, objective, working_weights_, tensors_.gradients, stats_[0], *gpu_, tuning) {}
 
 training::Gradient Training::compute_gradient(const data::Update& update, std::int64_t step) {
   return in_libtorch(threads_, [&] {
@@ -84,7 +84,7 @@ void Training::queue_gradient(const data::Update& update, std::int64_t step) {
   tensors_.gradients.zero_();
   stats_.zero_();
   for (const data::Batch& batch : update.batches) gpu_pass_.accumulate(batch, step);
-  optimizer_.clear_frozen_gradients();
+
   sum_over_workers(tensors_.gradients);
   // All take the first worker's norm, since another model of GPU may round it differently.
   if (workers_.rank().is_first())

@@ -13,7 +13,7 @@ class Training : public TorchTraining {
  public:
   Training(const model::Architecture& architecture, const model::Objective& objective,
            const training::AdamSettings& adam, const model::Placement& placement, training::Workers& workers,
-           std::unique_ptr<GpuDevice> gpu);
+           std::unique_ptr<GpuDevice> gpu, const model::Tuning& tuning = {});
 
   void expect_batches(const training::BatchBounds& bounds) override { gpu_pass_.expect(bounds); }
   training::Gradient compute_gradient(const data::Update& update, std::int64_t step) override;

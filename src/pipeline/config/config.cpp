@@ -62,15 +62,16 @@ Config apply_settings(Settings& settings, Findings& findings) {
   Config config;
   config.data.train.resize(settings.train.size());
   take_test_size(settings, config, findings);
-  if (settings.valid) config.data.valid.emplace();
+  config.data.valid.resize(settings.valid.size());
   if (settings.test) config.data.test.emplace();
   std::size_t next_corpus = 0;
+  std::size_t next_set = 0;
   for (Section& section : sections_of(config)) {
     const bool is_corpus = section.name.starts_with("data.");
-    const SettingGroup& group = !is_corpus                     ? settings.sections[section.name]
-                                : section.name == "data.valid" ? *settings.valid
-                                : section.name == "data.test"  ? *settings.test
-                                                               : settings.train[next_corpus++];
+    const SettingGroup& group = !is_corpus                               ? settings.sections[section.name]
+                                : section.name.starts_with("data.valid") ? settings.valid[next_set++]
+                                : section.name == "data.test"            ? *settings.test
+                                                                         : settings.train[next_corpus++];
     if (is_corpus) config.origins.record(section.name, group.place.to_line());
     apply_group(group, section, config.origins, findings);
   }

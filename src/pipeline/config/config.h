@@ -33,6 +33,10 @@ struct Config {
   bool has_tokenizer_keys = false;
   // The tokenizer files are those of train.init_from, or of the run's checkpoint once it has one.
   bool inherits_tokenizers = false;
+  bool base_is_pretrained = false;  // it came from a family that `verto import` can add pieces to
+  // The most ids that the base model's languages add to a source, and to a target.
+  std::int64_t source_marks = 0;
+  std::int64_t target_marks = 0;
   // No size of the model was given, so the preset is chosen once the corpus is known.
   bool fits_preset = false;
   std::set<std::string> automatic_keys;  // those that `auto` has filled

@@ -41,11 +41,13 @@ std::string to_yaml(const Config& config) {
       yaml += fmt::format("{}:\n  {}\n", section.name, fmt::join(entries, "\n  "));
       if (section.name == "data" && config.data.test_pairs)
         yaml += fmt::format("  test: {}\n", *config.data.test_pairs);
-    } else if (!section.name.starts_with("data.train")) {
+    } else if (section.name == "data.test" ||
+               (section.name == "data.valid" && config.data.valid.size() == 1)) {
       yaml += fmt::format("  {}:\n    {}\n", section.name.substr(section.name.find('.') + 1),
                           fmt::join(entries, "\n    "));
     } else {
       if (section.name == corpus_section(0)) yaml += "  train:\n";
+      if (section.name == valid_section(0)) yaml += "  valid:\n";
       yaml += fmt::format("    - {}\n", fmt::join(entries, "\n      "));
     }
   }

@@ -7,6 +7,7 @@
 
 #include "common/text.h"
 #include "model/architecture_json.h"
+#include "pipeline/config/keys.h"
 #include "tokenizer/tokenizer_files.h"
 #include "training/checkpoint.h"
 
@@ -47,14 +48,43 @@ void inherit_architecture(const BaseModel& base_model, Config& config, Findings&
   }
 }
 
+// A direction that the model lacks is refused when the run is planned.
+void inherit_languages(const model::ModelInfo& base, Config& config) {
+  config.base_is_pretrained = !base.family.empty();
+  for (const auto& [section, corpus] : corpora_of(config.data)) {
+    Findings().attempt([&] {
+      const model::Direction direction =
+          model::settle_direction(base, direction_of(*corpus, config.data), {});
+      if (base.needs_tag) corpus->tag = direction.tag;
+      const model::SequenceTemplate ids = model::template_for(
+          {.marks = base.marks}, {direction.source_language, direction.target_language}, "");
+      config.source_marks =
+          std::max(config.source_marks, std::ssize(ids.before_source) + std::ssize(ids.after_source));
+      config.target_marks = std::max(config.target_marks, std::ssize(ids.before_target));
+    });
+  }
+}
+
 }  // namespace
+
+model::Direction direction_of(const data::CorpusOptions& corpus, const data::DataOptions& data) {
+  return {data.language_of(corpus, Side::source), data.language_of(corpus, Side::target), corpus.tag};
+}
+
+model::Direction direction_origins(const std::string& section, const Origins& origins) {
+  const auto origin = [&](const std::string& key) {
+    return origins.of((origins.has(section + key) ? section : "data") + key);
+  };
+  return {origin(".source_language"), origin(".target_language"), origins.of(section + ".tag")};
+}
 
 model::ModelInfo with_inherited_knowledge(model::ModelInfo info, const model::ModelInfo& base) {
   // One language alone may mean another direction.
-  if (info.source_language.empty() && info.target_language.empty()) {
+  if (info.source_language.empty() && info.target_language.empty() && info.marks.empty()) {
     info.source_language = base.source_language;
     info.target_language = base.target_language;
   }
+  info.family = base.family;
   // Fine-tuning on short sentences does not make the model forget long ones.
   info.text.longest_source =
       std::max(info.text.longest_source,
@@ -67,6 +97,7 @@ model::ModelInfo with_inherited_knowledge(model::ModelInfo info, const model::Mo
 
 Config inherit_from(const BaseModel& base_model, Config config, Findings& findings) {
   inherit_architecture(base_model, config, findings);
+  inherit_languages(base_model.model.info, config);
   if (config.has_tokenizer_keys) return config;
   const tokenizer::TokenizerFileNames names =
       tokenizer::tokenizer_file_names(base_model.model.tokenizers.is_joint());

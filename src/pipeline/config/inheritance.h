@@ -18,6 +18,10 @@ struct BaseModel {
 // contradict the architecture are refused.
 Config inherit_from(const BaseModel& base_model, Config config, Findings& findings);
 
+// What a corpus asks of a model, and where each part was set.
+model::Direction direction_of(const data::CorpusOptions& corpus, const data::DataOptions& data);
+model::Direction direction_origins(const std::string& section, const Origins& origins);
+
 // Adds what the base model knows: unnamed languages, and the text that it can take.
 model::ModelInfo with_inherited_knowledge(model::ModelInfo info, const model::ModelInfo& base);
 

@@ -66,7 +66,7 @@ constexpr auto foreign_names = std::to_array<std::pair<std::string_view, std::st
 
 // The sections of a config that has its defaults and one corpus of each kind.
 const std::deque<Section>& declared_sections() {
-  static Config defaults{.data = {.train = {data::CorpusOptions()}, .valid = data::CorpusOptions()}};
+  static Config defaults{.data = {.train = {data::CorpusOptions()}, .valid = {data::CorpusOptions()}}};
   static const std::deque<Section> sections = sections_of(defaults);
   return sections;
 }
@@ -137,11 +137,7 @@ std::deque<Section> sections_of(Config& config) {
   };
   add("", config);
   add("data", config.data);
-  for (std::size_t index = 0; index < config.data.train.size(); ++index) {
-    add(corpus_section(index), config.data.train[index]);
-  }
-  if (config.data.valid) add("data.valid", *config.data.valid);
-  if (config.data.test) add("data.test", *config.data.test);
+  for (const auto& [name, corpus] : corpora_of(config.data)) add(name, *corpus);
   add("tokenizer", config.tokenizer);
   add("model", config.model);
   add("train", config.train);
@@ -155,6 +151,21 @@ std::string full_key(std::string_view section, std::string_view name) {
 
 std::string corpus_section(std::size_t index) {
   return fmt::format("data.train[{}]", index);
+}
+
+std::string valid_section(std::size_t index) {
+  return index == 0 ? "data.valid" : fmt::format("data.valid[{}]", index);
+}
+
+std::vector<std::pair<std::string, data::CorpusOptions*>> corpora_of(data::DataOptions& data) {
+  std::vector<std::pair<std::string, data::CorpusOptions*>> corpora;
+  corpora.reserve(data.train.size() + data.valid.size() + 1);
+  for (std::size_t index = 0; index < data.train.size(); ++index)
+    corpora.emplace_back(corpus_section(index), &data.train[index]);
+  for (std::size_t index = 0; index < data.valid.size(); ++index)
+    corpora.emplace_back(valid_section(index), &data.valid[index]);
+  if (data.test) corpora.emplace_back("data.test", &*data.test);
+  return corpora;
 }
 
 bool is_top_section(std::string_view name) {

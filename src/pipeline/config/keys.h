@@ -22,6 +22,11 @@ std::deque<Section> sections_of(Config& config);
 std::string full_key(std::string_view section, std::string_view name);
 std::string corpus_section(std::size_t index);  // "data.train[0]"
 
+std::string valid_section(std::size_t index);  // "data.valid", then "data.valid[1]"
+
+// Each corpus with its section, in order.
+std::vector<std::pair<std::string, data::CorpusOptions*>> corpora_of(data::DataOptions& data);
+
 bool is_top_section(std::string_view name);
 bool is_corpus_list(std::string_view section, std::string_view name);  // data.train, valid or test
 

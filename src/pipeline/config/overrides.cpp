@@ -36,11 +36,10 @@ class Override {
     const std::string name = rest.substr(0, rest.find_first_of(".["));
     if (!is_corpus_list(section, name)) {
       set_key(section, rest, settings_.sections[section]);
-    } else if (name != "train") {
-      set_corpus("data." + name, rest.substr(name.size()),
-                 name == "valid" ? settings_.valid : settings_.test);
+    } else if (name == "test") {
+      set_corpus("data.test", rest.substr(name.size()), settings_.test);
     } else {
-      set_training_corpora(rest.substr(name.size()));
+      set_corpora(name, rest.substr(name.size()));
     }
   }
 
@@ -63,7 +62,7 @@ class Override {
   }
 
   void require_no_append() const {
-    if (appends_) refuse("only allow and data.train can be added to", "write = instead of +=");
+    if (appends_) refuse("only allow, data.train and data.valid can be added to", "write = instead of +=");
   }
 
   void set_key(const std::string& section, const std::string& name, SettingGroup& group) {
@@ -105,36 +104,35 @@ class Override {
   }
 
   // Takes "[1]" off the front of `rest`. One past the last corpus makes a new one.
-  std::size_t take_index(std::string& rest) const {
-    const std::size_t count = settings_.train.size();
+  std::size_t take_index(const std::string& list, std::size_t count, std::string& rest) const {
     if (!rest.starts_with('[')) {
       if (count <= 1) return 0;
-      refuse(fmt::format("data.train lists {} corpora", count),
-             fmt::format("say which, counting from 0: data.train[0]{}", rest));
+      refuse(fmt::format("data.{} lists {} corpora", list, count),
+             fmt::format("say which, counting from 0: data.{}[0]{}", list, rest));
     }
     std::size_t index = 0;
     const auto [end, failure] = std::from_chars(rest.data() + 1, rest.data() + rest.size(), index);
     if (failure != std::errc() || *end != ']' || index > count) {
-      refuse(fmt::format("data.train lists {}, numbered from 0", count),
+      refuse(fmt::format("data.{} lists {}, numbered from 0", list, count),
              fmt::format("use a number up to {}, which adds a corpus", count));
     }
     rest.erase(0, static_cast<std::size_t>(end + 1 - rest.data()));
     return index;
   }
 
-  void set_training_corpora(std::string rest) {
-    std::vector<SettingGroup>& corpora = settings_.train;
+  void set_corpora(const std::string& list, std::string rest) {
+    std::vector<SettingGroup>& corpora = list == "train" ? settings_.train : settings_.valid;
     if (rest.empty()) {
       const auto node = value_as_yaml();
       if (!appends_) corpora.clear();
-      for (SettingGroup& added : reader_.read_corpora(*node, corpora.size()))
+      for (SettingGroup& added : reader_.read_corpora(*node, list, corpora.size()))
         corpora.push_back(std::move(added));
       return;
     }
-    const std::size_t index = take_index(rest);
+    const std::size_t index = take_index(list, corpora.size(), rest);
     const bool exists = index < corpora.size();
     std::optional<SettingGroup> corpus = exists ? std::optional(corpora[index]) : std::nullopt;
-    set_corpus(corpus_section(index), rest, corpus);
+    set_corpus((list == "train" ? corpus_section : valid_section)(index), rest, corpus);
     const auto offset = static_cast<std::ptrdiff_t>(index);
     if (exists) corpora.erase(corpora.begin() + offset);
     if (corpus) corpora.insert(corpora.begin() + offset, std::move(*corpus));

@@ -71,7 +71,7 @@ void SettingsReader::for_each_key(const YamlNode& map, const std::string& sectio
           Diagnostic::error("duplicate-key", fmt::format("{} is given twice", full_key(section, key->text)))
               .at(source_.place(*first->second).to_column(), "first here")
               .at(origin, "and again here")
-              .fixed_by(section.starts_with("data.train")
+              .fixed_by(section.starts_with("data.train") || section.starts_with("data.valid")
                             ? "keep one; a further corpus starts with its own dash"
                         : value->kind == Kind::map ? "join the two into one"
                                                    : "keep one"));
@@ -108,20 +108,22 @@ void SettingsReader::read_section(const YamlNode& node, const std::string& secti
   for_each_key(node, section, [&](const std::string& name, const YamlNode& value) {
     if (section.empty() && is_top_section(name)) {
       read_section(value, name, settings);
-    } else if (is_corpus_list(section, name) && name == "train") {
-      settings.train = read_corpora(value);
+    } else if (is_corpus_list(section, name) && name == "test") {
+      settings.test = read_one_corpus(value, "data.test");
     } else if (is_corpus_list(section, name)) {
-      (name == "valid" ? settings.valid : settings.test) = read_one_corpus(value, "data." + name);
+      (name == "train" ? settings.train : settings.valid) = read_corpora(value, name);
     } else if (auto setting = read_value(value, section, name)) {
       settings.sections[section].settings[name] = std::move(*setting);
     }
   });
 }
 
-std::vector<SettingGroup> SettingsReader::read_corpora(const YamlNode& node, std::size_t first_index) {
+std::vector<SettingGroup> SettingsReader::read_corpora(const YamlNode& node, std::string_view list,
+                                                       std::size_t first_index) {
   std::vector<SettingGroup> corpora;
   const auto add = [&](const YamlNode& item) {
-    auto corpus = read_one_corpus(item, corpus_section(first_index + corpora.size()));
+    auto corpus = read_one_corpus(
+        item, (list == "train" ? corpus_section : valid_section)(first_index + corpora.size()));
     if (corpus) corpora.push_back(std::move(*corpus));
   };
   if (node.kind != Kind::list) {

@@ -27,7 +27,7 @@ struct SettingGroup {
 struct Settings {
   std::map<std::string, SettingGroup> sections;  // "" is the top level
   std::vector<SettingGroup> train;
-  std::optional<SettingGroup> valid;
+  std::vector<SettingGroup> valid;
   std::optional<SettingGroup> test;
 };
 
@@ -38,8 +38,9 @@ class SettingsReader {
 
   Settings read(const YamlNode& root);
 
-  // One corpus or a list of them, as data.train holds. The first is numbered `first_index`.
-  std::vector<SettingGroup> read_corpora(const YamlNode& node, std::size_t first_index = 0);
+  // One corpus or a list of them, for the list "train" or "valid". The first is numbered `first_index`.
+  std::vector<SettingGroup> read_corpora(const YamlNode& node, std::string_view list,
+                                         std::size_t first_index = 0);
   std::optional<SettingGroup> read_one_corpus(const YamlNode& node, const std::string& section);
   std::optional<Setting> read_value(const YamlNode& node, const std::string& section,
                                     const std::string& name);

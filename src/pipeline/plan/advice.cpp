@@ -14,8 +14,9 @@
 namespace verto::pipeline {
 namespace {
 
-// docs/performance.md gives the measurements behind these two.
+// docs/performance.md gives the measurements behind these three.
 constexpr double recased_share = 0.05;
+constexpr double adapter_rate_factor = 10;
 
 // Of the learning rate for a new model. A few pairs are soon learnt by heart, and more can teach a new
 // domain.
@@ -127,7 +128,11 @@ class Fitter {
   void fit_optimizer() {
     const std::int64_t width = budget_.architecture.width;
     const double usual = usual_learning_rate(width, static_cast<double>(budget_.update_tokens));
-    if (is_fine_tuning_) {
+    if (train_.lora_rank > 0) {
+      choose("train.learning_rate",
+             to_two_digits(adapter_rate_factor * fine_tuning_rate_share(situation_.pairs) * usual),
+             "the peak: adapters start from nothing, so they take more than a whole model would");
+    } else if (is_fine_tuning_) {
       choose("train.learning_rate", to_two_digits(fine_tuning_rate_share(situation_.pairs) * usual),
              "the peak: low enough to keep what the model knows, and high enough for a new domain");
     } else {

@@ -81,8 +81,10 @@ double estimate_seconds_per_token(const training::TrainOptions& train,
                                   const model::Architecture& architecture, const Host& host,
                                   const ProcessorSpeed& speed) {
   const double passes = (train.consistency > 0 ? consistency_cost : 1) / static_cast<double>(host.workers);
-  // A multiplication and an addition for each parameter going forward, and twice that back.
-  const double products = 6 * count_parameters(architecture);
+  // A multiplication and an addition for each parameter going forward, and twice that back. Adapters spare
+  // the
+  // weights' gradients, and cost a little themselves.
+  const double products = (train.lora_rank > 0 ? 4.5 : 6) * count_parameters(architecture);
   constexpr double gpu_speed = 30e12;  // a cautious guess
   if (host.trains_on_gpu(train)) return passes * products / gpu_speed;
   // Attention, norms and dropout, as the products that would take as long; fitted to tiny and small.
@@ -95,10 +97,11 @@ double estimate_seconds_per_token(const training::TrainOptions& train,
 Budget budget_for(const Config& config, const Situation& situation, const ProcessorSpeed& speed) {
   const model::ModelOptions& model = config.model;
   const training::TrainOptions& train = config.train;
-  Budget budget{model.applied_to(
-      {.source_vocab = situation.source_vocab,
-       .target_vocab = situation.target_vocab,
-       .tie_embeddings = situation.has_joint_tokenizer ? model::Tying::all : model::Tying::target})};
+  model::Architecture sizes = situation.base.value_or(model::Architecture{
+      .tie_embeddings = situation.has_joint_tokenizer ? model::Tying::all : model::Tying::target});
+  sizes.source_vocab = situation.source_vocab;
+  sizes.target_vocab = situation.target_vocab;
+  Budget budget{model.applied_to(sizes)};
   budget.parameters = static_cast<std::int64_t>(count_parameters(budget.architecture));
   const auto tokens = static_cast<double>(situation.tokens);
   const double exposure_per_epoch = std::sqrt(static_cast<double>(budget.parameters) / tokens);

@@ -21,6 +21,7 @@ struct Situation {
   std::int64_t target_vocab = 0;
   bool has_joint_tokenizer = true;
   Host host;
+  std::optional<model::Architecture> base;  // of train.init_from
 };
 
 // How much training a model gets in a situation.

@@ -33,7 +33,7 @@ std::int64_t nearest_heads(std::int64_t width, std::int64_t heads) {
 void check_heads(const Config& config, Findings& findings) {
   const std::int64_t width = config.model.architecture.width;
   const std::int64_t heads = config.model.architecture.heads;
-  if (width % heads == 0) return;
+  if (config.model.architecture.head_size > 0 || width % heads == 0) return;
   const std::int64_t unit = heads * head_size_multiple;
   const std::int64_t good_width = std::max(unit, (width + unit / 2) / unit * unit);
   const std::int64_t good_heads = nearest_heads(width, heads);
@@ -62,7 +62,7 @@ void check_schedule(const Config& config, Findings& findings) {
 
 void check_learning_rate(const Config& config, Findings& findings) {
   const double usual = usual_learning_rate(config.model.architecture.width);
-  const double highest = std::max(0.01, 4 * usual);
+  const double highest = std::max(0.01, 4 * usual) * (config.train.lora_rank > 0 ? 3 : 1);
   const double rate = config.train.learning_rate.value_or(0);
   if (rate <= highest) return;
   std::string advice = fmt::format("set it to {}, which suits this width", usual);
@@ -90,12 +90,13 @@ void check_learning_rate(const Config& config, Findings& findings) {
 }  // namespace
 
 void check_tying(const Config& config, bool shares_ids, Findings& findings) {
-  if (shares_ids || config.model.tie_embeddings != model::Tying::all) return;
+  const std::optional<model::Tying> tying = config.model.tie_embeddings;
+  if (shares_ids || (tying != model::Tying::all && tying != model::Tying::inputs)) return;
   const tokenizer::TokenizerOptions& tokenizer = config.tokenizer;
   Diagnostic diagnostic =
       Diagnostic::error("tying-needs-joint",
                         "the languages cannot share embeddings, as their tokenizers differ")
-          .at(config.origins.of("model.tie_embeddings"), "is all");
+          .at(config.origins.of("model.tie_embeddings"), "is " + name_of(*tying, model::tying_choices()));
   const auto show = [&](const std::string& key, const std::string& value) {
     if (!value.empty()) diagnostic = diagnostic.at(config.origins.of(key), "is " + value);
   };

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "common/text.h"
 #include "pipeline/config/keys.h"
 
 namespace verto::pipeline {
@@ -27,7 +28,8 @@ void check_corpus_form(const Section& corpus, const Origins& origins, Findings& 
                    fmt::format("give path or two files, not both; {}_column chooses a column of path", side));
     }
   } else if (gives("source") && gives("target")) {
-    constexpr std::array suiting_two_files{"source", "target", "encoding", "repeat", "tag"};
+    constexpr std::array suiting_two_files{"source", "target", "encoding",        "repeat",
+                                           "tag",    "name",   "source_language", "target_language"};
     for (const Option& option : corpus.options.all()) {
       if (!gives(option.key) || std::ranges::count(suiting_two_files, option.key) > 0) continue;
       refuse_extra(option.key, "source", "remove it: it is for a path, and two files are read line for line");
@@ -47,6 +49,16 @@ void check_corpus_keys(const Config& config, Findings& findings) {
   for (const Section& section : sections_of(copy)) {
     if (section.name.starts_with("data.")) check_corpus_form(section, config.origins, findings);
   }
+  std::map<std::string, std::string> sections;  // by the name of their set
+  for (std::size_t index = 0; index < config.data.valid.size(); ++index) {
+    const std::string name = validation_set_name(config.data, index);
+    const auto [first, is_new] = sections.emplace(name, valid_section(index));
+    if (is_new) continue;
+    findings.add(Diagnostic::error("bad-value", "two validation sets are called " + quote(name))
+                     .at(config.origins.of(first->second), "is the first")
+                     .at(config.origins.of(valid_section(index)), "is the second")
+                     .fixed_by("give each set a name of its own, such as name: general"));
+  }
 }
 
 bool names_all_files(const data::DataOptions& data) {
@@ -54,7 +66,13 @@ bool names_all_files(const data::DataOptions& data) {
     return !corpus.path.empty() || (!corpus.source.empty() && !corpus.target.empty());
   };
   return !data.train.empty() && std::ranges::all_of(data.train, has_files) &&
-         (!data.valid || has_files(*data.valid)) && (!data.test || has_files(*data.test));
+         std::ranges::all_of(data.valid, has_files) && (!data.test || has_files(*data.test));
+}
+
+std::string validation_set_name(const data::DataOptions& data, std::size_t index) {
+  const data::CorpusOptions& set = data.valid[index];
+  if (!set.name.empty() || data.valid.size() == 1) return printable(set.name);
+  return printable(std::filesystem::path(set.path.empty() ? set.source : set.path).filename().string());
 }
 
 }  // namespace verto::pipeline

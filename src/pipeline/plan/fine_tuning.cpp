@@ -21,7 +21,7 @@ Diagnostic frozen_at_random(const Config& config) {
 void check_frozen_are_trained(const TrainPlan& train_plan, const model::TensorTable& table,
                               Findings& findings) {
   const Config& config = train_plan.config;
-  if (train_plan.frozen.empty() || train_plan.checkpoint) return;
+  if (train_plan.tuning.frozen.empty() || train_plan.checkpoint) return;
   if (config.train.init_from.empty()) {
     findings.add(
         frozen_at_random(config)
@@ -32,7 +32,7 @@ void check_frozen_are_trained(const TrainPlan& train_plan, const model::TensorTa
   const std::optional<BaseModel>& base_model = train_plan.base_model;
   if (!base_model) return;
   const auto is_frozen = [&](model::TensorSlot slot) {
-    return std::ranges::binary_search(train_plan.frozen, slot);
+    return std::ranges::binary_search(train_plan.tuning.frozen, slot);
   };
   const tokenizer::TokenizerPair& old = base_model->model.tokenizers;
   if ((is_frozen(table.encoder.embedding) &&
@@ -46,12 +46,67 @@ void check_frozen_are_trained(const TrainPlan& train_plan, const model::TensorTa
   }
 }
 
+// Rows for pieces that the base model never learnt: added ones, tags, or all those of a new tokenizer.
+void count_new_rows(const model::ModelDescription& base, TrainPlan& train_plan) {
+  const auto count = [&](const tokenizer::Tokenizer& old, const TokenizerChoice& choice, std::int64_t rows) {
+    return choice.identity == old.identity() ? rows - old.size() + base.info.added_pieces : rows;
+  };
+  train_plan.tuning.new_source_rows =
+      count(base.tokenizers.source, train_plan.data.source_tokenizer, train_plan.architecture.source_vocab);
+  train_plan.tuning.new_target_rows =
+      count(base.tokenizers.target, train_plan.data.target_tokenizer, train_plan.architecture.target_vocab);
+}
+
+void keep_adapters(TrainPlan& train_plan, Findings& findings) {
+  const auto& [model, state] = *train_plan.checkpoint;
+  model::Tuning& tuning = train_plan.tuning;
+  const bool has_same_rank = tuning.lora_rank == model.tuning.lora_rank;
+  if (has_same_rank && tuning.lora_rank == 0) return;
+  if (has_same_rank && tuning.frozen == model.tuning.frozen) {
+    tuning = model.tuning;
+    return;
+  }
+  const std::string key = has_same_rank ? "train.freeze" : "train.lora_rank";
+  const std::string stored = state.settings.contains(key) ? state.settings.at(key) : "";
+  const std::string before = has_same_rank ? "[" + stored + "]" : std::to_string(model.tuning.lora_rank);
+  findings.add(Diagnostic::error("adapters-changed", "a run that has begun cannot change its adapters")
+                   .at(model.folder.string(), fmt::format("{} was {}", key, before))
+                   .at(train_plan.config.origins.of(key), "is another")
+                   .fixed_by("set it back to resume; or set run_dir to a new folder, with train.init_from to "
+                             "keep the weights",
+                             {fmt::format("{}={}", key, before)}));
+}
+
+void settle_adapters(TrainPlan& train_plan, Findings& findings) {
+  const Config& config = train_plan.config;
+  train_plan.tuning.lora_rank = config.train.lora_rank;
+  if (train_plan.checkpoint) {
+    keep_adapters(train_plan, findings);
+    return;
+  }
+  if (config.train.lora_rank == 0) return;
+  if (config.train.init_from.empty()) {
+    findings.add(Diagnostic::error("adapters-need-model", "adapters need a trained model to adapt")
+                     .at(config.origins.of("train.lora_rank"), fmt::format("is {}", config.train.lora_rank))
+                     .at(config.origins.of("train.init_from"), "is unset")
+                     .fixed_by("name a trained model in train.init_from, or set train.lora_rank to 0",
+                               {"train.lora_rank=0"}));
+  }
+  if (!train_plan.base_model) return;
+  count_new_rows(train_plan.base_model->model, train_plan);
+  if (model::TensorTable(train_plan.architecture, train_plan.tuning).trained_parameters > 0) return;
+  findings.add(
+      Diagnostic::error("nothing-to-train", "every layer that could have an adapter is frozen")
+          .at(config.origins.of("train.freeze"), fmt::format("is [{}]", fmt::join(config.train.freeze, ", ")))
+          .fixed_by("leave a part out of train.freeze", {"train.freeze=[encoder]"}));
+}
+
 void check_direction(const Config& config, const model::ModelDescription& base, Findings& findings) {
   const auto is = [](const std::string& given, const std::string& known) {
     return !known.empty() && given == known;
   };
   const model::ModelInfo& info = base.info;
-  if (info.source_language == info.target_language) return;
+  if (info.source_language == info.target_language || !info.marks.empty()) return;
   if (!is(config.data.source_language, info.target_language) &&
       !is(config.data.target_language, info.source_language))
     return;
@@ -88,14 +143,17 @@ void compare_with_base_model(const Config& config, const BaseModel& base_model, 
   check_tags(config, base_model.model, findings);
 }
 
-void settle_freezing(TrainPlan& train_plan, Findings& findings) {
+void settle_tuning(TrainPlan& train_plan, Findings& findings) {
   const Config& config = train_plan.config;
-  if (config.train.freeze.empty()) return;
-  findings.attempt([&] {
-    const model::TensorTable table(train_plan.architecture);
-    train_plan.frozen = model::frozen_tensors(table, config.train.freeze, config.origins.of("train.freeze"));
-    check_frozen_are_trained(train_plan, table, findings);
-  });
+  if (!config.train.freeze.empty()) {
+    findings.attempt([&] {
+      const model::TensorTable table(train_plan.architecture);
+      train_plan.tuning.frozen =
+          model::frozen_tensors(table, config.train.freeze, config.origins.of("train.freeze"));
+      check_frozen_are_trained(train_plan, table, findings);
+    });
+  }
+  settle_adapters(train_plan, findings);
 }
 
 }  // namespace verto::pipeline

@@ -36,6 +36,16 @@ void check_consistency(const Config& config, Findings& findings) {
 
 void check_both_directions(const TrainPlan& train_plan, Findings& findings) {
   const Config& config = train_plan.config;
+  if (config.train.both_directions > 0 && config.source_marks + config.target_marks > 0) {
+    findings.add(
+        Diagnostic::error("conflicting-keys",
+                          "pairs cannot be reversed unannounced for a model that is told its languages")
+            .at(config.origins.of("train.both_directions"),
+                fmt::format("is {}", config.train.both_directions))
+            .at(config.origins.of("train.init_from"), "marks each pair's languages")
+            .fixed_by("set it to 0; list the corpus a second time, with its sides and languages exchanged",
+                      {"train.both_directions=0"}));
+  }
   if (config.train.both_directions == 0 || train_plan.data.is_joint) return;
   const std::string key = config.inherits_tokenizers              ? "train.init_from"
                           : config.tokenizer.source_model.empty() ? "tokenizer.joint"

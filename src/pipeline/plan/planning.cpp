@@ -169,7 +169,9 @@ std::string describe_stopping(const Config& config) {
 }
 
 std::string files_of(const data::CorpusOptions& corpus) {
-  return corpus.path.empty() ? fmt::format("{} and {}", corpus.source, corpus.target) : corpus.path;
+  const std::string files =
+      corpus.path.empty() ? fmt::format("{} and {}", corpus.source, corpus.target) : corpus.path;
+  return corpus.name.empty() ? files : fmt::format("{} ({})", corpus.name, files);
 }
 
 void describe_data(const TrainPlan& train_plan, const Workload& workload, PlanSummary& plan) {
@@ -192,8 +194,10 @@ void describe_data(const TrainPlan& train_plan, const Workload& workload, PlanSu
   plan.source_lengths = stats.source_lengths;
   plan.target_lengths = stats.target_lengths;
   plan.valid_pairs = stats.valid_pairs;
-  if (data.valid) plan.valid_name = files_of(*data.valid);
-  plan.valid_preview = previews["data.valid"];
+  for (std::size_t index = 0; index < std::min(data.valid.size(), stats.valid_sets.size()); ++index)
+    plan.valid_sets.push_back({.name = files_of(data.valid[index]),
+                               .pairs = stats.valid_sets[index].pairs,
+                               .preview = previews[valid_section(index)]});
   plan.test_pairs = stats.test_pairs;
   if (data.test) plan.test_name = files_of(*data.test);
   plan.test_preview = previews["data.test"];
@@ -239,10 +243,12 @@ void plan_run(TrainPlan& train_plan, const Host& host, Findings& findings) {
       .memory_available = host.memory};
   constexpr double most_countable_bytes = 1e18;
   if (plan.memory.model > most_countable_bytes) return;
-  const model::TensorTable table(train_plan.architecture);
+  const model::TensorTable table(train_plan.architecture, train_plan.tuning);
   plan.parameters = table.parameters;
-  if (!train_plan.frozen.empty()) plan.frozen_parts = train.freeze;
-  for (const model::TensorSlot slot : train_plan.frozen)
+  plan.trained_parameters = table.trained_parameters;
+  plan.lora_rank = train.lora_rank;
+  if (!train_plan.tuning.frozen.empty()) plan.frozen_parts = train.freeze;
+  for (const model::TensorSlot slot : table.slots(/*trained=*/false))
     plan.frozen_parameters += table.tensors[slot].shape.count();
 
   const data::BatchLimits limits{*train.batch_tokens, train.batch_sentences, train.update_tokens};

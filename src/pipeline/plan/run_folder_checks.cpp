@@ -98,17 +98,14 @@ void check_inputs(const Config& config, Findings& findings) {
             .fixed_by("move the file, or set run_dir to another folder", {fresh_run_setting(config)}));
   };
   const auto check_corpus = [&](const std::string& section, const data::CorpusOptions& corpus) {
-    const std::vector places{run.config(), run.tokenizer(), run.shards(), run.checkpoints(),
-                             run.model(),  run.metrics(),   run.log()};
+    const std::vector places{run.config(), run.tokenizer(), run.shards(),  run.checkpoints(),
+                             run.frozen(), run.model(),     run.metrics(), run.log()};
     check(section + ".source", corpus.source, places);
     check(section + ".target", corpus.target, places);
     check(section + ".path", corpus.path, places);
   };
-  for (std::size_t index = 0; index < config.data.train.size(); ++index) {
-    check_corpus(corpus_section(index), config.data.train[index]);
-  }
-  if (config.data.valid) check_corpus("data.valid", *config.data.valid);
-  if (config.data.test) check_corpus("data.test", *config.data.test);
+  data::DataOptions data = config.data;
+  for (const auto& [section, corpus] : corpora_of(data)) check_corpus(section, *corpus);
 }
 
 bool was_written_by_verto(const fs::path& path) {

@@ -78,7 +78,7 @@ Config config_of(const InitRequest& request, Findings& findings) {
     add_training({request.sources[index], request.targets[index]});
   for (const std::string& path : request.corpora) add_training({.path = path});
   if (!request.valid_source.empty() || !request.valid_corpus.empty())
-    add_corpus(data.valid.emplace(), "data.valid", "--valid-",
+    add_corpus(data.valid.emplace_back(), "data.valid", "--valid-",
                {request.valid_source, request.valid_target, request.valid_corpus});
 
   take("run_dir", "--run-dir", config.run_dir, request.run_dir);
@@ -90,6 +90,7 @@ Config config_of(const InitRequest& request, Findings& findings) {
   take("data.max_length_ratio", "--max-length-ratio", data.max_length_ratio, request.max_length_ratio);
   take("model.preset", "--preset", config.model.preset, request.preset);
   take("train.init_from", "--from", config.train.init_from, request.from);
+  take("train.lora_rank", "--lora-rank", config.train.lora_rank, request.lora_rank);
   take("train.max_minutes", "--max-minutes", config.train.max_minutes, request.max_minutes);
   take("train.threads", "--threads", config.train.threads, request.threads);
   fill_from_preset(config, findings);
@@ -156,10 +157,11 @@ std::vector<Advice> settings_to_print(const InitRequest& request, const Config& 
   settings.push_back(
       {"data.train",
        items.size() == 1 ? items.front() : fmt::format("\n    - {}", fmt::join(items, "\n    - ")),
-       given.data.valid ? ""
-                        : fmt::format("with no valid, {} will be held out",
-                                      format_count(train_plan.data.stats->held_out, "pair"))});
-  if (given.data.valid) settings.push_back({"data.valid", corpus_in_yaml(*given.data.valid)});
+       !given.data.valid.empty() ? ""
+                                 : fmt::format("with no valid, {} will be held out",
+                                               format_count(train_plan.data.stats->held_out, "pair"))});
+  for (const data::CorpusOptions& set : given.data.valid)
+    settings.push_back({"data.valid", corpus_in_yaml(set)});
   add_given({"data.test"}, "pairs that are held out, and scored once at the end");
   if (!given.inherits_tokenizers) {
     settings.push_back({"tokenizer.vocab_size", std::to_string(reachable_vocabulary(given, checked.data)),
@@ -168,6 +170,7 @@ std::vector<Advice> settings_to_print(const InitRequest& request, const Config& 
   add_given({"model.preset"}, "as asked");
   add_fitted("model.");
   add_given({"train.init_from"}, "gives the architecture and the tokenizer too");
+  add_given({"train.lora_rank"}, "only adapters of this rank are trained");
   add_fitted("train.");
   add_given({"train.max_minutes", "train.threads"}, "as asked");
   return settings;
@@ -213,6 +216,8 @@ void InitRequest::declare(OptionSet& options) {
   options.add("preset", preset, model::preset_choices(),
               "The model's size; auto is the largest that can be trained well");
   options.add("from", from, "A model or run folder to fine-tune");
+  options.add("lora_rank", lora_rank, {1, model::max_lora_rank},
+              "Fine-tune only low-rank adapters (LoRA), of this rank");
   options.add("threads", threads, {1, 1024}, "CPU threads to train with; auto is every core");
   options.add("max_minutes", max_minutes, {0.01, 1e9}, "The time that training may take");
   options.add("allow", allow, "Silence the guessing check with this code; may be repeated");

@@ -28,6 +28,10 @@ std::string describe_share(const CorpusShare& corpus) {
                      format_share(corpus.share), corpus.tag.empty() ? "" : ", tagged " + corpus.tag);
 }
 
+std::string valid_files(const PlanSummary& plan) {
+  return plan.valid_sets.empty() ? "" : plan.valid_sets.front().name;
+}
+
 std::string describe_lengths(const data::LengthStats& lengths) {
   return fmt::format("median {} pieces, 90% up to {}, 99% up to {}, longest {}", lengths.median,
                      lengths.percentile_90, lengths.percentile_99, lengths.longest);
@@ -100,8 +104,15 @@ std::string to_string(const PlanSummary& plan) {
                         : "adds tokens and steps, which are counted once the data is prepared");
   }
   row("validation", fmt::format("{} {}, every {}", format_count(plan.valid_pairs, "pair"),
-                                origin_of(plan.valid_name), format_count(plan.valid_every, "step")));
-  show(plan.valid_preview);
+                                plan.valid_sets.size() > 1 ? fmt::format("in {} sets", plan.valid_sets.size())
+                                                           : origin_of(valid_files(plan)),
+                                format_count(plan.valid_every, "step")));
+  for (const CorpusShare& set : plan.valid_sets) {
+    if (plan.valid_sets.size() > 1)
+      row("", fmt::format("{}: {}{}", set.name, format_count(set.pairs, "pair"),
+                          &set == &plan.valid_sets.front() ? ", which choose the best model" : ""));
+    show(set.preview);
+  }
   if (plan.test_pairs > 0) {
     row("test",
         fmt::format("{} {}, at the end", format_count(plan.test_pairs, "pair"), origin_of(plan.test_name)));
@@ -112,10 +123,16 @@ std::string to_string(const PlanSummary& plan) {
                         : fmt::format("{} source and {} target pieces", format_count(plan.source_vocab),
                                       format_count(plan.target_vocab)));
   row("model", fmt::format("{}: {}", plan.model, format_count(plan.parameters, "parameter")));
-  if (!plan.frozen_parts.empty()) {
+  if (plan.lora_rank > 0) {
+    row("adapters", fmt::format("of rank {}{}: {} to train", plan.lora_rank,
+                                plan.frozen_parts.empty()
+                                    ? ""
+                                    : fmt::format(", but not on {}", fmt::join(plan.frozen_parts, ", ")),
+                                format_count(plan.trained_parameters, "parameter")));
+  } else if (!plan.frozen_parts.empty()) {
     row("frozen", fmt::format("{}: {}, which leaves {} to train", fmt::join(plan.frozen_parts, ", "),
                               format_count(plan.frozen_parameters, "parameter"),
-                              format_count(plan.parameters - plan.frozen_parameters)));
+                              format_count(plan.trained_parameters)));
   }
   if (plan.workers > 1)
     row("workers", format_count(plan.workers) + ", each with this memory and these batches");
@@ -154,7 +171,7 @@ Json plan_to_json(const PlanSummary& plan) {
           {"target_lengths", lengths_to_json(plan.target_lengths)},
           {"sampling_growth", or_null(plan.sampling_growth)},
           {"valid_pairs", plan.valid_pairs},
-          {"valid_files", or_null(plan.valid_name)},
+          {"valid_files", or_null(valid_files(plan))},
           {"valid_every", plan.valid_every},
           {"test_pairs", plan.test_pairs},
           {"source_vocab", plan.source_vocab},
@@ -164,6 +181,8 @@ Json plan_to_json(const PlanSummary& plan) {
           {"parameters", plan.parameters},
           {"frozen", plan.frozen_parts},
           {"frozen_parameters", plan.frozen_parameters},
+          {"lora_rank", plan.lora_rank},
+          {"trained_parameters", plan.trained_parameters},
           {"memory_bytes", whole_bytes(plan.memory.total())},
           {"memory_available_bytes", plan.memory_available},
           {"batch_tokens", plan.batch_tokens},

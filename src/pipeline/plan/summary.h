@@ -47,8 +47,7 @@ struct PlanSummary {
   bool samples_subwords = false;
   std::optional<double> sampling_growth;  // the factor on an epoch's tokens, once shards exist
   std::int64_t valid_pairs = 0;
-  std::string valid_name;  // its files; empty if it is held out from training
-  CorpusPreview valid_preview;
+  std::vector<CorpusShare> valid_sets;  // empty if the pairs are held out from training
   std::int64_t test_pairs = 0;
   std::string test_name;
   CorpusPreview test_preview;
@@ -76,6 +75,8 @@ struct PlanSummary {
   std::string init_from;                     // empty when resuming
   std::vector<std::string> frozen_parts;
   std::int64_t frozen_parameters = 0;
+  std::int64_t lora_rank = 0;
+  std::int64_t trained_parameters = 0;
 };
 
 // Lines for people, without a last line feed.

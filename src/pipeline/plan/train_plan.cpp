@@ -5,6 +5,7 @@
 
 #include "pipeline/config/inheritance.h"
 #include "pipeline/plan/config_checks.h"
+#include "pipeline/plan/directions.h"
 #include "pipeline/plan/fine_tuning.h"
 #include "pipeline/plan/memory_check.h"
 #include "pipeline/plan/method_checks.h"
@@ -42,7 +43,8 @@ void take_markers(const DataSummary& data, const std::optional<BaseModel>& base_
   const TokenizerChoice& target = data.target_tokenizer;
   const bool keeps_source = base_model && base_model->model.tokenizers.source.identity() == source.identity;
   const bool keeps_target = base_model && base_model->model.tokenizers.target.identity() == target.identity;
-  if (!keeps_source && source.tokenizer && architecture.source_end)
+  if (!keeps_source && source.tokenizer &&
+      (architecture.source_end || (base_model && !base_model->model.info.marks.empty())))
     architecture.source_end = source.tokenizer->end_id();
   if (!keeps_target && target.tokenizer) {
     if (architecture.decoder_start) architecture.decoder_start = target.tokenizer->start_id();
@@ -81,13 +83,17 @@ Situation situation_of(const TrainPlan& train_plan, const Host& host) {
           .tokens = std::max(workload.epoch.source_tokens, workload.epoch.target_tokens),
           .long_sentence = workload.long_sentence,
           // An estimate may have missed the longest.
-          .longest_sentence = data.is_estimate() ? train_plan.config.data.max_length + workload.source_markers
-                                                 : workload.longest_sentence,
+          .longest_sentence = data.is_estimate()
+                                  ? train_plan.config.data.max_length +
+                                        std::max(workload.source_markers, workload.target_markers)
+                                  : workload.longest_sentence,
           .valid_pairs = data.stats->valid_pairs,
           .source_vocab = data.source_tokenizer.size.value_or(1),
           .target_vocab = data.target_tokenizer.size.value_or(1),
           .has_joint_tokenizer = data.is_joint,
-          .host = host};
+          .host = host,
+          .base = train_plan.base_model ? std::optional(train_plan.base_model->model.info.architecture)
+                                        : std::nullopt};
 }
 
 }  // namespace
@@ -108,8 +114,8 @@ TrainPlan plan_training(const RunState& run, const DataSummary& data, const Host
   resolve_remaining(train_plan.config, train_plan.data.is_joint, host);
   check_methods(train_plan, findings);
   settle_architecture(train_plan, findings);
-  check_validation_tags(train_plan, findings);
-  settle_freezing(train_plan, findings);
+  check_directions(train_plan, findings);
+  settle_tuning(train_plan, findings);
   if (train_plan.data.stats) {
     plan_run(train_plan, host, findings);
   } else {

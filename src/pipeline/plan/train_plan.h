@@ -21,9 +21,12 @@ struct TrainPlan {
   // limits that were not set, and the keys of `data` and `tokenizer`, whose outcome the run's files hold.
   Config config;
   model::Architecture architecture;  // its marker ids are right only once the tokenizers exist
-  std::vector<model::TensorSlot> frozen;
-  std::map<std::string, TokenId> tags;  // as in ModelInfo
-  std::vector<Advice> advice;           // what `auto` chose for a new run
+  model::Tuning tuning;
+  // As in ModelInfo.
+  std::map<std::string, TokenId> tags;
+  std::vector<model::LanguageMark> marks;
+
+  std::vector<Advice> advice;  // what `auto` chose for a new run
   DataSummary data;
   std::optional<BaseModel> base_model;
   std::optional<training::CheckpointDescription> checkpoint;  // to resume from

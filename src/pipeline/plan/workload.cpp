@@ -21,7 +21,7 @@ Host Host::this_machine() {
 }
 
 Workload workload_of(const Config& config, const data::DataStats& stats) {
-  Workload workload;
+  Workload workload{.source_markers = 1 + config.source_marks, .target_markers = 1 + config.target_marks};
   for (std::size_t index = 0; index < stats.corpora.size(); ++index) {
     const data::CorpusStats& corpus = stats.corpora[index];
     const std::int64_t places =
@@ -29,17 +29,21 @@ Workload workload_of(const Config& config, const data::DataStats& stats) {
     const double passes = places == 0 ? 0 : static_cast<double>(places) / static_cast<double>(corpus.pairs);
     workload.places.push_back(places);
     workload.epoch.pairs += places;
-    workload.epoch.source_tokens += std::llround(passes * static_cast<double>(corpus.source_tokens)) + places;
+    workload.epoch.source_tokens += std::llround(passes * static_cast<double>(corpus.source_tokens)) +
+                                    (places * (1 + config.source_marks));
     if (!config.data.train[index].tag.empty()) {
       workload.epoch.source_tokens += places;
-      workload.source_markers = 2;
+      workload.source_markers = 2 + config.source_marks;
     }
-    workload.epoch.target_tokens += std::llround(passes * static_cast<double>(corpus.target_tokens)) + places;
+    workload.epoch.target_tokens +=
+        std::llround(passes * static_cast<double>(corpus.target_tokens)) + (places * workload.target_markers);
   }
   const data::LengthStats& source = stats.source_lengths;
   const data::LengthStats& target = stats.target_lengths;
-  workload.long_sentence = std::max(source.percentile_99 + workload.source_markers, target.percentile_99 + 1);
-  workload.longest_sentence = std::max(source.longest + workload.source_markers, target.longest + 1);
+  workload.long_sentence = std::max(source.percentile_99 + workload.source_markers,
+                                    target.percentile_99 + workload.target_markers);
+  workload.longest_sentence =
+      std::max(source.longest + workload.source_markers, target.longest + workload.target_markers);
   // In a normal distribution the 90th percentile lies 1.28 standard deviations above the median.
   workload.epoch.length_spread = static_cast<double>(target.percentile_90 - target.median) / 1.28 /
                                  static_cast<double>(target.median + 1);

@@ -34,7 +34,8 @@ struct Workload {
   std::vector<std::int64_t> places;  // [corpora]: the pairs that each gives to an epoch
   std::int64_t long_sentence = 0;    // the 99th percentile, on the longer side
   std::int64_t longest_sentence = 0;
-  std::int64_t source_markers = 1;  // the most that a source has: its end, and a tag
+  std::int64_t source_markers = 1;  // the most that a source has: its end, its languages and a tag
+  std::int64_t target_markers = 1;
 };
 
 Workload workload_of(const Config& config, const data::DataStats& stats);

@@ -55,7 +55,7 @@ class EncodingPass {
         exclusions_(exclusions),
         duplicates_(config.data.drop_duplicates ? std::make_unique<data::DuplicateFilter>() : nullptr),
         counter_(corpora.train.size(), config.data, tokenizers) {
-    if (!corpora.valid) held_out_.valid.emplace();
+    if (corpora.valid.empty()) held_out_.valid.emplace();
     if (config.data.test_pairs) held_out_.test.emplace();
   }
 

@@ -46,13 +46,19 @@ void compare_corpora(const Config& config, const Corpora& corpora, const data::M
       compare_text(corpora.train[index], manifest.train[index], changes.pairs);
     }
   }
-  if (corpora.valid && manifest.valid) {
-    compare_text(*corpora.valid, *manifest.valid, changes.validation);
-  } else if (corpora.valid || manifest.valid) {
+  if (corpora.valid.size() == manifest.valid.size()) {
+    for (std::size_t index = 0; index < corpora.valid.size(); ++index)
+      compare_text(corpora.valid[index], manifest.valid[index], changes.validation);
+  } else if (corpora.valid.empty() || manifest.valid.empty()) {
     changes.pairs.push_back({config.origins.of("data.valid"),
-                             corpora.valid
+                             manifest.valid.empty()
                                  ? "is set, but the shards lack pairs that were held out for validation"
                                  : "is unset, so some of the shards' pairs must be held out"});
+  } else {
+    changes.validation.push_back(
+        {config.origins.of("data.valid"),
+         fmt::format("lists {}, where it had {}", format_count(std::ssize(corpora.valid), "set"),
+                     manifest.valid.size())});
   }
   if (corpora.test && manifest.test) {
     compare_text(*corpora.test, *manifest.test, changes.validation);
@@ -119,7 +125,8 @@ bool can_keep_shards(const Config& config, const DataPlan& plan) {
     return false;
   if (!plan.tokenizers.trained_on.empty() && plan.tokenizers.trained_on != *text) return false;
   // Held-out pairs are found only by the pass that writes shards.
-  if ((!plan.corpora.valid || config.data.test_pairs) && !plan.run.validation_damage.empty()) return false;
+  if ((plan.corpora.valid.empty() || config.data.test_pairs) && !plan.run.validation_damage.empty())
+    return false;
   const Changes changes = find_changes(config, plan);
   return changes.pairs.empty() && changes.layout.empty();
 }

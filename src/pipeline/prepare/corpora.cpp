@@ -9,6 +9,7 @@
 #include "common/machine.h"
 #include "common/text.h"
 #include "data/formats/pair_reader.h"
+#include "pipeline/config/keys.h"
 
 namespace verto::pipeline {
 namespace {
@@ -23,8 +24,8 @@ data::FileStamp file_stamp(const std::string& path, const struct stat& status) {
                                             static_cast<std::uint64_t>(status.st_mtim.tv_nsec))};
 }
 
-// Every key of a corpus, apart from its paths, `repeat` and `tag`, and the keys of `data` that stand behind
-// them.
+// Every key of a corpus, apart from its paths, `repeat`, `tag` and `name`, and the keys of `data` that stand
+// behind them.
 std::map<std::string, std::string> reading_settings(data::CorpusOptions corpus,
                                                     const data::DataOptions& data) {
   if (corpus.encoding.empty()) corpus.encoding = data.encoding;
@@ -34,10 +35,12 @@ std::map<std::string, std::string> reading_settings(data::CorpusOptions corpus,
   for (const Option& option : options.all()) {
     for (const std::string& value : option.get()) settings[option.key] = printable(value);
   }
-  for (const char* key : {"source", "target", "path", "repeat", "tag"}) settings.erase(key);
+  for (const char* key :
+       {"source", "target", "path", "repeat", "tag", "name", "source_language", "target_language"})
+    settings.erase(key);
   if (!corpus.path.empty()) {
-    settings["source_language"] = printable(data.source_language);
-    settings["target_language"] = printable(data.target_language);
+    settings["source_language"] = printable(data.language_of(corpus, Side::source));
+    settings["target_language"] = printable(data.language_of(corpus, Side::target));
   }
   return settings;
 }
@@ -66,9 +69,9 @@ Corpus find_corpus(const data::CorpusOptions& options, const std::string& key, c
 template <typename Pointer>
 std::vector<Pointer> list_corpora(auto& corpora) {
   std::vector<Pointer> list;
-  list.reserve(corpora.train.size() + 2);
+  list.reserve(corpora.train.size() + corpora.valid.size() + 1);
   for (auto& corpus : corpora.train) list.push_back(&corpus);
-  if (corpora.valid) list.push_back(&*corpora.valid);
+  for (auto& corpus : corpora.valid) list.push_back(&corpus);
   if (corpora.test) list.push_back(&*corpora.test);
   return list;
 }
@@ -127,7 +130,8 @@ Corpora find_corpora(const Config& config, Findings& findings) {
     const std::string key = fmt::format("data.train[{}]", corpora.train.size());
     corpora.train.push_back(find_corpus(options, key, config, findings));
   }
-  if (config.data.valid) corpora.valid = find_corpus(*config.data.valid, "data.valid", config, findings);
+  for (const data::CorpusOptions& options : config.data.valid)
+    corpora.valid.push_back(find_corpus(options, valid_section(corpora.valid.size()), config, findings));
   if (config.data.test) corpora.test = find_corpus(*config.data.test, "data.test", config, findings);
   return corpora;
 }

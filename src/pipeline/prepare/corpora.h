@@ -47,7 +47,7 @@ struct Corpus {
 
 struct Corpora {
   std::vector<Corpus> train;
-  std::optional<Corpus> valid;
+  std::vector<Corpus> valid;
   std::optional<Corpus> test;
 
   std::int64_t preparation = data::current_preparation;

@@ -58,7 +58,7 @@ data::DataStats estimate_stats(const Config& config, const Corpora& corpora, con
   data::DataStats stats = counter.stats();
   scored.measure(tokenizers, stats);
   if (!corpora.test && !is_complete) stats.test_pairs = stats.held_for_test;
-  if (!corpora.valid && !is_complete) {
+  if (corpora.valid.empty() && !is_complete) {
     stats.valid_pairs = stats.held_out;
     stats.valid_longest_source = std::max(stats.valid_longest_source, stats.source_lengths.longest);
     stats.valid_longest_target = std::max(stats.valid_longest_target, stats.target_lengths.longest);

@@ -48,7 +48,9 @@ DataPlan look_at_inputs(const RunState& run, Findings& findings) {
            ++index) {
         data.corpora.train[index].recognize(manifest->train[index]);
       }
-      if (data.corpora.valid && manifest->valid) data.corpora.valid->recognize(*manifest->valid);
+      for (std::size_t index = 0; index < std::min(manifest->valid.size(), data.corpora.valid.size());
+           ++index)
+        data.corpora.valid[index].recognize(manifest->valid[index]);
       if (data.corpora.test && manifest->test) data.corpora.test->recognize(*manifest->test);
     });
   }

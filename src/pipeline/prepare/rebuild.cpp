@@ -50,7 +50,8 @@ void record_origins(const Config& config, const DataPlan& plan, data::Manifest& 
   manifest.settings.insert(plan.tokenizers.settings.begin(), plan.tokenizers.settings.end());
   manifest.train.clear();
   for (const Corpus& corpus : plan.corpora.train) manifest.train.push_back(corpus.record);
-  if (plan.corpora.valid) manifest.valid = plan.corpora.valid->record;
+  manifest.valid.clear();
+  for (const Corpus& corpus : plan.corpora.valid) manifest.valid.push_back(corpus.record);
   manifest.test = plan.corpora.test ? std::optional(plan.corpora.test->record) : std::nullopt;
   if (plan.survey) manifest.diagnostics = plan.survey->diagnostics;
 }

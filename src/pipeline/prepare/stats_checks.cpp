@@ -110,6 +110,12 @@ void check_unknown(const Config& config, const Corpora& corpora, const std::stri
                           format_share(static_cast<double>(unknown.sentences) / static_cast<double>(pairs)),
                           fmt::join(commonest, ", ")));
 
+  if (config.inherits_tokenizers && config.base_is_pretrained) {
+    findings.add(found.at(config.origins.of("train.init_from"), "gives the tokenizer")
+                     .fixed_by("import the model again with --add-characters-of and the corpus's files, "
+                               "which gives it a piece for each"));
+    return;
+  }
   if (config.inherits_tokenizers) {
     findings.add(found.at(config.origins.of("train.init_from"), "gives the tokenizer")
                      .fixed_by("set tokenizer.type to unigram, to learn a new one; the pieces that it shares "
@@ -157,11 +163,11 @@ void check_stats(const Config& config, const Corpora& corpora, const data::DataS
   if (corpora.test && corpora.test->is_known())
     check_scored_corpus(config, corpora.test->names, counts_from(stats.test_pairs, stats.test_dropped),
                         findings);
-  if (!corpora.valid) {
-    check_held_out(config, stats, findings);
-  } else if (corpora.valid->is_known()) {
-    check_scored_corpus(config, corpora.valid->names, counts_from(stats.valid_pairs, stats.valid_dropped),
-                        findings);
+  if (corpora.valid.empty()) check_held_out(config, stats, findings);
+  for (std::size_t index = 0; index < std::min(corpora.valid.size(), stats.valid_sets.size()); ++index) {
+    const data::SetCounts& set = stats.valid_sets[index];
+    if (corpora.valid[index].is_known())
+      check_scored_corpus(config, corpora.valid[index].names, counts_from(set.pairs, set.dropped), findings);
   }
 }
 

@@ -42,7 +42,7 @@ Diagnostic too_much_validation(const data::CorpusNames& names) {
 
 void choose_ranges(const data::HoldOutChooser& chooser, const Corpora& corpora,
                    data::Exclusions& exclusions) {
-  if (!corpora.valid) exclusions.valid = chooser.for_validation();
+  if (corpora.valid.empty()) exclusions.valid = chooser.for_validation();
   exclusions.test = chooser.for_test(exclusions.valid);
 }
 
@@ -60,8 +60,8 @@ TextSurveyor::TextSurveyor(const Config& config, Corpora& corpora, SurveyNeeds n
   }
   if (needs.estimates && config.data.drop_duplicates) duplicates_ = std::make_unique<data::DuplicateFilter>();
   if (needs.tokenizer_sample) tokenizer_sample_ = sample_of(config.tokenizer.sample_sentences);
-  if (corpora.valid) result_.scored.valid = read_scored(*corpora.valid);
-  if (corpora.test) result_.scored.test = read_scored(*corpora.test);
+  for (Corpus& corpus : corpora.valid) read_scored(corpus, result_.scored.valid);
+  if (corpora.test) read_scored(*corpora.test, result_.scored.test);
   if (corpora.settled_overlap) {
     result_.exclusions.overlap = *corpora.settled_overlap;
   } else if (corpora.drops_overlap) {
@@ -70,9 +70,10 @@ TextSurveyor::TextSurveyor(const Config& config, Corpora& corpora, SurveyNeeds n
   }
 }
 
-ValidationPairs TextSurveyor::read_scored(Corpus& corpus) {
-  ValidationPairs pairs;
-  if (corpus.files == Corpus::Files::refused) return pairs;
+void TextSurveyor::read_scored(Corpus& corpus, std::optional<ValidationPairs>& sets) {
+  if (sets) sets->begin_next_set();
+  ValidationPairs& pairs = sets ? *sets : sets.emplace();
+  if (corpus.files == Corpus::Files::refused) return;
   Watch watch{data::CorpusSurvey(corpus.names)};
   data::ValidationCheck& check = validation_checks_.emplace_back(corpus.names);
   watch.is_whole = findings_.attempt([&] {
@@ -84,7 +85,6 @@ ValidationPairs TextSurveyor::read_scored(Corpus& corpus) {
     }
   });
   conclude(watch, corpus);
-  return pairs;
 }
 
 std::optional<data::DropReason> TextSurveyor::add(std::size_t corpus, const data::TextPair& pair) {
@@ -176,7 +176,7 @@ TextSurvey survey_text(const Config& config, Corpora& corpora, SurveyNeeds needs
 data::Exclusions choose_exclusions(const Config& config, const Corpora& corpora,
                                    const std::set<std::uint64_t>& reserved_sources, Reporter& reporter) {
   data::Exclusions exclusions{.overlap = reserved_sources};
-  if (corpora.valid && !config.data.test_pairs) return exclusions;
+  if (!corpora.valid.empty() && !config.data.test_pairs) return exclusions;
   data::HoldOutChooser chooser(config.data.test_pairs.value_or(0));
   TrainingText text(config, corpora, "choosing pairs to hold out", reporter);
   while (const auto pair = text.next()) {

@@ -63,7 +63,7 @@ class TextSurveyor {
     data::DropCounts left_out;  // as duplicates or overlap
   };
 
-  ValidationPairs read_scored(Corpus& corpus);
+  void read_scored(Corpus& corpus, std::optional<ValidationPairs>& sets);
   void settle_overlap();
   void conclude(const Watch& watch, Corpus& corpus);
 

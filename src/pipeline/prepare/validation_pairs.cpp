@@ -13,8 +13,8 @@ bool ValidationPairs::add(const data::TextPair& pair, const data::CorpusNames& c
   const std::int64_t bytes = std::ssize(pair.source) + std::ssize(pair.target);
   if (std::ssize(entries_) == max_validation_pairs || bytes_ + bytes > max_validation_bytes) return false;
   bytes_ += bytes;
-  entries_.push_back(
-      {std::string(pair.source), std::string(pair.target), corpus.source_file, pair.line, verdict});
+  entries_.push_back({std::string(pair.source), std::string(pair.target), corpus.source_file, pair.line,
+                      verdict, sets_ - 1});
   return true;
 }
 
@@ -26,7 +26,7 @@ void ValidationPairs::drop_sources(const std::set<std::uint64_t>& hashes) {
 }
 
 ValidationPairs::Counts ValidationPairs::measure(const tokenizer::TokenizerPair& tokenizers) {
-  Counts counts;
+  Counts counts{std::vector<data::SetCounts>(sets_)};
   for (Entry& entry : entries_) {
     if (!entry.verdict) {
       const std::int64_t source = std::ssize(tokenizers.source.encode(entry.source));
@@ -36,12 +36,12 @@ ValidationPairs::Counts ValidationPairs::measure(const tokenizer::TokenizerPair&
       } else if (std::max(source, target) > max_validation_length) {
         entry.verdict = data::DropReason::too_long;
       } else {
-        ++counts.pairs;
+        ++counts.sets[entry.set].pairs;
         counts.longest_source = std::max(counts.longest_source, source);
         counts.longest_target = std::max(counts.longest_target, target);
       }
     }
-    if (entry.verdict) ++counts.dropped[std::string(to_string(*entry.verdict))];
+    if (entry.verdict) ++counts.sets[entry.set].dropped[std::string(to_string(*entry.verdict))];
   }
   return counts;
 }
@@ -76,15 +76,16 @@ void ScoredPairs::complete_with(ScoredPairs other) {
 void ScoredPairs::measure(const tokenizer::TokenizerPair& tokenizers, data::DataStats& stats) {
   if (valid) {
     const ValidationPairs::Counts counts = valid->measure(tokenizers);
-    stats.valid_pairs = counts.pairs;
-    stats.valid_dropped = counts.dropped;
+    stats.valid_sets = counts.sets;
+    stats.valid_pairs = 0;
+    for (const data::SetCounts& set : counts.sets) stats.valid_pairs += set.pairs;
     stats.valid_longest_source = counts.longest_source;
     stats.valid_longest_target = counts.longest_target;
   }
   if (test) {
     const ValidationPairs::Counts counts = test->measure(tokenizers);
-    stats.test_pairs = counts.pairs;
-    stats.test_dropped = counts.dropped;
+    stats.test_pairs = counts.sets.front().pairs;
+    stats.test_dropped = counts.sets.front().dropped;
   }
 }
 

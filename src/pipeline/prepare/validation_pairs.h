@@ -27,12 +27,13 @@ class ValidationPairs {
   bool add(const data::TextPair& pair, const data::CorpusNames& corpus,
            std::optional<data::DropReason> verdict = {});
 
+  void begin_next_set() { ++sets_; }
+
   void drop_sources(const std::set<std::uint64_t>& hashes);
 
   // Drops what the tokenizers make empty or too long, and counts.
   struct Counts {
-    std::int64_t pairs = 0;
-    std::map<std::string, std::int64_t> dropped;
+    std::vector<data::SetCounts> sets;
     std::int64_t longest_source = 0;
     std::int64_t longest_target = 0;
   };
@@ -49,10 +50,12 @@ class ValidationPairs {
     std::string file;
     std::int64_t line = 0;
     std::optional<data::DropReason> verdict;
+    std::size_t set = 0;
   };
 
   std::vector<Entry> entries_;
   std::int64_t bytes_ = 0;
+  std::size_t sets_ = 1;
 };
 
 // The pairs that a run is scored on. An unset part is not at hand, and is left as it is below.

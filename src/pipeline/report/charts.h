@@ -11,7 +11,7 @@
 namespace verto::pipeline {
 
 // Charts as HTML figures. Positions are percentages and there is no scaling of the whole, so a chart fills
-// any width while its text keeps its size. Titles and names are the page's own text.
+// any width while its text keeps its size. Titles and names are HTML.
 
 struct ChartLine {
   std::string name;

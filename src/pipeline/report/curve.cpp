@@ -55,6 +55,12 @@ void History::add(const MetricRecord& record) {
   valid_loss.add(record.step, record.valid_loss);
   bleu.add(record.step, record.bleu);
   chrf.add(record.step, record.chrf);
+  for (const training::SetScores& scores : record.sets) {
+    const auto known = std::ranges::find(sets, scores.name, &Set::name);
+    Set& set = known == sets.end() ? sets.emplace_back(scores.name) : *known;
+    set.bleu.add(record.step, scores.bleu);
+    set.chrf.add(record.step, scores.chrf);
+  }
   ++validations;
   latest_validations.push_front(record);
   if (latest_validations.size() > most_listed_validations) latest_validations.pop_back();

@@ -46,6 +46,12 @@ struct History {
   Curve learning_rate;
   Curve speed;
   Curve gradient_norm;
+  struct Set {
+    std::string name;
+    Curve bleu;
+    Curve chrf;
+  };
+  std::vector<Set> sets;                        // those that are scored by name
   std::deque<MetricRecord> latest_validations;  // newest first
   std::int64_t validations = 0;
 

@@ -69,6 +69,11 @@ std::string scalars_event(const MetricRecord& record, double time) {
     add("valid/loss", record.valid_loss);
     add("valid/bleu", record.bleu);
     add("valid/chrf", record.chrf);
+    for (const training::SetScores& set : record.sets) {
+      add("valid/" + set.name + "/loss", set.loss);
+      add("valid/" + set.name + "/bleu", set.bleu);
+      add("valid/" + set.name + "/chrf", set.chrf);
+    }
   } else {
     add("train/loss", record.loss);
     add("train/learning_rate", record.learning_rate);

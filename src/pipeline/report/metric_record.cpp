@@ -14,11 +14,15 @@ std::optional<MetricRecord> parse_metric_record(std::string_view line) {
   if (!record.is_object() || !record["step"].is_number_integer() || !record["kind"].is_string()) return {};
   const auto kind = record["kind"].get<std::string>();
   if (kind != "train" && kind != "valid") return {};
-  const auto figure = [&](std::string_view name) {
-    const auto found = record.find(name);
-    return found != record.end() && found->is_number() ? found->get<double>()
+  const auto figure_in = [](const Json& object, std::string_view name) {
+    const auto found = object.find(name);
+    return found != object.end() && found->is_number() ? found->get<double>()
                                                        : std::numeric_limits<double>::quiet_NaN();
   };
+  const auto figure = [&](std::string_view name) { return figure_in(record, name); };
+  std::vector<training::SetScores> sets;
+  for (const auto& [name, set] : record["sets"].items())
+    sets.push_back({name, figure_in(set, "loss"), figure_in(set, "bleu"), figure_in(set, "chrf")});
   return MetricRecord{.is_validation = kind == "valid",
                       .step = record["step"].get<std::int64_t>(),
                       .epoch = figure("epoch"),
@@ -31,7 +35,8 @@ std::optional<MetricRecord> parse_metric_record(std::string_view line) {
                       .gradient_norm = figure("gradient_norm"),
                       .valid_loss = figure("valid_loss"),
                       .bleu = figure("bleu"),
-                      .chrf = figure("chrf")};
+                      .chrf = figure("chrf"),
+                      .sets = std::move(sets)};
 }
 
 }  // namespace

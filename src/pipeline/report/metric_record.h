@@ -4,8 +4,10 @@
 #include <filesystem>
 #include <functional>
 #include <string>
+#include <vector>
 
 #include "common/files.h"
+#include "training/checkpoint.h"
 
 namespace verto::pipeline {
 
@@ -24,6 +26,7 @@ struct MetricRecord {
   double valid_loss = 0;
   double bleu = 0;
   double chrf = 0;
+  std::vector<training::SetScores> sets;
 };
 
 // Follows metrics.jsonl as it grows.

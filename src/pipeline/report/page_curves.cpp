@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "common/text.h"
@@ -25,9 +26,16 @@ std::string curves_html(const PageContent& content) {
   const std::vector scores{line("BLEU", history.bleu, "green", 1), line("chrF", history.chrf, "purple", 1)};
   std::string charts = "<div class=\"two\">\n";
   charts += line_chart_html({"Loss", "nats a token", fitted, losses, step, best});
-  charts +=
-      line_chart_html({"BLEU and chrF", "on " + format_count(content.plan.valid_pairs, "validation pair"),
-                       from_zero, scores, step, best});
+  charts += line_chart_html(
+      {"BLEU and chrF",
+       "on " + format_count(content.plan.valid_sets.empty() ? content.plan.valid_pairs
+                                                            : content.plan.valid_sets.front().pairs,
+                            "validation pair"),
+       from_zero, scores, step, best});
+  for (const History::Set& set : history.sets) {
+    const std::vector own{line("BLEU", set.bleu, "green", 1), line("chrF", set.chrf, "purple", 1)};
+    charts += line_chart_html({escape_html(set.name), "BLEU and chrF", from_zero, own, step, best});
+  }
   charts += "</div>\n<div class=\"three\">\n";
   charts += line_chart_html({"Learning rate", "", from_zero, {rate}, step});
   charts += line_chart_html(
@@ -48,13 +56,21 @@ std::string validations_html(const PageContent& content) {
   if (history.validations == 0) return "";
   std::string table =
       "<div class=\"card scrolls\"><table class=\"numbers\">\n"
-      "<tr><th>Step</th><th>Epoch</th><th>Loss</th><th>BLEU</th><th>chrF</th></tr>\n";
+      "<tr><th>Step</th><th>Epoch</th><th>Loss</th><th>BLEU</th><th>chrF</th>";
+  for (const History::Set& set : history.sets)
+    table += fmt::format("<th>{} BLEU</th>", isolated_html(set.name));
+  table += "</tr>\n";
   for (const MetricRecord& record : history.latest_validations) {
     const bool is_best = content.state.best && content.state.best->step == record.step;
     table += fmt::format(
-        "<tr><td>{}{}</td><td>{}</td><td>{}</td><td>{}</td><td>{}</td></tr>\n", format_count(record.step),
+        "<tr><td>{}{}</td><td>{}</td><td>{}</td><td>{}</td><td>{}</td>", format_count(record.step),
         is_best ? R"( <span class="badge finished">best</span>)" : "", format_figure(record.epoch, 2),
         format_figure(record.valid_loss, 3), format_figure(record.bleu, 1), format_figure(record.chrf, 1));
+    for (const History::Set& set : history.sets) {
+      const auto scores = std::ranges::find(record.sets, set.name, &training::SetScores::name);
+      table += fmt::format("<td>{}</td>", scores == record.sets.end() ? "" : format_figure(scores->bleu, 1));
+    }
+    table += "</tr>\n";
   }
   const std::int64_t listed = std::ssize(history.latest_validations);
   return section_html(

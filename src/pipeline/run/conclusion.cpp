@@ -5,9 +5,11 @@
 
 #include "common/document.h"
 #include "common/safe_write.h"
+#include "common/text.h"
+#include "pipeline/plan/directions.h"
 #include "pipeline/plan/planning.h"
-#include "pipeline/plan/tagging.h"
 #include "pipeline/run/resumption.h"
+#include "training/early_stopping.h"
 #include "training/schedule.h"
 
 namespace verto::pipeline {
@@ -32,10 +34,14 @@ std::optional<training::ValidationResult> conclude_run(const TrainPlan& train_pl
                         .fixed_by("it may know this kind of text already; otherwise add pairs, or try a "
                                   "lower train.learning_rate"));
   }
+  if (const auto warning = state.best && state.initial
+                               ? training::notice_forgetting(*state.initial, *state.best)
+                               : std::nullopt)
+    reporter.report(*warning);
   const data::ValidationText text = data::read_test_text(run.shards(), manifest);
   if (text.sources.empty() || !state.best) return std::nullopt;
   const model::Model best = model::load_model(run.model());
-  const training::Validator validator(text, test_tags(train_plan.config.data, manifest.stats),
+  const training::Validator validator(text, test_parts(train_plan, manifest.stats),
                                       best.description.tokenizers, best.description.info);
   const training::ValidationResult result = measure_model(best, train_plan.config, validator, reporter);
   const Json scores{{"step", result.step},
@@ -53,6 +59,16 @@ void say_results(const RunFolder& run, const training::TrainingState& state,
   if (state.initial) reporter.say("before fine-tuning: validation " + describe_scores(*state.initial));
   reporter.say(fmt::format("{} is the best model, from step {}: validation {}", run.model().string(),
                            state.best->step, describe_scores(*state.best)));
+  const std::vector<training::SetScores> initial = state.initial.value_or(training::ValidationResult()).sets;
+  for (const training::SetScores& set : state.best->sets) {
+    const auto before = std::ranges::find(initial, set.name, &training::SetScores::name);
+    const auto score = [&](double training::SetScores::* which) {
+      return (before == initial.end() ? "" : fmt::format("{:.1f} → ", *before.*which)) +
+             fmt::format("{:.1f}", set.*which);
+    };
+    reporter.say(fmt::format("  {}: BLEU {}, chrF {}", printable(set.name), score(&training::SetScores::bleu),
+                             score(&training::SetScores::chrf)));
+  }
   if (test) reporter.say("on data.test it has " + describe_scores(*test));
 }
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "common/text.h"
 #include "model/tags.h"
 #include "training/recovery.h"
 
@@ -19,7 +20,7 @@ training::ValidationResult measure_model(const model::Model& model, const Config
       .threads = static_cast<int>(*config.train.threads)};
   const auto backend = model::libtorch_inference().open(info.architecture, model.weights, placement);
   const auto engine =
-      placement.device == Device::cpu ? validator.engine_for(model.weights, placement.threads) : nullptr;
+      placement.device == Device::cpu ? validator.engine_for(model.stream(), placement.threads) : nullptr;
   training::ValidationResult result =
       *validator.measure(*backend, engine ? *engine : *backend, [] { return false; }, reporter);
   reporter.end_progress();
@@ -48,7 +49,9 @@ training::TrainingState starting_state(const std::optional<training::CheckpointD
   state.settings = settings_of(config);
   if (workers > 1) state.settings[training::workers_setting] = std::to_string(workers);
   state.validation_identity = manifest.validation.source_checksum + manifest.validation.target_checksum;
-  if (config.data.valid) state.validation_identity += model::tag_name(config.data.valid->tag);
+  for (const data::CorpusOptions& set : config.data.valid)
+    state.validation_identity +=
+        printable(model::tag_name(set.tag) + set.name + set.source_language + set.target_language);
   if (!config.automatic_keys.empty())
     state.settings[training::automatic_setting] = fmt::to_string(fmt::join(config.automatic_keys, " "));
   if (!checkpoint && !config.train.init_from.empty()) state.last_validated_step = -1;
@@ -76,7 +79,7 @@ training::TrainingState starting_state(const std::optional<training::CheckpointD
   const bool has_new_search = search_has_changed(stored.settings, state.settings);
   if (has_new_search) {
     info.search = config.translate;
-    training::publish_model(config.run_folder(), info, best->description.tokenizers, best->weights);
+    training::publish_model(config.run_folder(), info, best->description.tokenizers, best->stream());
   }
   if (has_new_text || has_new_search || !state.best || state.best->step != info.trained_steps) {
     state.best = measure_model(*best, config, validator, reporter);

@@ -11,8 +11,8 @@
 #include "model/initialization.h"
 #include "model/tags.h"
 #include "pipeline/config/inheritance.h"
+#include "pipeline/plan/directions.h"
 #include "pipeline/plan/sampling_forecast.h"
-#include "pipeline/plan/tagging.h"
 #include "pipeline/plan/workload.h"
 #include "pipeline/report/report_writer.h"
 #include "pipeline/run/conclusion.h"
@@ -51,25 +51,22 @@ model::ModelInfo model_info(const TrainPlan& train_plan, const Dataset& data, co
   translate::record_typical_pieces(text, data.tokenizers, validation.sources, validation.targets);
   translate::record_sentence_stats(text, sample_of_sources(pairs, data.tokenizers.source),
                                    config.data.source_language);
-  model::ModelInfo info{.architecture = train_plan.architecture,
-                        .source_language = config.data.source_language,
-                        .target_language = config.data.target_language,
-                        .search = config.translate,
-                        .text = std::move(text),
-                        .data_identity = data.manifest.data_identity,
-                        .preparation = data.manifest.preparation};
-  describe_tags(train_plan, info);
+  model::ModelInfo info = languages_of(train_plan);
+  info.architecture = train_plan.architecture;
+  info.search = config.translate;
+  info.text = std::move(text);
+  info.data_identity = data.manifest.data_identity;
+  info.preparation = data.manifest.preparation;
   return train_plan.base_model ? with_inherited_knowledge(info, train_plan.base_model->model.info) : info;
 }
 
-void start_weights(const TrainPlan& train_plan, const tokenizer::TokenizerPair& tokenizers,
-                   std::span<float> weights, Reporter& reporter) {
-  const model::TensorTable table(train_plan.architecture);
+void start_weights(const TrainPlan& train_plan, const model::TensorTable& table,
+                   const tokenizer::TokenizerPair& tokenizers, std::span<float> weights, Reporter& reporter) {
   model::initialize_weights(table, train_plan.config.seed, weights);
   const std::string& init_from = train_plan.config.train.init_from;
   if (init_from.empty()) return;
-  const model::CarriedPieces carried = model::carry_weights_over(
-      model::load_model(train_plan.base_model->model.folder), table, tokenizers, weights);
+  model::StoredModel base(train_plan.base_model->model.folder);
+  const model::CarriedPieces carried = model::carry_weights_over(base, table, tokenizers, weights);
   reporter.say(
       fmt::format("starting from {}, with embeddings for {} of {} source pieces and {} of {} target pieces",
                   init_from, format_count(carried.source), format_count(tokenizers.source.size()),
@@ -90,7 +87,7 @@ training::WorstCase worst_case(const Config& config, const data::DataStats& stat
   const Workload workload = workload_of(config, stats);
   data::EpochTotals epoch = workload.epoch;
   training::WorstCase worst{.longest_source = stats.source_lengths.longest + workload.source_markers,
-                            .longest_target = stats.target_lengths.longest + 1};
+                            .longest_target = stats.target_lengths.longest + workload.target_markers};
   if (options.both_directions > 0) {
     epoch = data::with_half_reversed(epoch);
     worst.longest_source = worst.longest_target = std::max(worst.longest_source, worst.longest_target);
@@ -129,18 +126,16 @@ training::Assignment assignment_for(const TrainPlan& train_plan, const data::Man
   const training::TrainOptions& train = config.train;
   const data::DataStats& stats = manifest.stats;
   std::vector<data::CorpusExtent> corpora;
-  std::vector<std::optional<TokenId>> tags;
+
   for (std::size_t index = 0; index < stats.corpora.size(); ++index) {
     corpora.push_back({stats.corpora[index].pairs, config.data.train[index].repeat});
-    const std::string tag = model::tag_name(config.data.train[index].tag);
-    tags.push_back(tag.empty() ? std::nullopt : std::optional(train_plan.tags.at(tag)));
   }
   return {.shards = std::filesystem::absolute(config.run_folder().shards()),
           .data_identity = manifest.data_identity,
           .corpora = corpora,
-          .tags = tags,
+          .templates = training_templates(train_plan),
           .architecture = train_plan.architecture,
-          .frozen = train_plan.frozen,
+          .tuning = train_plan.tuning,
           .settings = {.objective = {.dropout = config.model.dropout,
                                      .attention_dropout = *config.model.attention_dropout,
                                      .activation_dropout = *config.model.activation_dropout,
@@ -194,7 +189,7 @@ TrainResult train_prepared(const TrainPlan& train_plan, const Dataset& data, Run
   const data::ValidationText validation = data::read_validation_text(run.shards(), data.manifest);
   const model::ModelInfo info = model_info(train_plan, data, shards, validation);
   const tokenizer::TokenizerPair tokenizers = model::with_tag_ids(data.tokenizers, info);
-  const training::Validator validator(validation, validation_tags(config.data, data.manifest.stats),
+  const training::Validator validator(validation, validation_parts(train_plan, data.manifest.stats),
                                       tokenizers, info);
   const std::optional<training::CheckpointDescription>& checkpoint = train_plan.checkpoint;
   training::Workers& workers = *group.workers;
@@ -208,15 +203,16 @@ TrainResult train_prepared(const TrainPlan& train_plan, const Dataset& data, Run
   training::send_command(workers, {training::StepCommand::Kind::start});
   group.has_started = true;
   training::share_assignment(workers, assignment);
+  const model::TensorTable table(train_plan.architecture, train_plan.tuning);
   std::unique_ptr<training::TrainingBackend> backend;
   try {
     backend =
         training::start_backend(workers, assignment, [&](const training::TrainingTensors<float>& tensors) {
           if (checkpoint) {
-            training::read_checkpoint_tensors(*checkpoint, tensors);
+            training::read_checkpoint_tensors(*checkpoint, table, tensors);
           } else {
-            start_weights(train_plan, tokenizers, tensors.weights, reporter);
-            if (!tensors.average.empty()) std::ranges::copy(tensors.weights, tensors.average.begin());
+            start_weights(train_plan, table, tokenizers, tensors.weights, reporter);
+            training::start_average(table, tensors);
           }
         });
   } catch (const std::bad_alloc&) {
@@ -224,19 +220,25 @@ TrainResult train_prepared(const TrainPlan& train_plan, const Dataset& data, Run
   }
 
   std::vector<std::string> translations;
-  const auto validate = [&](const search::InferenceBackend& model) {
+  const auto validate = [&](const search::InferenceBackend& scorer) {
     const model::Placement& placement = assignment.settings.placement;
     std::unique_ptr<search::InferenceBackend> engine;
     if (placement.device == Device::cpu)
-      backend->read_tensors(
-          [&](const auto& tensors) { engine = validator.engine_for(tensors.outcome(), placement.threads); });
-    return validator.measure(model, engine ? *engine : model, should_stop, reporter, &translations);
+      backend->read_tensors([&](const auto& tensors) {
+        engine =
+            validator.engine_for(model::merged_weights(table, tensors.outcome(table)), placement.threads);
+      });
+    return validator.measure(scorer, engine ? *engine : scorer, should_stop, reporter, &translations);
   };
-  training::Trainer trainer(
-      {run, config.train, config.origins, info, tokenizers, validate, should_stop, &workers}, *backend,
-      stream, state, reporter);
+  const bool keeps_frozen = checkpoint && checkpoint->model.tuning == train_plan.tuning;
+  const model::ModelDescription trained{
+      {}, info, tokenizers, train_plan.tuning, keeps_frozen ? checkpoint->model.frozen_checksum : ""};
+  training::Trainer trainer({run, config.train, config.origins, trained, validate, should_stop, &workers},
+                            *backend, stream, state, reporter);
   std::optional<training::ValidationResult> test;
   const auto after_training = [&](bool has_finished) {
+    if (has_finished && workers.rank().count == 1) backend.reset();  // the test loads a model of its own
+
     if (has_finished)
       test = conclude_run(train_plan, trainer.folder(), data.manifest, trainer.state(), reporter);
   };

@@ -17,17 +17,21 @@ data::PairEdit pair_edit_for(const Assignment& assignment) {
   ends.reserve(assignment.corpora.size());
   for (const data::CorpusExtent& corpus : assignment.corpora)
     ends.push_back((ends.empty() ? 0 : ends.back()) + corpus.pairs);
-  return [=, recasing = settings.recasing, tokenizers = assignment.tokenizers, tags = assignment.tags](
-             data::DataPosition position, std::int64_t number, data::EncodedPair& pair) {
-    const bool is_reversed = directions.reverses(position, number, seed);
-    if (recasing.share > 0 && !is_reversed) recasing.apply(tokenizers->source, seed, position, pair.source);
-    if (sampler) sampler->resample(position, pair);
-    if (is_reversed) {
-      pair.source.swap(pair.target);
-    } else if (const auto tag = tags[std::ranges::upper_bound(ends, number) - ends.begin()]) {
-      pair.source.insert(pair.source.begin(), *tag);
-    }
-  };
+  return
+      [=, recasing = settings.recasing, tokenizers = assignment.tokenizers, templates = assignment.templates](
+          data::DataPosition position, std::int64_t number, data::EncodedPair& pair) {
+        const bool is_reversed = directions.reverses(position, number, seed);
+        if (recasing.share > 0 && !is_reversed)
+          recasing.apply(tokenizers->source, seed, position, pair.source);
+        if (sampler) sampler->resample(position, pair);
+        if (is_reversed) {
+          pair.source.swap(pair.target);
+          return;
+        }
+        const model::SequenceTemplate& ids = templates[std::ranges::upper_bound(ends, number) - ends.begin()];
+        ids.wrap_source(pair.source);
+        ids.wrap_target(pair.target);
+      };
 }
 
 }  // namespace verto::training

@@ -88,12 +88,19 @@ void share_assignment(Workers& workers, Assignment& assignment) {
   assignment.shards = shared_sequence(workers, assignment.shards.string());
   assignment.data_identity = shared_sequence(workers, assignment.data_identity);
   assignment.corpora = shared_sequence(workers, assignment.corpora);
-  assignment.tags = shared_sequence(workers, assignment.tags);
+  assignment.templates.resize(assignment.corpora.size());
+  for (model::SequenceTemplate& ids : assignment.templates) {
+    for (TokenIds* part : {&ids.before_source, &ids.after_source, &ids.before_target})
+      *part = shared_sequence(workers, *part);
+  }
   const Json architecture =
       parse_json(shared_sequence(workers, dump_json(model::architecture_to_json(assignment.architecture))));
   std::vector<Evidence> none;
   assignment.architecture = model::read_architecture({&architecture, "", none});
-  assignment.frozen = shared_sequence(workers, assignment.frozen);
+  model::Tuning& tuning = assignment.tuning;
+  tuning.frozen = shared_sequence(workers, tuning.frozen);
+  for (std::int64_t* size : {&tuning.lora_rank, &tuning.new_source_rows, &tuning.new_target_rows})
+    share_value(workers, *size);
   share_value(workers, assignment.settings);
   if (assignment.settings.sampling.smoothing > 0 || assignment.settings.recasing.share > 0) {
     std::optional<tokenizer::TokenizerPair>& pair = assignment.tokenizers;
@@ -107,8 +114,7 @@ std::unique_ptr<TrainingBackend> start_backend(
     const std::function<void(const TrainingTensors<float>&)>& fill) {
   const Assignment::Settings& settings = assignment.settings;
   auto backend = libtorch_training().open(assignment.architecture, settings.objective, settings.adam,
-                                          settings.placement, workers);
-  backend->freeze(assignment.frozen);
+                                          settings.placement, workers, assignment.tuning);
   backend->write_tensors([&](const TrainingTensors<float>& tensors) {
     if (workers.rank().is_first()) fill(tensors);
     for (const std::span<float> values : {tensors.weights, tensors.first_moment, tensors.second_moment}) {

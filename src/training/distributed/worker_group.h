@@ -34,9 +34,9 @@ struct Assignment {
   std::filesystem::path shards;
   std::string data_identity;
   std::vector<data::CorpusExtent> corpora;
-  std::vector<std::optional<TokenId>> tags;  // [corpora]
+  std::vector<model::SequenceTemplate> templates;  // [corpora]
   model::Architecture architecture;
-  std::vector<model::TensorSlot> frozen;
+  model::Tuning tuning;
   std::optional<tokenizer::TokenizerPair> tokenizers;  // the other workers get them only to edit pairs
 
   // Sent as bytes, so these hold no pointers.

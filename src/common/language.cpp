@@ -1,0 +1,67 @@
+#include "common/language.h"
+
+#include <unicode/locid.h>
+#include <unicode/unistr.h>
+#include <algorithm>
+
+#include "common/letter_case.h"
+
+namespace verto {
+
+namespace {
+
+icu::Locale locale_of(std::string_view code) {
+  // Models that have only Bokmål list it under either code.
+  return icu::Locale::createCanonical(code == "no" || code == "nor" ? "nb" : std::string(code).c_str());
+}
+
+std::string_view usual_script(icu::Locale& locale) {
+  UErrorCode status = U_ZERO_ERROR;
+  locale.addLikelySubtags(status);
+  return locale.getScript();
+}
+
+// 0 for another language, or for a script other than the one that was asked for.
+int closeness(std::string_view wanted, const std::string& code) {
+  const std::string spelling = lower_case(wanted, "");
+  if (spelling == lower_case(code, "")) return 5;
+  icu::Locale theirs = locale_of(code);
+  icu::Locale ours =
+      locale_of(spelling == lower_case(language_name(code), "") ? theirs.getLanguage() : wanted);
+  if (*ours.getLanguage() == '\0' || std::string_view(ours.getLanguage()) != theirs.getLanguage()) return 0;
+  const bool names_script = *ours.getScript() != '\0';
+  const int by_region = std::string_view(ours.getCountry()) == theirs.getCountry() ? 4
+                        : *theirs.getCountry() == '\0'                             ? 3
+                                                                                   : 2;
+  if (usual_script(ours) == usual_script(theirs)) return by_region;
+  return names_script ? 0 : 1;
+}
+
+}  // namespace
+
+std::string short_language_code(std::string_view code) {
+  return language_name(code).empty() ? std::string(code) : locale_of(code).getLanguage();
+}
+
+std::string language_name(std::string_view code) {
+  const icu::Locale locale = locale_of(code);
+  const std::string_view language = locale.getLanguage();
+  icu::UnicodeString shown;
+  std::string name;
+  locale.getDisplayLanguage(icu::Locale::getEnglish(), shown).toUTF8String(name);
+  return language.empty() || language == "mul" || language == "und" || name == language ? "" : name;
+}
+
+std::vector<std::string> matching_languages(std::string_view wanted, const std::vector<std::string>& codes) {
+  std::vector<std::string> best;
+  int nearest = 1;
+  for (const std::string& code : codes) {
+    const int near = closeness(wanted, code);
+    if (near > nearest) best.clear();
+    if (near >= nearest) best.push_back(code);
+    nearest = std::max(nearest, near);
+  }
+  return best;
+}
+
+}  // namespace verto
