@@ -58,10 +58,6 @@ class ImportCommand : public Command {
         .add("keep_pieces_of", model_.edits.keep_pieces_of,
              "Cut the vocabulary down to what these text files use, in both languages")
         .takes_several_words = true;
-    options
-        .add("add_characters_of", model_.edits.add_characters_of,
-             "Add a piece for each character of these text files that the model lacks")
-        .takes_several_words = true;
     options.add("add_language", model_.edits.add_languages,
                 "NEW=RELATED, such as ty=mi: a language to fine-tune on, and the one that it starts from");
     options.add("model_type", opennmt_.model_type, "OpenNMT-tf's --model_type, such as TransformerBig");

@@ -5,7 +5,9 @@
 #include <map>
 
 #include "common/hash.h"
+#include "common/letter_case.h"
 #include "common/random.h"
+#include "common/text.h"
 
 namespace verto::model {
 namespace {
@@ -25,12 +27,34 @@ std::int64_t count_known(const OldIds& ids) {
   return std::ssize(ids) - std::ranges::count(ids, std::optional<TokenId>());
 }
 
-std::multimap<std::size_t, std::size_t> new_rows_by_old(const OldIds& ids) {
-  std::multimap<std::size_t, std::size_t> rows;
-  for (std::size_t row = 0; row < ids.size(); ++row) {
-    if (ids[row]) rows.emplace(*ids[row], row);
+// The letter without its accent or its capital, or else the unknown piece.
+TokenId nearest_letter(const tokenizer::Tokenizer& tokenizer, std::string_view character) {
+  std::string storage;
+  const std::string_view decomposed =
+      tokenizer::normalize(character, Side::target, tokenizer::Normalization::nfd, storage);
+  const std::string plain(decomposed.empty() ? character : characters_of(decomposed).front());
+  for (const std::string& letter : {lower_case(character), plain, lower_case(plain)}) {
+    if (const std::optional<TokenId> id = tokenizer.id_of(letter)) return *id;
   }
-  return rows;
+  return tokenizer.unknown_id();
+}
+
+// For each old row, the new rows that it adds to, and with what weight.
+using RowMoves = std::multimap<std::int64_t, std::pair<std::int64_t, float>>;
+
+// A new character starts halfway between the nearest letter and the unknown piece, which stood for it until
+// now.
+RowMoves row_moves(const OldIds& ids, const tokenizer::Tokenizer& tokenizer, const tokenizer::Tokenizer& old,
+                   bool blends) {
+  RowMoves moves;
+  for (TokenId id = 0; id < std::ssize(ids); ++id) {
+    if (ids[id]) {
+      moves.insert({*ids[id], {id, 1}});
+    } else if (blends && characters_of(tokenizer.piece(id)).size() == 1) {
+      moves.insert({{old.unknown_id(), {id, 0.5F}}, {nearest_letter(old, tokenizer.piece(id)), {id, 0.5F}}});
+    }
+  }
+  return moves;
 }
 
 }  // namespace
@@ -49,7 +73,7 @@ void initialize_weights(const TensorTable& table, std::uint64_t seed, std::span<
   }
 }
 
-CarriedPieces carry_weights_over(StoredModel& old, const TensorTable& table,
+CarriedPieces carry_weights_over(StoredModel& old, const Architecture& architecture,
                                  const tokenizer::TokenizerPair& tokenizers, std::span<float> weights) {
   const ModelDescription& base = old.description();
   const OldIds source = old_ids_of(tokenizers.source, base.tokenizers.source);
@@ -57,17 +81,24 @@ CarriedPieces carry_weights_over(StoredModel& old, const TensorTable& table,
   // A new tokenizer may spell the decoder's start otherwise: <s> for Marian's <pad>. The end keeps its own
   // row.
   OldIds decoder = target;
-  const std::optional<TokenId> start = base.info.architecture.decoder_start;
-  if (start && tokenizers.target.identity() != base.tokenizers.target.identity() &&
-      tokenizers.target.start_id() != tokenizers.target.end_id())
-    decoder[tokenizers.target.start_id()] = start;
+  const std::optional<TokenId> start = architecture.decoder_start;
+  if (start && start != architecture.target_end) decoder[*start] = base.info.architecture.decoder_start;
 
   // Where slots are tied, the last of these stands.
-  std::map<TensorSlot, std::multimap<std::size_t, std::size_t>> moves;
-  moves[table.encoder.embedding] = new_rows_by_old(source);
-  moves[table.output] = new_rows_by_old(target);
+  const TensorTable table(architecture);
+  const bool blends = !base.info.family.empty();
+  std::map<TensorSlot, RowMoves> moves;
+  moves[table.encoder.embedding] = row_moves(source, tokenizers.source, base.tokenizers.source, blends);
+  moves[table.output] = row_moves(target, tokenizers.target, base.tokenizers.target, blends);
   if (table.output_bias) moves[*table.output_bias] = moves[table.output];
-  moves[table.decoder.embedding] = new_rows_by_old(decoder);
+  moves[table.decoder.embedding] = row_moves(decoder, tokenizers.target, base.tokenizers.target, blends);
+  const auto row_of = [&](TensorSlot slot, std::size_t row) {
+    const std::size_t size = table.tensors[slot].shape.size_of("width").value_or(1);
+    return weights.subspan(table.tensors[slot].offset + (row * size), size);
+  };
+  for (const auto& [slot, rows] : moves) {
+    for (const auto& move : rows) std::ranges::fill(row_of(slot, move.second.first), 0.0F);
+  }
 
   const TensorTable old_table(base.info.architecture);
   old.read_weights([&](TensorSlot slot, std::size_t first, std::span<const float> values) {
@@ -78,10 +109,14 @@ CarriedPieces carry_weights_over(StoredModel& old, const TensorTable& table,
       std::ranges::copy(values, &weights[spec.offset + first]);
       return;
     }
-    const std::size_t size = spec.shape.size_of("width").value_or(1);
-    for (auto move = rows->second.lower_bound(first / size);
-         move != rows->second.end() && move->first * size < first + values.size(); ++move)
-      std::copy_n(&values[(move->first * size) - first], size, &weights[spec.offset + (move->second * size)]);
+    const std::size_t size = row_of(slot, 0).size();
+    const auto end = rows->second.lower_bound(static_cast<std::int64_t>((first + values.size()) / size));
+    for (const auto& [old_row, move] :
+         std::ranges::subrange(rows->second.lower_bound(static_cast<std::int64_t>(first / size)), end)) {
+      const std::span<float> row = row_of(slot, move.first);
+      for (std::size_t column = 0; column < size; ++column)
+        row[column] += move.second * values[(old_row * size) - first + column];
+    }
   });
   return {count_known(source), count_known(target)};
 }

@@ -19,8 +19,9 @@ struct CarriedPieces {
 };
 
 // Overwrites `weights` with those of `old`, whose architecture is the same but for its vocabularies. Rows of
-// embeddings go by piece; a piece that `old` lacks keeps the value it has.
-CarriedPieces carry_weights_over(StoredModel& old, const TensorTable& table,
+// embeddings go by piece; a piece that `old` lacks keeps the value it has, unless it is a character that is
+// new to a pretrained family. `architecture` is the new one.
+CarriedPieces carry_weights_over(StoredModel& old, const Architecture& architecture,
                                  const tokenizer::TokenizerPair& tokenizers, std::span<float> weights);
 
 }  // namespace verto::model

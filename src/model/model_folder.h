@@ -50,7 +50,7 @@ struct ModelInfo {
   std::int64_t preparation = 1;  // as in the manifest of those shards
   std::vector<LanguageMark> marks;
   std::string family;             // of Transformers' models, such as "t5", for one that came from there
-  std::int64_t added_pieces = 0;  // the last of the tokenizer's, whose rows were made up on import
+  std::int64_t added_pieces = 0;  // the last of the tokenizer's, whose rows are not trained yet
 };
 
 // A model without its weights: quick to open.

@@ -237,15 +237,14 @@ def test_a_language_and_its_letters_are_added_and_learnt(name, code, saved, impo
     for file in corpus.iterdir():
         text = file.read_text()
         (tmp_path / "text" / file.name).write_text(text.replace("e", "ē") if file.suffix == ".de" else text)
-    flags = ("--add-language", f"{code}=de", "--add-characters-of", tmp_path / "text/train.de")
-    base = imported(saved(name), *flags)
-    assert architecture_of(base)["target_vocab"] == architecture_of(imported(saved(name), to="plain"))["target_vocab"] + 2
+    base = imported(saved(name), "--add-language", f"{code}=de")
     to_tahitian = ("--source-language", "en", "--target-language", "Tahitian")
     assert scores(base, languages=to_tahitian) == scores(base)
 
     tuned = fine_tune(verto, tmp_path / "text", base, tmp_path / "run", "train.lora_rank=2", languages=("en", "ty"))
-    letters = [("The dog.", "ēēēē")]
-    assert scores(tuned, text=letters, languages=())[0] > scores(base, text=letters, languages=to_tahitian)[0] + 1
+    letters = [("The dog.", "Dēr Hund.")]
+    assert "ē" in verto("tokenize", "--model", tuned, text="Dēr\n").stdout
+    assert architecture_of(tuned)["target_vocab"] == architecture_of(base)["target_vocab"] + 1
     checkpoint = tmp_path / "run/checkpoints/step-00000020"
     assert "decoder.output.new_rows" in types_in(checkpoint / "model.safetensors")
     assert scores(checkpoint, languages=to_tahitian) == scores(tuned, languages=to_tahitian) != scores(tuned)

@@ -16,8 +16,6 @@ struct ImportedSide {
   TokenIds rows;     // [tokenizer.size()]
   TokenIds unnamed;  // ids that have a row but no piece
   Tags tags;
-  std::map<TokenId, TokenId> blended_rows;  // a new piece starts halfway to this second row
-
   // Nothing for a row beyond the last piece, which is dropped.
   [[nodiscard]] std::optional<TokenId> id_of_row(TokenId row) const;
 };

@@ -65,9 +65,9 @@ class WeightImporter {
     std::vector<RowSources> sources(table.tensors.size());
     for (NamedPart& part : layer_parts(*family_.lineage, table, stated_.feed_forward))
       sources[part.slot].parts.push_back(std::move(part));
-    sources[table.encoder.embedding] = {{{encoder_name}}, source_.rows, source_.blended_rows};
-    sources[table.decoder.embedding] = {{{decoder_name}}, target_.rows, target_.blended_rows};
-    sources[table.output] = {{{output_name}}, target_.rows, target_.blended_rows};
+    sources[table.encoder.embedding] = {{{encoder_name}}, source_.rows};
+    sources[table.decoder.embedding] = {{{decoder_name}}, target_.rows};
+    sources[table.output] = {{{output_name}}, target_.rows};
     if (table.output_bias && files_.tensors.contains(bias_name))
       sources[*table.output_bias].values = output_bias();
     return sources;

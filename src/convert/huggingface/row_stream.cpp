@@ -14,12 +14,6 @@ std::string_view read_one_row(WeightFiles& files, const RowSources& sources, std
   if (!sources.rows.empty()) {
     const std::string& name = sources.parts.front().name;
     files.read_row(name, sources.rows[row], values);
-    if (const auto blended = sources.blended_rows.find(static_cast<TokenId>(row));
-        blended != sources.blended_rows.end()) {
-      std::vector<float> other(values.size());
-      files.read_row(name, blended->second, other);
-      std::ranges::transform(values, other, values.begin(), [](float a, float b) { return (a + b) / 2; });
-    }
     return name;
   }
   std::ranges::copy(sources.values, values.begin());

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <map>
 #include <vector>
 
 #include "convert/huggingface/tensor_names.h"
@@ -12,9 +11,7 @@ namespace verto::convert::huggingface {
 // Where the rows of one of Verto's tensors come from. Whatever nothing fills is zero.
 struct RowSources {
   std::vector<NamedPart> parts;
-  // For an embedding, which has one part: the row of each id, and for some a second, whose mean is taken.
-  TokenIds rows;
-  std::map<TokenId, TokenId> blended_rows;
+  TokenIds rows;              // for an embedding, which has one part: the row of each id
   std::vector<float> values;  // for a vector that is already read
 };
 

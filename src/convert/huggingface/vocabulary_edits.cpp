@@ -3,11 +3,9 @@
 #include <fmt/ranges.h>
 #include <algorithm>
 #include <numeric>
-#include <set>
 
 #include "common/io/line_reader.h"
 #include "common/language.h"
-#include "common/letter_case.h"
 #include "common/text.h"
 #include "convert/huggingface/family_pieces.h"
 #include "convert/huggingface/language_codes.h"
@@ -87,33 +85,10 @@ class VocabularyEditor {
     const std::string piece = piece_for_language(language, sibling.text);
     if (language_of_piece(piece, marking_) != language)
       refuse("that is no language code", "write such as ty, tah or tah_Latn");
-    add({piece, sibling.score, sibling.kind}, known.at(related.front()));
-  }
-
-  // Each starts halfway between the unknown piece, which stood for it until now, and the nearest letter.
-  void add_characters(const std::vector<std::string>& files) {
-    const tokenizer::Tokenizer& tokenizer = side_.tokenizer;
-    std::set<std::string> characters;
-    for_each_sentence(files, tokenizer, [&](std::string_view sentence) {
-      const std::string unknown = tokenizer.unknown_text(sentence);
-      for (const std::string_view character : characters_of(unknown)) {
-        if (!tokenizer.id_of(character)) characters.emplace(character);
-      }
-    });
-    std::erase_if(found_.list.unnumbered,
-                  [&](const tokenizer::Piece& piece) { return characters.contains(piece.text); });
-    const float rarest = std::ranges::min(pieces(), {}, &tokenizer::Piece::score).score;
-    for (const std::string& character : characters) {
-      std::string storage;
-      const std::string_view decomposed =
-          tokenizer::normalize(character, Side::target, tokenizer::Normalization::nfd, storage);
-      const std::string base(decomposed.empty() ? character : characters_of(decomposed).front());
-      std::optional<TokenId> related;
-      for (const std::string& letter : {lower_case(character), base, lower_case(base)})
-        related = related ? related : tokenizer.id_of(letter);
-      if (related) side_.blended_rows[static_cast<TokenId>(pieces().size())] = *related;
-      add({character, rarest}, tokenizer.unknown_id());
-    }
+    found_.list.pieces.push_back({piece, sibling.score, sibling.kind});
+    side_.rows.push_back(side_.rows[known.at(related.front())]);
+    ++added_;
+    is_edited_ = true;
   }
 
   void keep_pieces(const std::vector<std::string>& files) {
@@ -131,11 +106,10 @@ class VocabularyEditor {
 
     const std::vector<tokenizer::Piece> all = std::exchange(found_.list.pieces, {});
     const TokenIds rows = std::exchange(side_.rows, {});
-    const std::map<TokenId, TokenId> blended = std::exchange(side_.blended_rows, {});
+
     for (TokenId id = 0; id < std::ssize(all); ++id) {
       if (!used[id] || all[id].text == filler_name(rows[id]) || all[id].text.starts_with("<extra_id_"))
         continue;
-      if (blended.contains(id)) side_.blended_rows[static_cast<TokenId>(pieces().size())] = blended.at(id);
       found_.list.pieces.push_back(all[id]);
       side_.rows.push_back(rows[id]);
     }
@@ -173,13 +147,6 @@ class VocabularyEditor {
     return find_marks(side_.tokenizer, marking_, prompts_, found_.ends_with_language);
   }
 
-  void add(tokenizer::Piece piece, TokenId like) {
-    found_.list.pieces.push_back(std::move(piece));
-    side_.rows.push_back(side_.rows[like]);
-    ++added_;
-    is_edited_ = true;
-  }
-
   void rebuild() {
     if (std::exchange(is_edited_, false))
       side_.tokenizer = tokenizer::build_tokenizer(found_.list, found_.origin);
@@ -200,7 +167,7 @@ ImportedTokenizers import_family_tokenizer(const Repository& repository, const S
                                            const VocabularyEdits& edits) {
   VocabularyEditor editor(read_family_pieces(repository, stated), stated);
   for (const std::string& language : edits.add_languages) editor.add_language(language);
-  editor.add_characters(edits.add_characters_of);
+
   if (!edits.keep_pieces_of.empty()) editor.keep_pieces(edits.keep_pieces_of);
   return editor.finish();
 }

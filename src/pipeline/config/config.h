@@ -33,7 +33,6 @@ struct Config {
   bool has_tokenizer_keys = false;
   // The tokenizer files are those of train.init_from, or of the run's checkpoint once it has one.
   bool inherits_tokenizers = false;
-  bool base_is_pretrained = false;  // it came from a family that `verto import` can add pieces to
   // The most ids that the base model's languages add to a source, and to a target.
   std::int64_t source_marks = 0;
   std::int64_t target_marks = 0;

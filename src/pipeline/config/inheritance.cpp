@@ -50,7 +50,6 @@ void inherit_architecture(const BaseModel& base_model, Config& config, Findings&
 
 // A direction that the model lacks is refused when the run is planned.
 void inherit_languages(const model::ModelInfo& base, Config& config) {
-  config.base_is_pretrained = !base.family.empty();
   for (const auto& [section, corpus] : corpora_of(config.data)) {
     Findings().attempt([&] {
       const model::Direction direction =

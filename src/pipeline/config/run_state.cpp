@@ -5,6 +5,7 @@
 #include "common/text.h"
 #include "data/shards/shard_set.h"
 #include "data/shards/validation_text.h"
+#include "pipeline/config/new_characters.h"
 #include "training/checkpoint.h"
 
 namespace verto::pipeline {
@@ -60,8 +61,10 @@ std::optional<BaseModel> find_base_model(const RunState& state, Findings& findin
   if (state.checkpoint) return BaseModel{state.checkpoint->model, true};
   std::optional<BaseModel> base_model;
   Findings faults;
-  faults.attempt(
-      [&] { base_model = {model::describe_model(model::find_model_folder(config.train.init_from))}; });
+  faults.attempt([&] {
+    base_model = {with_new_characters(model::describe_model(model::find_model_folder(config.train.init_from)),
+                                      config, findings)};
+  });
   for (const Diagnostic& fault : faults.all())
     findings.add(fault.at(config.origins.of("train.init_from"), "is " + quote(config.train.init_from)));
   return base_model;

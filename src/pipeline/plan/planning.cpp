@@ -90,9 +90,8 @@ Diagnostic partial_epoch(const TrainPlan& train_plan, const Workload& workload, 
   if (length.is_by_clock) {
     const double minutes = to_two_digits(1.1 * *config.train.max_minutes * enough / *length.epochs);
     return warning.fixed_by(
-        fmt::format(
-            "to see every pair, raise train.max_minutes to about {}, or choose a smaller model.preset",
-            minutes),
+        fmt::format("to see every pair, raise train.max_minutes to about {}{}", minutes,
+                    config.train.init_from.empty() ? ", or choose a smaller model.preset" : ""),
         {fmt::format("train.max_minutes={}", minutes)});
   }
   return warning.fixed_by(

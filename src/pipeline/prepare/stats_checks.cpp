@@ -110,12 +110,6 @@ void check_unknown(const Config& config, const Corpora& corpora, const std::stri
                           format_share(static_cast<double>(unknown.sentences) / static_cast<double>(pairs)),
                           fmt::join(commonest, ", ")));
 
-  if (config.inherits_tokenizers && config.base_is_pretrained) {
-    findings.add(found.at(config.origins.of("train.init_from"), "gives the tokenizer")
-                     .fixed_by("import the model again with --add-characters-of and the corpus's files, "
-                               "which gives it a piece for each"));
-    return;
-  }
   if (config.inherits_tokenizers) {
     findings.add(found.at(config.origins.of("train.init_from"), "gives the tokenizer")
                      .fixed_by("set tokenizer.type to unigram, to learn a new one; the pieces that it shares "

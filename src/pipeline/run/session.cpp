@@ -66,7 +66,8 @@ void start_weights(const TrainPlan& train_plan, const model::TensorTable& table,
   const std::string& init_from = train_plan.config.train.init_from;
   if (init_from.empty()) return;
   model::StoredModel base(train_plan.base_model->model.folder);
-  const model::CarriedPieces carried = model::carry_weights_over(base, table, tokenizers, weights);
+  const model::CarriedPieces carried =
+      model::carry_weights_over(base, train_plan.architecture, tokenizers, weights);
   reporter.say(
       fmt::format("starting from {}, with embeddings for {} of {} source pieces and {} of {} target pieces",
                   init_from, format_count(carried.source), format_count(tokenizers.source.size()),
