@@ -42,8 +42,7 @@ TokenId nearest_letter(const tokenizer::Tokenizer& tokenizer, std::string_view c
 // For each old row, the new rows that it adds to, and with what weight.
 using RowMoves = std::multimap<std::int64_t, std::pair<std::int64_t, float>>;
 
-// A new character starts halfway between the nearest letter and the unknown piece, which stood for it until
-// now.
+// A new character starts halfway between the nearest letter and the unknown piece, which stood for it.
 RowMoves row_moves(const OldIds& ids, const tokenizer::Tokenizer& tokenizer, const tokenizer::Tokenizer& old,
                    bool blends) {
   RowMoves moves;

@@ -136,7 +136,8 @@ void Validator::describe_worst_case(WorstCase& worst) const {
 
 std::vector<std::vector<std::size_t>> Validator::batches() const {
   std::vector<std::vector<std::size_t>> all;
-  for (const auto& batch : translate::batches_by_length(source_lengths_, search_batch_tokens())) {
+  // Search is given several of its batches at once, so that no thread waits for another's last sentence.
+  for (const auto& batch : translate::batches_by_length(source_lengths_, 6 * search_batch_tokens())) {
     std::map<model::Direction, std::vector<std::size_t>> by_direction;
     for (const std::size_t pair : batch) by_direction[directions_[pair]].push_back(pair);
     for (auto& [direction, pairs] : by_direction) all.push_back(std::move(pairs));

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <fstream>
 
 #include "common/hash.h"
@@ -33,7 +34,10 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     describe_odd_tensors(file.tensors(), TensorTable(stored));
     const TensorTable table(stated);
     std::vector<float> values(table.buffer_size);
-    file.read(table, values, hash_bytes(bytes));
+    const TensorSink keep = [&](TensorSlot slot, std::size_t first, std::span<const float> rows) {
+      std::ranges::copy(rows, &values[table.tensors[slot].offset + first]);
+    };
+    file.read(table, table.slots(true), keep, hash_bytes(bytes));
   } catch (const Error&) {
     return 0;
   }
@@ -48,8 +52,12 @@ std::vector<std::string> fuzz_seeds() {
   std::vector<std::string> seeds;
   for (const verto::Architecture& architecture : {smallest_architecture(), other}) {
     const verto::TensorTable table(architecture);
-    verto::write_safetensors(scratch() / "seed", table, std::vector<float>(table.buffer_size, 1));
-    seeds.push_back(scratch().read("seed"));
+    const std::vector<float> ones(table.buffer_size, 1);
+    for (const bool narrows : {false, true}) {
+      verto::write_safetensors(scratch() / "seed", table, table.slots(true),
+                               verto::tensor_values(table, ones), narrows);
+      seeds.push_back(scratch().read("seed"));
+    }
   }
   const std::string header =
       R"({"__metadata__":{"a":"b"},"decoder.output":{"dtype":"F32","shape":[0,9],"data_offsets":[0,0]}})";

@@ -1,4 +1,4 @@
-"""Small models of each pretrained family, with random weights, as Transformers itself builds and saves them."""
+"""Small models of each pretrained family, with random weights, as Transformers builds and saves them."""
 
 import json
 import shutil
@@ -14,7 +14,14 @@ from transformers.models.nllb.tokenization_nllb import FAIRSEQ_LANGUAGE_CODES
 torch.set_grad_enabled(False)
 transformers.logging.disable_progress_bar()
 
-T5_SIZES = {"d_model": 16, "d_kv": 6, "num_heads": 4, "d_ff": 24, "num_layers": 2, "decoder_start_token_id": 0}
+T5_SIZES = {
+    "d_model": 16,
+    "d_kv": 6,
+    "num_heads": 4,
+    "d_ff": 24,
+    "num_layers": 2,
+    "decoder_start_token_id": 0,
+}
 T5_SIZES |= {"relative_attention_num_buckets": 8, "relative_attention_max_distance": 12}
 BART_SIZES = {"d_model": 16, "max_position_embeddings": 200, "decoder_start_token_id": 2} | {
     f"{stack}_{key}": size
@@ -50,10 +57,14 @@ FAMILIES = {
     "t5": Recipe("t5", "t5", {"task_specific_params": PROMPTS, "num_decoder_layers": 1}, GERMAN),
     "flan": Recipe("t5", "t5", GATED | {"task_specific_params": PROMPTS}, GERMAN, is_untied=True),
     "mt5": Recipe("mt5", "t5", GATED, is_untied=True),
-    "madlad": Recipe("t5", "madlad", GATED | {"eos_token_id": 2, "pad_token_id": 1}, "<2de> ", is_untied=True),
+    "madlad": Recipe(
+        "t5", "madlad", GATED | {"eos_token_id": 2, "pad_token_id": 1}, "<2de> ", is_untied=True
+    ),
     "m2m": Recipe("m2m_100", "m2m", languages={"src_lang": "en", "tgt_lang": "de"}),
     "nllb": Recipe("m2m_100", "nllb", languages={"src_lang": "eng_Latn", "tgt_lang": "deu_Latn"}),
-    "mbart": Recipe("mbart", "mbart", {"scale_embedding": True}, languages={"src_lang": "en_XX", "tgt_lang": "de_DE"}),
+    "mbart": Recipe(
+        "mbart", "mbart", {"scale_embedding": True}, languages={"src_lang": "en_XX", "tgt_lang": "de_DE"}
+    ),
     "bart": Recipe("bart", "bart"),
 }
 
@@ -80,25 +91,37 @@ def build_tokenizer(kind, corpus, folder):
         train_pieces(corpus, folder / "spiece.model", pad_id=0, eos_id=1, unk_id=2, bos_id=-1)
         return transformers.T5Tokenizer.from_pretrained(folder, extra_ids=4)
     if kind == "madlad":
-        pieces = train_pieces(corpus, folder / "spiece.model", user_defined_symbols=["<2de>", "<2pt>", "<2zh_Hant>"])
+        pieces = train_pieces(
+            corpus, folder / "spiece.model", user_defined_symbols=["<2de>", "<2pt>", "<2zh_Hant>"]
+        )
         scores = [(pieces.id_to_piece(id), pieces.get_score(id)) for id in range(len(pieces))]
         splitter = tokenizers.Tokenizer(tokenizers.models.Unigram(scores, unk_id=0))
         splitter.pre_tokenizer = tokenizers.pre_tokenizers.Metaspace()
         splitter.decoder = tokenizers.decoders.Metaspace()
-        splitter.post_processor = tokenizers.processors.TemplateProcessing("$A </s>", special_tokens=[("</s>", 2)])
+        splitter.post_processor = tokenizers.processors.TemplateProcessing(
+            "$A </s>", special_tokens=[("</s>", 2)]
+        )
         return transformers.PreTrainedTokenizerFast(
             tokenizer_object=splitter, unk_token="<unk>", pad_token="<s>", eos_token="</s>"
         )
     if kind == "bart":
         learner = tokenizers.ByteLevelBPETokenizer()
         texts = [str(corpus / "train.en"), str(corpus / "train.de")]
-        learner.train(texts, vocab_size=480, special_tokens=["<s>", "<pad>", "</s>", "<unk>"], show_progress=False)
+        learner.train(
+            texts, vocab_size=480, special_tokens=["<s>", "<pad>", "</s>", "<unk>"], show_progress=False
+        )
         learner.save_model(str(folder))
         return transformers.BartTokenizer.from_pretrained(folder)
     file = folder / "sentencepiece.bpe.model"
     pieces = train_pieces(corpus, file, model_type="unigram" if kind == "mbart" else "bpe")
     if kind == "m2m":
-        table = ["<s>", "<pad>", "</s>", "<unk>", *sorted(pieces.id_to_piece(id) for id in range(3, len(pieces)))]
+        table = [
+            "<s>",
+            "<pad>",
+            "</s>",
+            "<unk>",
+            *sorted(pieces.id_to_piece(id) for id in range(3, len(pieces))),
+        ]
         (folder / "vocab.json").write_text(json.dumps({piece: id for id, piece in enumerate(table)}))
         return transformers.M2M100Tokenizer(str(folder / "vocab.json"), str(file))
     if kind == "mbart":
@@ -131,7 +154,9 @@ def copy_of(folder, to):
 
 
 def load(folder, recipe):
-    model, report = AutoModelForSeq2SeqLM.from_pretrained(folder, dtype=torch.float32, output_loading_info=True)
+    model, report = AutoModelForSeq2SeqLM.from_pretrained(
+        folder, dtype=torch.float32, output_loading_info=True
+    )
     assert not any(report.values()), report
     return AutoTokenizer.from_pretrained(folder, **recipe.languages), model.eval()
 

@@ -21,7 +21,9 @@ each_family = pytest.mark.parametrize("name", FAMILIES)
 
 @pytest.fixture(scope="module")
 def pairs(corpus):
-    return list(zip(*((corpus / f"test.{side}").read_text().splitlines() for side in ("en", "de")), strict=True))
+    return list(
+        zip(*((corpus / f"test.{side}").read_text().splitlines() for side in ("en", "de")), strict=True)
+    )
 
 
 @pytest.fixture(scope="module")
@@ -52,7 +54,10 @@ def scores(verto, pairs, tmp_path):
         for side, name in enumerate(["sources", "targets"]):
             (tmp_path / name).write_text("".join(pair[side] + "\n" for pair in text))
         files = ("--source", tmp_path / "sources", "--target", tmp_path / "targets")
-        return [float(line) for line in verto("score", "--model", model, *files, *languages, *flags).stdout.split()]
+        return [
+            float(line)
+            for line in verto("score", "--model", model, *files, *languages, *flags).stdout.split()
+        ]
 
     return score
 
@@ -101,7 +106,9 @@ def test_greedy_search_writes_what_transformers_writes(name, saved, imported, ve
     tokenizer, model = load(saved(name), recipe)
     flags = ("--beam", 1, "--min-length", 5, "--max-length", 5, "--precision", "float32", "--split", "never")
     text = "".join(source + "\n" for source, _ in pairs)
-    found = verto("translate", "--model", imported(saved(name)), *TO_GERMAN, *flags, text=text).stdout.split("\n")
+    found = verto("translate", "--model", imported(saved(name)), *TO_GERMAN, *flags, text=text).stdout.split(
+        "\n"
+    )
 
     markers = set(tokenizer.all_special_ids) | set(getattr(tokenizer, "id_to_lang_token", ()))
     unwritten = [id for id in range(model.config.vocab_size) if id in markers or id >= len(tokenizer)]
@@ -116,7 +123,9 @@ def test_greedy_search_writes_what_transformers_writes(name, saved, imported, ve
             suppress_tokens=unwritten,
         )
         written = tokenizer.decode(output[0, len(lead) :], skip_special_tokens=True)
-        assert [letter for letter in line if letter.isalnum()] == [letter for letter in written if letter.isalnum()]
+        assert [letter for letter in line if letter.isalnum()] == [
+            letter for letter in written if letter.isalnum()
+        ]
 
 
 @pytest.mark.parametrize("name", ["t5", "madlad", "nllb", "mbart", "bart"])
@@ -139,13 +148,17 @@ def test_the_first_release_of_nllb_puts_the_language_last(saved, imported, score
     assert scores(imported(folder)) == near(their_scores(either, model, recipe, pairs))
 
 
-@pytest.mark.parametrize(("name", "dtype", "stored"), [("nllb", torch.float16, "F16"), ("flan", torch.bfloat16, "BF16")])
+@pytest.mark.parametrize(
+    ("name", "dtype", "stored"), [("nllb", torch.float16, "F16"), ("flan", torch.bfloat16, "BF16")]
+)
 def test_sharded_half_precision_stays_half(name, dtype, stored, saved, imported, scores, pairs, tmp_path):
     tokenizer, model = load(saved(name), FAMILIES[name])
     model.to(dtype).save_pretrained(folder := tmp_path / "half", max_shard_size="10kB")
     tokenizer.save_pretrained(folder)
     assert len(list(folder.glob("*.safetensors"))) > 2
-    assert scores(imported(folder)) == near(their_scores(*load(folder, FAMILIES[name]), FAMILIES[name], pairs))
+    assert scores(imported(folder)) == near(
+        their_scores(*load(folder, FAMILIES[name]), FAMILIES[name], pairs)
+    )
     assert set(types_in(tmp_path / "imported/model.safetensors").values()) == {stored}
 
 
@@ -155,7 +168,10 @@ def test_sharded_half_precision_stays_half(name, dtype, stored, saved, imported,
     [
         ("t5", {}),
         ("flan", {"target_modules": "all-linear", "use_rslora": True, "modules_to_save": ["lm_head"]}),
-        ("nllb", {"target_modules": ["k_proj", "fc1"], "rank_pattern": {"fc1": 5}, "alpha_pattern": {"1.fc1": 40}}),
+        (
+            "nllb",
+            {"target_modules": ["k_proj", "fc1"], "rank_pattern": {"fc1": 5}, "alpha_pattern": {"1.fc1": 40}},
+        ),
         ("bart", {"target_modules": ["v_proj", "lm_head", "embed_tokens"], "bias": "all"}),
     ],
 )
@@ -226,13 +242,17 @@ def test_a_cut_vocabulary_splits_its_text_as_before(name, saved, imported, verto
 
     assert pieces(cut) == pieces(whole)
     # The pieces that are gone took a share of the probability.
-    assert all(after > before for after, before in zip(scores(cut, text=kept), scores(whole, text=kept), strict=True))
+    assert all(
+        after > before for after, before in zip(scores(cut, text=kept), scores(whole, text=kept), strict=True)
+    )
     verto("export", "--model", cut, "--to", "huggingface", "-o", tmp_path / "out")
     assert their_scores(*load(tmp_path / "out", FAMILIES[name]), FAMILIES[name], pairs) == near(scores(cut))
 
 
 @pytest.mark.parametrize(("name", "code"), [("nllb", "tah_Latn"), ("m2m", "ty"), ("madlad", "ty")])
-def test_a_language_and_its_letters_are_added_and_learnt(name, code, saved, imported, verto, corpus, scores, tmp_path):
+def test_a_language_and_its_letters_are_added_and_learnt(
+    name, code, saved, imported, verto, corpus, scores, tmp_path
+):
     (tmp_path / "text").mkdir()
     for file in corpus.iterdir():
         text = file.read_text()
@@ -241,7 +261,9 @@ def test_a_language_and_its_letters_are_added_and_learnt(name, code, saved, impo
     to_tahitian = ("--source-language", "en", "--target-language", "Tahitian")
     assert scores(base, languages=to_tahitian) == scores(base)
 
-    tuned = fine_tune(verto, tmp_path / "text", base, tmp_path / "run", "train.lora_rank=2", languages=("en", "ty"))
+    tuned = fine_tune(
+        verto, tmp_path / "text", base, tmp_path / "run", "train.lora_rank=2", languages=("en", "ty")
+    )
     letters = [("The dog.", "Dēr Hund.")]
     assert "ē" in verto("tokenize", "--model", tuned, text="Dēr\n").stdout
     assert architecture_of(tuned)["target_vocab"] == architecture_of(base)["target_vocab"] + 1
@@ -251,12 +273,16 @@ def test_a_language_and_its_letters_are_added_and_learnt(name, code, saved, impo
 
     verto("export", "--model", tuned, "--to", "huggingface", "-o", tmp_path / "out")
     again = imported(tmp_path / "out", to="again")
-    assert scores(again, text=letters, languages=to_tahitian) == near(scores(tuned, text=letters, languages=to_tahitian))
+    assert scores(again, text=letters, languages=to_tahitian) == near(
+        scores(tuned, text=letters, languages=to_tahitian)
+    )
 
 
 def test_languages_are_found_by_any_name_or_refused_with_the_choices(saved, imported, verto, scores):
     nllb, t5 = imported(saved("nllb")), imported(saved("t5"), to="t5")
-    assert scores(nllb, languages=("--source-language", "English", "--target-language", "de-CH")) == scores(nllb)
+    assert scores(nllb, languages=("--source-language", "English", "--target-language", "de-CH")) == scores(
+        nllb
+    )
 
     def refusal(model, *flags):
         return verto("translate", "--model", model, *flags, text="A dog.\n", status=2).stderr
@@ -268,8 +294,14 @@ def test_languages_are_found_by_any_name_or_refused_with_the_choices(saved, impo
 
 
 PROSE = [
-    ("The committee will publish its report on Tuesday.", "Der Ausschuss wird seinen Bericht am Dienstag veröffentlichen."),
-    ("She didn't know that the shop closes at 6:30 p.m.", "Sie wusste nicht, dass der Laden um 18:30 Uhr schließt."),
+    (
+        "The committee will publish its report on Tuesday.",
+        "Der Ausschuss wird seinen Bericht am Dienstag veröffentlichen.",
+    ),
+    (
+        "She didn't know that the shop closes at 6:30 p.m.",
+        "Sie wusste nicht, dass der Laden um 18:30 Uhr schließt.",
+    ),
     ("Prices rose by 4.2% last year, far more than expected.", "Die Preise stiegen letztes Jahr um 4,2 %."),
     ("Choose a colour, then save the file.", "Wählen Sie eine Farbe, und speichern Sie dann die Datei."),
 ]

@@ -39,7 +39,8 @@ inline Manifest write_sample_shards(const std::filesystem::path& folder,
       .stats = {.corpora = {{.pairs = std::ssize(pairs), .left_out = {{"empty", 2}}}},
                 .dropped = {{"empty", 2}},
                 .source_lengths = {1, 2, 3, 4},
-                .valid_pairs = 2},
+                .valid_pairs = 2,
+                .valid_sets = {{2}}},
       .diagnostics = {Diagnostic::warning("misaligned", "slips").at("a:3", "here").fixed_by("look")}};
   create_folder(folder);
   for (std::int64_t first = 0; first < std::ssize(pairs); first += shard_pairs) {

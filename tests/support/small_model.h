@@ -26,9 +26,9 @@ inline Architecture odd_architecture() {
           .target_end = 2};
 }
 
-// Between them, every choice that the hand-written training pass supports.
-inline std::vector<Architecture> core_architectures() {
-  std::vector<Architecture> all(3, odd_architecture());
+// Between them, every choice. The last three have the forms of T5 1.1, mBART and M2M-100.
+inline std::vector<Architecture> varied_architectures() {
+  std::vector<Architecture> all(6, odd_architecture());
   all[1].norm = NormPlacement::post;
   all[1].activation = Activation::swish;
   all[1].tie_embeddings = Tying::target;
@@ -39,22 +39,40 @@ inline std::vector<Architecture> core_architectures() {
   all[2].tie_embeddings = Tying::none;
   all[2].position_layout = PositionLayout::interleaved;
   all[2].output_bias = false;
+
+  Architecture& t5 = all[3];
+  t5.norm_type = NormType::rms;
+  t5.gated = true;
+  t5.activation = Activation::gelu_tanh;
+  t5.tie_embeddings = Tying::inputs;
+  t5.head_size = 7;
+  t5.linear_bias = t5.scale_scores = t5.output_bias = false;
+  t5.relative_buckets = 8;
+  t5.relative_max_distance = 12;
+  t5.output_scale = 0.5;
+
+  all[4].learned_positions = 18;  // fewer than some sentences have
+  all[4].embedding_norm = true;
+
+  all[5].position_layout = PositionLayout::fairseq;
+  all[5].gated = true;
+  all[5].activation = Activation::swish;
   return all;
 }
 
-// Those, and every further feature.
-inline std::vector<Architecture> varied_architectures() {
-  std::vector<Architecture> all = core_architectures();
-  Architecture& modern = all.emplace_back(odd_architecture());
-  modern.norm_type = NormType::rms;
-  modern.gated = true;
-  modern.activation = Activation::swish;
-  return all;
-}
-
-// Biases and gains are moved off their neutral values too.
-inline std::vector<float> random_weights(const Architecture& architecture) {
+// Adapters beside all but the first matrix, and rows for new pieces.
+inline Tuning some_adapters(const Architecture& architecture) {
   const TensorTable table(architecture);
+  const auto first = std::ranges::find(table.tensors, TensorRole::matrix, &TensorSpec::role);
+  return {.frozen = {static_cast<TensorSlot>(first - table.tensors.begin())},
+          .lora_rank = 3,
+          .new_source_rows = 9,
+          .new_target_rows = 9};
+}
+
+// Biases, gains and updates are moved off their neutral values too.
+inline std::vector<float> random_weights(const Architecture& architecture, const Tuning& tuning = {}) {
+  const TensorTable table(architecture, tuning);
   std::vector<float> weights(table.buffer_size);
   initialize_weights(table, 1, weights);
   Random random(2);

@@ -65,7 +65,7 @@ TEST(Inspect, DescribesARunAndEachOfItsParts) {
   const Tokenizer tokenizer = Tokenizer::load(run.tokenizer() / "joint.model");
   const ModelInfo info = sample_model_info({tokenizer, tokenizer});
   const std::vector<float> values = sample_weights(TensorTable(info.architecture));
-  write_checkpoint(run, info, {tokenizer, tokenizer}, {.step = 7, .pairs_seen = 90},
+  write_checkpoint(run, {{}, info, {tokenizer, tokenizer}}, {.step = 7, .pairs_seen = 90},
                    {values, values, values});
   EXPECT_EQ(inspected(folder, checkpoint_folder(run, 7)).at("pairs_seen"), 90);
   const Json whole = inspected(folder, "run");

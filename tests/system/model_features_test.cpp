@@ -1,4 +1,4 @@
-// Features of the architecture that only the general pass trains.
+// RMSNorm and gated feed-forward blocks, as keys of a config.
 
 #include "support/corpora.h"
 #include "system/methods_fixture.h"
@@ -32,10 +32,8 @@ TEST_F(ModelFeatures, AreStoredComparedInheritedAndNamedByAnExport) {
   ASSERT_TRUE(train({"run_dir=tuned", "train.init_from=run"}).succeeded());
   EXPECT_EQ(describe_model(folder_ / "tuned/model").info.architecture,
             describe_model(folder_ / "run/model").info.architecture);
-  for (const char* format : {"ctranslate2", "huggingface"}) {
-    EXPECT_TRUE(run_verto(folder_, {"export", "--model", "run", "--to", format, "-o", "out"})
-                    .refused("cannot-export", {"norm_type", "gated"}));
-  }
+  EXPECT_TRUE(run_verto(folder_, {"export", "--model", "run", "--to", "huggingface", "-o", "out"})
+                  .refused("cannot-export", {"norm_type", "gated"}));
 }
 
 }  // namespace

@@ -28,9 +28,10 @@ CheckpointDescription newest_checkpoint_in(const std::filesystem::path& run) {
 // A running mean of the gradients. Weights would not do: AdamW makes a full step of rounding noise.
 std::vector<float> mean_gradient_in(const std::filesystem::path& run) {
   const CheckpointDescription checkpoint = newest_checkpoint_in(run);
-  std::vector<float> first_moment(TensorTable(checkpoint.model.info.architecture).buffer_size);
+  const TensorTable table(checkpoint.model.info.architecture);
+std::vector<float> first_moment(table.buffer_size);
   std::vector<float> unused(first_moment.size());
-  read_checkpoint_tensors(checkpoint, {unused, first_moment, unused});
+  read_checkpoint_tensors(checkpoint, table, {unused, first_moment, unused});
   return first_moment;
 }
 

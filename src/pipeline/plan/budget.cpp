@@ -82,8 +82,7 @@ double estimate_seconds_per_token(const training::TrainOptions& train,
                                   const ProcessorSpeed& speed) {
   const double passes = (train.consistency > 0 ? consistency_cost : 1) / static_cast<double>(host.workers);
   // A multiplication and an addition for each parameter going forward, and twice that back. Adapters spare
-  // the
-  // weights' gradients, and cost a little themselves.
+  // the weights' gradients, and cost a little themselves.
   const double products = (train.lora_rank > 0 ? 4.5 : 6) * count_parameters(architecture);
   constexpr double gpu_speed = 30e12;  // a cautious guess
   if (host.trains_on_gpu(train)) return passes * products / gpu_speed;

@@ -4,6 +4,7 @@
 #include "common/document.h"
 #include "convert/ctranslate2/export.h"
 #include "convert/ctranslate2/variables.h"
+#include "model/positions.h"
 #include "support/assertions.h"
 #include "support/sample_model.h"
 #include "support/scratch.h"

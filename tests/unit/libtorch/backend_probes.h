@@ -10,17 +10,19 @@ namespace verto::testing {
 
 using Backend = std::unique_ptr<TrainingBackend>;
 
-inline Backend with_random_weights(Backend backend, const Architecture& architecture) {
+inline Backend with_random_weights(Backend backend, const Architecture& architecture,
+                                   const Tuning& tuning = {}) {
   backend->write_tensors([&](const TrainingTensors<float>& tensors) {
-    std::ranges::copy(random_weights(architecture), tensors.weights.begin());
+    std::ranges::copy(random_weights(architecture, tuning), tensors.weights.begin());
   });
   return backend;
 }
 
 inline Backend open_on(const Placement& placement, const Architecture& architecture,
-                       const Objective& objective) {
-  return with_random_weights(libtorch_training().open(architecture, objective, {}, placement, lone_worker()),
-                             architecture);
+                       const Objective& objective, const Tuning& tuning = {}) {
+  return with_random_weights(
+      libtorch_training().open(architecture, objective, {}, placement, lone_worker(), tuning), architecture,
+      tuning);
 }
 
 inline std::vector<float> weights_of(const TrainingBackend& backend) {
@@ -40,13 +42,15 @@ struct FirstStep {
   }
 
   // The largest relative error of the loss, the norm and each tensor's gradient; NaN if any is.
-  [[nodiscard]] double distance_from(const FirstStep& expected, const Architecture& architecture) const {
+  [[nodiscard]] double distance_from(const FirstStep& expected, const Architecture& architecture,
+                                     const Tuning& tuning = {}) const {
     std::vector<float> errors{static_cast<float>((stats.loss / expected.stats.loss) - 1),
                               static_cast<float>((stats.norm / expected.stats.norm) - 1)};
-    for (const TensorSpec& spec : TensorTable(architecture).tensors) {
+    for (const TensorSpec& spec : TensorTable(architecture, tuning).tensors) {
+      if (!spec.trained_offset) continue;
       double error = 0;
       double size = 1e-20;
-      for (std::int64_t at = spec.offset; at < spec.offset + spec.shape.count(); ++at) {
+      for (std::int64_t at = *spec.trained_offset; at < *spec.trained_offset + spec.shape.count(); ++at) {
         error += std::pow(moment[at] - expected.moment[at], 2);
         size += std::pow(expected.moment[at], 2);
       }

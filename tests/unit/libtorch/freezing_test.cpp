@@ -9,14 +9,14 @@
 namespace verto::testing {
 namespace {
 
-Backend decaying_backend(bool on_gpu) {
+Backend decaying_backend(bool on_gpu, const Tuning& tuning = {}) {
   const Architecture architecture = odd_architecture();
   const AdamSettings adam{.weight_decay = 0.5};
   return with_random_weights(
       on_gpu ? std::make_unique<gpu::Training>(architecture, Objective(), adam,
                                                Placement{.precision = Precision::float32}, lone_worker(),
-                                               std::make_unique<FakeGpu>(true))
-             : libtorch_training().open(architecture, {}, adam, {Device::cpu}, lone_worker()),
+                                               std::make_unique<FakeGpu>(true), tuning)
+             : libtorch_training().open(architecture, {}, adam, {Device::cpu}, lone_worker(), tuning),
       architecture);
 }
 
@@ -28,10 +28,10 @@ TEST(Freezing, FrozenTensorsStayAndTheRestMoveAsIfAloneInTheNorm) {
   ASSERT_EQ(frozen.size(), 14U);
   for (const bool on_gpu : {false, true}) {
     const FirstStep free(*decaying_backend(on_gpu), update);
-    const Backend backend = decaying_backend(on_gpu);
-    backend->freeze(frozen);
+    const Backend backend = decaying_backend(on_gpu, {frozen});
     const FirstStep step(*backend, update, /*clip_norm=*/0.01);
     const std::vector<float> after = weights_of(*backend);
+    EXPECT_EQ(std::ssize(step.moment), TensorTable(odd_architecture(), {frozen}).trained_size);
 
     double squares = 0;  // of the gradient outside the frozen tensors
     for (TensorSlot slot = 0; slot < table.tensors.size(); ++slot) {
@@ -50,9 +50,9 @@ TEST(Freezing, FrozenTensorsStayAndTheRestMoveAsIfAloneInTheNorm) {
 
 TEST(Freezing, OneBiasCanBeAllThatTrains) {
   const TensorTable table(odd_architecture());
-  const Backend backend = decaying_backend(false);
-  backend->freeze(
-      frozen_tensors(table, {"embeddings", "encoder", "decoder.0", "decoder.1", "decoder.norm.gain"}, ""));
+  const Backend backend = decaying_backend(
+      false,
+      {frozen_tensors(table, {"embeddings", "encoder", "decoder.0", "decoder.1", "decoder.norm.gain"}, "")});
   const std::vector<float> curve = loss_curve(*backend, random_update(10, 10), 3);
   EXPECT_LT(curve.back(), curve.front());
 }

@@ -27,12 +27,13 @@ Objective with_consistency(double consistency) {
   return objective;
 }
 
-PassResult automatic(const Architecture& architecture, const Update& update, double consistency = 0) {
-  std::vector<float> weights = random_weights(architecture);
-  PassResult result{.gradient = std::vector<float>(weights.size())};
+PassResult automatic(const Architecture& architecture, const Update& update, double consistency = 0,
+                     const Tuning& tuning = {}) {
+  std::vector<float> weights = random_weights(architecture, tuning);
+  PassResult result{.gradient = std::vector<float>(TensorTable(architecture, tuning).trained_size)};
   AutogradPass pass(architecture, with_consistency(consistency),
                     at::from_blob(weights.data(), {std::ssize(weights)}),
-                    at::from_blob(result.gradient.data(), {std::ssize(weights)}));
+                    at::from_blob(result.gradient.data(), {std::ssize(result.gradient)}), tuning);
   for (const Batch& batch : update.batches)
     result.loss += pass.accumulate(batch, 1 / static_cast<double>(update.target_tokens), some_step);
   return result;
@@ -40,11 +41,11 @@ PassResult automatic(const Architecture& architecture, const Update& update, dou
 
 PassResult hand_written(const Architecture& architecture, const Update& update, int threads,
                         std::int64_t step = some_step, double consistency = 0,
-                        const cpu::Multiplier& multiplier = {lend_runtime()}) {
+                        const cpu::Multiplier& multiplier = {lend_runtime()}, const Tuning& tuning = {}) {
   at::set_num_threads(threads);
-  std::vector<float> weights = random_weights(architecture);
-  PassResult result{.gradient = std::vector<float>(weights.size())};
-  cpu::Pass pass(architecture, with_consistency(consistency), weights, result.gradient, multiplier);
+  std::vector<float> weights = random_weights(architecture, tuning);
+  PassResult result{.gradient = std::vector<float>(TensorTable(architecture, tuning).trained_size)};
+  cpu::Pass pass(architecture, with_consistency(consistency), weights, result.gradient, multiplier, tuning);
   for (const Batch& batch : update.batches) {
     result.loss += pass.accumulate(batch, 1 / static_cast<double>(update.target_tokens), step);
   }
@@ -52,11 +53,13 @@ PassResult hand_written(const Architecture& architecture, const Update& update, 
   return result;
 }
 
-void expect_same_pass(const Architecture& architecture, const PassResult& found, const PassResult& expected) {
+void expect_same_pass(const Architecture& architecture, const PassResult& found, const PassResult& expected,
+                      const Tuning& tuning = {}) {
   EXPECT_NEAR(found.loss, expected.loss, expected.loss * 1e-5);
-  for (const TensorSpec& spec : TensorTable(architecture).tensors) {
+  for (const TensorSpec& spec : TensorTable(architecture, tuning).tensors) {
+    if (!spec.trained_offset) continue;
     const auto part = [&](const PassResult& result) {
-      return std::span(result.gradient).subspan(spec.offset, spec.shape.count());
+      return std::span(result.gradient).subspan(*spec.trained_offset, spec.shape.count());
     };
     const float size = largest_difference(part(expected), std::vector<float>(spec.shape.count()));
     EXPECT_GT(size, 1e-5) << spec.name;
@@ -69,7 +72,7 @@ TEST(Gradient, HandWrittenEqualsAutomaticOnEveryInstructionSet) {
   at::set_num_threads(1);
   const Update update = random_update(60, 60);
   ASSERT_GT(update.target_tokens, 512) << "the output layer should need two tiles";
-  for (const Architecture& architecture : core_architectures()) {
+  for (const Architecture& architecture : varied_architectures()) {
     const PassResult expected = automatic(architecture, update);
     for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
       SCOPED_TRACE(hwy::TargetName(target));
@@ -83,7 +86,7 @@ TEST(Gradient, HandWrittenEqualsAutomaticOnEveryInstructionSet) {
 TEST(Gradient, OfTheConsistencyLossEqualsAutomaticOnEveryInstructionSet) {
   const Update update = random_update(30, 30);
   ASSERT_GT(update.target_tokens, 256) << "the output layer should need two tiles";
-  for (const Architecture& architecture : core_architectures()) {
+  for (const Architecture& architecture : varied_architectures()) {
     const PassResult expected = automatic(architecture, update, 2.5);
     for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
       SCOPED_TRACE(hwy::TargetName(target));
@@ -93,6 +96,19 @@ TEST(Gradient, OfTheConsistencyLossEqualsAutomaticOnEveryInstructionSet) {
     hwy::SetSupportedTargetsForTest(0);
     expect_same_pass(architecture, hand_written(architecture, random_update(30, 7), 2, some_step, 2.5),
                      expected);
+  }
+}
+
+TEST(Gradient, OfAdaptersAndNewRowsEqualsAutomatic) {
+  const Update update = random_update(60, 60);
+  for (const Architecture& architecture : varied_architectures()) {
+    const Tuning tuning = some_adapters(architecture);
+    for (const double consistency : {0.0, 2.5}) {
+      expect_same_pass(
+          architecture,
+          hand_written(architecture, update, 2, some_step, consistency, {lend_runtime()}, tuning),
+          automatic(architecture, update, consistency, tuning), tuning);
+    }
   }
 }
 
@@ -107,7 +123,7 @@ TEST(Gradient, IsTheSameWithEitherMatrixProduct) {
 
 TEST(Gradient, InBfloat16IsCloseToFloat32AndRepeatsExactly) {
   const Update update = random_update(40, 40);
-  for (const Architecture& architecture : core_architectures()) {
+  for (const Architecture& architecture : varied_architectures()) {
     const auto rounded = [&] {
       return hand_written(architecture, update, 2, some_step, 0, {lend_runtime(), Precision::bfloat16});
     };

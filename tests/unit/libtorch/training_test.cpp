@@ -9,7 +9,7 @@ namespace verto::testing {
 namespace {
 
 std::unique_ptr<TrainingBackend> open_for_training(const AdamSettings& adam = {}) {
-  auto backend = libtorch_training().open(odd_architecture(), {}, adam, {Device::cpu}, lone_worker());
+  auto backend = libtorch_training().open(odd_architecture(), {}, adam, {Device::cpu}, lone_worker(), {});
   backend->write_tensors([](const TrainingTensors<float>& tensors) {
     std::ranges::copy(random_weights(odd_architecture()), tensors.weights.begin());
   });

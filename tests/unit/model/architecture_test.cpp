@@ -6,6 +6,7 @@
 #include "model/disagreement.h"
 #include "model/limits.h"
 #include "model/options.h"
+#include "model/positions.h"
 #include "model/tensor_table.h"
 #include "support/assertions.h"
 

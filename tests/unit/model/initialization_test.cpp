@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "support/sample_model.h"
+#include "support/scratch.h"
 
 namespace verto::testing {
 namespace {
@@ -13,10 +14,14 @@ TEST(InitialWeights, EmbeddingsFollowTheirPiecesIntoANewTokenizer) {
   const TensorTable old_table(old_info.architecture);
   const Model old{{"", old_info, old_tokenizers}, sample_weights(old_table)};
 
+  const Scratch folder;
+  write_sample_model(folder / "old", old_info, old_tokenizers);
+  StoredModel stored(folder / "old");
   const TokenizerPair tokenizers{sample_tokenizer(), sample_tokenizer(320, true)};
   const TensorTable table(sample_model_info(tokenizers).architecture);
   std::vector<float> weights(table.buffer_size, 9);
-  const CarriedPieces carried = carry_weights_over(old, table, tokenizers, weights);
+  const CarriedPieces carried =
+      carry_weights_over(stored, sample_model_info(tokenizers).architecture, tokenizers, weights);
 
   std::int64_t shared = 0;
   for (TokenId id = 0; id < tokenizers.target.size(); ++id) {

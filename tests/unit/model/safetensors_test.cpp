@@ -14,27 +14,58 @@ TensorTable odd_sized_table(std::int64_t width = 3) {
   return TensorTable({1, 1, width, 1, 5, 7, 7});
 }
 
+std::string write_all(const std::filesystem::path& path, const TensorTable& table,
+                      std::span<const float> values, bool narrows = false) {
+  return write_safetensors(path, table, table.slots(true), tensor_values(table, values), narrows);
+}
+
+std::vector<float> read_all(const std::filesystem::path& path, const TensorTable& table,
+                            const std::string& checksum) {
+  std::vector<float> values(table.buffer_size);
+  const TensorSink keep = [&](TensorSlot slot, std::size_t first, std::span<const float> rows) {
+    std::ranges::copy(rows, &values[table.tensors[slot].offset + first]);
+  };
+  SafetensorsFile(path, "retry").read(table, table.slots(true), keep, checksum);
+  return values;
+}
+
 std::string with_header(const std::string& header, std::size_t value_bytes) {
   const std::uint64_t length = header.size();
   return std::string(reinterpret_cast<const char*>(&length), sizeof length) + header +
          std::string(value_bytes, '\0');
 }
 
-TEST(Safetensors, ValuesComeBackWithZerosBetweenTensors) {
+TEST(Safetensors, ValuesComeBack) {
   const testing::Scratch folder;
   const TensorTable table = odd_sized_table();
   const std::vector<float> values = testing::sample_weights(table);
-  const std::string checksum = write_safetensors(folder / "w", table, values);
+  const std::string checksum = write_all(folder / "w", table, values);
   EXPECT_EQ(checksum, hash_file(folder / "w"));
-  std::vector<float> read(table.buffer_size, 9);
-  SafetensorsFile(folder / "w", "retry").read(table, read, checksum);
-  EXPECT_EQ(read, values);
+  EXPECT_EQ(read_all(folder / "w", table, checksum), values);
+}
+
+TEST(Safetensors, EachTensorNarrowsOnlyAsFarAsLosesNothing) {
+  const testing::Scratch folder;
+  const TensorTable table = odd_sized_table();
+  std::vector<float> values(table.buffer_size);
+  const std::vector<std::pair<float, ValueType>> cases{{1 + 0x1p-10F, ValueType::float16},
+                                                       {0x1p-24F * 3, ValueType::float16},
+                                                       {0x1p100F, ValueType::bfloat16},
+                                                       {1 + 0x1p-11F, ValueType::float32}};
+  for (TensorSlot slot = 0; slot < cases.size(); ++slot) {
+    values[table.tensors[slot].offset] = cases[slot].first;
+    values[table.tensors[slot].offset + 1] = cases[slot].second == ValueType::float16 ? 1 + 0x1p-9F : 0;
+  }
+  EXPECT_EQ(read_all(folder / "w", table, write_all(folder / "w", table, values, true)), values);
+  const SafetensorsFile file(folder / "w", "retry");
+  for (TensorSlot slot = 0; slot < cases.size(); ++slot)
+    EXPECT_EQ(file.tensors()[slot].type, cases[slot].second) << slot;
 }
 
 TEST(Safetensors, TheLayoutIsPinned) {
   const testing::Scratch folder;
   const TensorTable table = odd_sized_table();
-  EXPECT_EQ(write_safetensors(folder / "w", table, testing::sample_weights(table)),
+  EXPECT_EQ(write_all(folder / "w", table, testing::sample_weights(table)),
             "1a94672ed2f8a6de8d6d08e390165217");
   const std::string bytes = folder.read("w");
   EXPECT_TRUE(bytes.substr(8).starts_with(
@@ -67,7 +98,7 @@ TEST(Safetensors, RefusesUnsoundHeaders) {
       {with_header("{" + tensor("-1", "0,4") + "}", 4), "not a list of tensors"},
       {with_header("{" + tensor("1", "0,18446744073709551615") + "}", 4), "not a list of tensors"},
       {with_header("{" + tensor("1,1,1,1,1,1,1,1,1", "0,4") + "}", 4), "not a list of tensors"},
-      {with_header("{" + tensor("2", "0,4", "F16") + "}", 4), "F16"},
+      {with_header("{" + tensor("2", "0,4", "I16") + "}", 4), "I16"},
       {with_header("{" + tensor("4294967296,4294967296", "0,0") + "}", 0), "does not fit"},
       {with_header("{" + tensor("1", "4,8") + "}", 8), "does not fit"},
       {with_header("{" + tensor("1", "0,4") + "," + tensor("1", "4,8") + "}", 8), "does not fit"},
@@ -83,16 +114,13 @@ TEST(Safetensors, RefusesUnsoundHeaders) {
 TEST(Safetensors, RefusesOtherShapesAndFlippedBytes) {
   testing::Scratch folder;
   const TensorTable table = odd_sized_table();
-  const std::string checksum = write_safetensors(folder / "w", table, testing::sample_weights(table));
-  const auto read_as = [&](const TensorTable& wanted) {
-    std::vector<float> values(wanted.buffer_size);
-    SafetensorsFile(folder / "w", "retry").read(wanted, values, checksum);
-  };
+  const std::string checksum = write_all(folder / "w", table, testing::sample_weights(table));
+  const auto read_as = [&](const TensorTable& wanted) { read_all(folder / "w", wanted, checksum); };
   EXPECT_TRUE(refuses([&] { read_as(odd_sized_table(4)); }, "damaged-file",
                       {"width is 3, expected 4", "more tensors"}));
   folder.flip_byte("w", folder.read("w").size() - 1);
   EXPECT_TRUE(refuses([&] { read_as(table); }, "damaged-file", {"checksum"}));
-  EXPECT_TRUE(refuses([&] { write_safetensors(folder / "x", table, {}); }, "shape-mismatch"));
+  EXPECT_TRUE(refuses([&] { write_all(folder / "x", table, {}); }, "shape-mismatch"));
 }
 
 }  // namespace

@@ -20,7 +20,7 @@ constexpr std::array both_precisions{EnginePrecision::int8, EnginePrecision::flo
 
 std::unique_ptr<InferenceBackend> random_engine(const Architecture& architecture, EnginePrecision precision,
                                                 int threads = 1) {
-  return open_engine(architecture, random_weights(architecture), precision, threads);
+  return open_engine(architecture, stream_of(architecture, random_weights(architecture)), precision, threads);
 }
 
 TEST(Engine, DecodesStepByStepToTheBitsThatItScores) {
@@ -105,18 +105,22 @@ TEST(Engine, ReadsAFolderToTheSameModelAsItsWeightsAndChecksThem) {
   info.architecture.width = 120;  // so that the embedding is read in several stretches
   write_sample_model(folder / "model", info, {tokenizer, tokenizer});
   const std::vector<TokenIds> sentences{{299, 5, 280, 2}};
-  for (const EnginePrecision precision : both_precisions) {
+    const auto open_folder = [&](EnginePrecision precision) {
     StoredModel stored(folder / "model");
-    EXPECT_EQ(open_engine(stored, precision, 1)->score(sentences, sentences),
-              open_engine(info.architecture, sample_weights(TensorTable(info.architecture)), precision, 1)
+    return open_engine(info.architecture, [&](const TensorSink& sink) { stored.read_weights(sink); }, precision, 1);
+  };
+  for (const EnginePrecision precision : both_precisions) {
+    EXPECT_EQ(open_folder(precision)->score(sentences, sentences),
+              open_engine(info.architecture,
+                          stream_of(info.architecture, sample_weights(TensorTable(info.architecture))),
+                          precision, 1)
                   ->score(sentences, sentences));
   }
 
   std::string bytes = folder.read("model/model.safetensors");
   bytes[bytes.size() - 9] ^= 1;
   write_file(folder / "model/model.safetensors", bytes);
-  StoredModel damaged(folder / "model");
-  EXPECT_TRUE(refuses([&] { open_engine(damaged, EnginePrecision::int8, 1); }, "damaged-file", {"checksum"}));
+  EXPECT_TRUE(refuses([&] { open_folder(EnginePrecision::int8); }, "damaged-file", {"checksum"}));
 }
 
 TEST(AttentionCache, SharesAncestorsAndReusesWhatNoHypothesisNeeds) {

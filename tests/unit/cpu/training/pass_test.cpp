@@ -20,7 +20,7 @@ void on_three_threads(const std::function<void(int)>& work) {
 
 TEST(HandWrittenPass, GivesTheSlopeOfItsLossOnSeveralThreads) {
   const Batch batch = random_update(6, 6).batches.front();
-  for (const Architecture& architecture : core_architectures()) {
+  for (const Architecture& architecture : varied_architectures()) {
     std::vector<float> weights = random_weights(architecture);
     std::vector<float> gradient(weights.size());
     cpu::Pass pass(architecture, {.dropout = 0.1}, weights, gradient, {{[] { return 3; }, on_three_threads}});

@@ -23,7 +23,8 @@ class ManifestFile : public ::testing::Test {
 };
 
 TEST_F(ManifestFile, ReadsBackEveryField) {
-  manifest_.valid = manifest_.train[0];
+  manifest_.valid = {manifest_.train[0], manifest_.train[0]};
+  manifest_.stats.valid_sets = {{1, {{"empty", 3}}}, {1}};
   write_manifest(folder_.path(), manifest_);
   const Manifest read = read_manifest(folder_.path());
   EXPECT_EQ(read.data_identity, manifest_.data_identity);
@@ -44,6 +45,7 @@ TEST_F(ManifestFile, MustAgreeWithItself) {
   EXPECT_TRUE(refuses_after([](Manifest& manifest) { manifest.shards.pop_back(); }));
   EXPECT_TRUE(refuses_after([](Manifest& manifest) { std::swap(manifest.shards[1], manifest.shards[2]); }));
   EXPECT_TRUE(refuses_after([](Manifest& manifest) { manifest.train.clear(); }));
+  EXPECT_TRUE(refuses_after([](Manifest& manifest) { ++manifest.stats.valid_sets[0].pairs; }));
   EXPECT_TRUE(refuses_after([](Manifest& manifest) { manifest.stats.source_bytes = -1; }));
   EXPECT_TRUE(refuses_after([](Manifest& manifest) { manifest.stats.held_out = max_stored_count + 1; }));
 }

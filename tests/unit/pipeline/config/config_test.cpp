@@ -15,7 +15,7 @@ TEST(ConfigValues, NeedOnlyARunFolderAndACorpus) {
   EXPECT_EQ(loaded.config.run_dir, "run");
   ASSERT_EQ(loaded.config.data.train.size(), 1);
   EXPECT_EQ(loaded.config.data.train[0].path, "pairs.tsv");
-  EXPECT_FALSE(loaded.config.data.valid);
+  EXPECT_TRUE(loaded.config.data.valid.empty());
   EXPECT_FALSE(loaded.config.train.batch_tokens);
   EXPECT_EQ(loaded.config.origins.of("model.width"), "preset small model.width");
   EXPECT_EQ(loaded.config.origins.of("model.dropout"), "default model.dropout");
@@ -60,7 +60,7 @@ TEST(ConfigValues, ListCorporaInEitherForm) {
   EXPECT_EQ(loaded.config.data.train[0].target, "a.de");
   EXPECT_EQ(loaded.config.data.train[1].path, "b.tsv");
   EXPECT_EQ(loaded.config.data.train[2].repeat, 2.5);
-  EXPECT_EQ(loaded.config.data.valid->path, "v.csv");
+  EXPECT_EQ(loaded.config.data.valid.at(0).path, "v.csv");
 }
 
 TEST(ConfigValues, ExpandTheHomeFolder) {
@@ -69,7 +69,7 @@ TEST(ConfigValues, ExpandTheHomeFolder) {
   const Loaded loaded("run_dir: ~/runs/a\ndata: {train: ~b.tsv}\n", {"data.valid=~/v.tsv"});
   EXPECT_EQ(loaded.config.run_dir, std::string(home) + "/runs/a");
   EXPECT_EQ(loaded.config.data.train.at(0).path, "~b.tsv");
-  EXPECT_EQ(loaded.config.data.valid->path, std::string(home) + "/v.tsv");
+  EXPECT_EQ(loaded.config.data.valid.at(0).path, std::string(home) + "/v.tsv");
 }
 
 TEST(ConfigValues, FollowAnchorsAndMergeKeys) {
@@ -80,8 +80,8 @@ TEST(ConfigValues, FollowAnchorsAndMergeKeys) {
   EXPECT_EQ(loaded.report, "");
   EXPECT_EQ(loaded.config.data.train.at(1).path, "b.csv");
   EXPECT_EQ(loaded.config.data.train.at(1).repeat, 2);
-  EXPECT_EQ(loaded.config.data.valid->header, true);
-  EXPECT_EQ(loaded.config.data.valid->repeat, 1);
+  EXPECT_EQ(loaded.config.data.valid.at(0).header, true);
+  EXPECT_EQ(loaded.config.data.valid.at(0).repeat, 1);
   EXPECT_EQ(loaded.config.model.architecture.decoder_layers, 5);
 }
 

@@ -60,7 +60,7 @@ TEST(ConfigMistakes, OfTypeAndRangeSayWhatIsExpected) {
   EXPECT_TRUE(with_lines("model: {width: [1, 2]}\n").only("bad-value", {"a single value", "is a list"}));
   EXPECT_TRUE(with_lines("model: base\n").only("bad-value", {"preset: small"}));
   EXPECT_TRUE(with_lines("train:\n  - epochs: 1\n").only("bad-value", {"no dash"}));
-  EXPECT_TRUE(Loaded(required_keys, {"data.valid=[v.en, v.de]"}).only("bad-value", {"{source: FILE"}));
+  EXPECT_TRUE(Loaded(required_keys, {"data.test=[v.en, v.de]"}).only("bad-value", {"{source: FILE"}));
 }
 
 TEST(ConfigMistakes, OfTypingNameTheirCause) {

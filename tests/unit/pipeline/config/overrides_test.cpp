@@ -32,7 +32,7 @@ TEST(ConfigOverrides, UnsetWithNothingOrAuto) {
   EXPECT_EQ(loaded.config.model.architecture.width, 256);
   EXPECT_FALSE(loaded.config.train.epochs);
   EXPECT_FALSE(loaded.config.train.threads);
-  EXPECT_FALSE(loaded.config.data.valid);
+  EXPECT_TRUE(loaded.config.data.valid.empty());
 }
 
 TEST(ConfigOverrides, AddressCorpora) {
@@ -55,7 +55,7 @@ TEST(ConfigOverrides, AddressCorpora) {
                             {"run_dir=r", "data.train.source=s", "data.train.target=t", "data.valid.path=v"});
   EXPECT_EQ(from_nothing.report, "");
   EXPECT_EQ(from_nothing.config.data.train.at(0).target, "t");
-  EXPECT_EQ(from_nothing.config.data.valid->path, "v");
+  EXPECT_EQ(from_nothing.config.data.valid.at(0).path, "v");
 }
 
 TEST(ConfigOverrides, ReplaceOrExtendAList) {
@@ -78,7 +78,7 @@ TEST(ConfigOverrides, ThatMakeNoSenseAreRefused) {
   EXPECT_TRUE(set("data.train[3].path=x").only("bad-argument", {"up to 2"}));
   EXPECT_TRUE(set("data.train[-1].path=x").only("bad-argument"));
   EXPECT_TRUE(set("data.train[1").only("bad-argument"));
-  EXPECT_TRUE(set("data.valid[0].path=x").only("bad-argument"));
+  EXPECT_TRUE(set("data.test[0].path=x").only("bad-argument"));
   EXPECT_TRUE(set("epochs=1").only("unknown-key", {"under train"}));
   EXPECT_TRUE(set("trian.epochs=1").only("unknown-key", {"did you mean train?"}));
   EXPECT_TRUE(set("train.epoch=1").only("unknown-key", {"--set train.epoch", "epochs?"}));

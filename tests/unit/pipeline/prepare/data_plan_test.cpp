@@ -13,7 +13,7 @@ TEST_F(Assessing, WritesNothingAndForetellsASmallCorpusExactly) {
   text.source[8] = text.source[7];
   text.target[8] = text.target[7];
   config_.data.train = {corpus("first", text), corpus("second", toy_corpus(50, 2))};
-  config_.data.valid.reset();
+  config_.data.valid.clear();
   config_.data.drop_duplicates = true;
   config_.data.max_length = 14;
   const DataSummary before = assess();
@@ -35,7 +35,7 @@ TEST_F(Assessing, WritesNothingAndForetellsASmallCorpusExactly) {
 
 TEST_F(Assessing, EstimatesALargeCorpusClosely) {
   config_.data.train = {corpus("train", toy_corpus(25'000))};
-  config_.data.valid.reset();
+  config_.data.valid.clear();
   const DataStats estimate = assess().stats.value();
   const DataStats exact = prepare().manifest.stats;
   EXPECT_EQ(estimate.kept().pairs, exact.kept().pairs);

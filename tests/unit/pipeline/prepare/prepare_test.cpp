@@ -79,7 +79,7 @@ TEST_F(Preparing, HeldOutPairsShareNoSourceWithTraining) {
   ParallelText text = toy_corpus(400);
   for (std::size_t line = 200; line < 400; ++line) text.source[line] = text.source[line - 200];
   config_.data.train = {corpus("train", text)};
-  config_.data.valid.reset();
+  config_.data.valid.clear();
   const Manifest manifest = prepare().manifest;
   const ValidationText valid = read_validation_text(shards(), manifest);
   EXPECT_EQ(valid.sources.size(), 20U);
@@ -92,7 +92,7 @@ TEST_F(Preparing, HeldOutPairsShareNoSourceWithTraining) {
 
 TEST_F(Preparing, SaysThatPairsAreHeldOutOfEveryCorpusAlike) {
   config_.data.train = {corpus("real", toy_corpus(200)), corpus("synthetic", toy_corpus(200, 5))};
-  config_.data.valid.reset();
+  config_.data.valid.clear();
   prepare();
   EXPECT_TRUE(mentions(transcript_.text, {"note[valid-held-out]", "whatever its repeat or tag"}));
 }
@@ -103,12 +103,12 @@ TEST_F(Preparing, ValidationPairsAreDroppedOnlyAtAbsurdLengths) {
   for (int word = 0; word < 1100; ++word) valid.target[1] += " Hund";
   valid.source[2] = " ";
   config_.data.train = {corpus("train", toy_corpus(100))};
-  config_.data.valid = corpus("valid", valid);
+  config_.data.valid = {corpus("valid", valid)};
   const Manifest manifest = prepare().manifest;
   valid.source.erase(valid.source.begin() + 1, valid.source.begin() + 3);
   valid.target.erase(valid.target.begin() + 1, valid.target.begin() + 3);
   EXPECT_EQ(read_validation_text(shards(), manifest), (ValidationText{valid.source, valid.target}));
-  EXPECT_EQ(manifest.stats.valid_dropped,
+  EXPECT_EQ(manifest.stats.valid_sets.at(0).dropped,
             (std::map<std::string, std::int64_t>{{"empty", 1}, {"too_long", 1}}));
   EXPECT_EQ(manifest.stats.valid_longest_source, std::ssize(toy_text_tokenizer().encode(valid.source[0])));
   EXPECT_TRUE(mentions(folder_.read("run/shards/valid.dropped.tsv"), {"\t2\ttoo_long\t", "\t3\tempty\t"}));
@@ -117,7 +117,7 @@ TEST_F(Preparing, ValidationPairsAreDroppedOnlyAtAbsurdLengths) {
 
 TEST_F(Preparing, OneSentenceLeavesNothingToValidateOn) {
   config_.data.train = {corpus("train", toy_corpus(1))};
-  config_.data.valid.reset();
+  config_.data.valid.clear();
   EXPECT_TRUE(refuses([&] { prepare(); }, "no-validation-pairs", {"data.valid"}));
 }
 

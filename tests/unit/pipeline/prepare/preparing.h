@@ -37,7 +37,7 @@ class Preparing : public ::testing::Test {
     config_.run_dir = folder_ / "run";
     config_.train.threads = 2;
     config_.tokenizer.source_model = folder_.write("toy.model", toy_text_tokenizer().model_bytes());
-    config_.data.valid = corpus("valid", toy_corpus(10, 99));
+    config_.data.valid = {corpus("valid", toy_corpus(10, 99))};
   }
 
   CorpusOptions corpus(const std::string& name, const ParallelText& text) {
