@@ -7,10 +7,17 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import memory, prepare, scale, train, translate
+from . import finetune, memory, prepare, scale, train, translate
 from .common import ROOT, BenchmarkError, InputError, positive
 
-MODES = {"train": train, "translate": translate, "prepare": prepare, "scale": scale, "memory": memory}
+MODES = {
+    "train": train,
+    "finetune": finetune,
+    "translate": translate,
+    "prepare": prepare,
+    "scale": scale,
+    "memory": memory,
+}
 
 
 def parse_arguments() -> argparse.Namespace:

@@ -12,7 +12,9 @@ dependencies:
   - pyyaml=6.0.3
   - sentencepiece-spm=0.2.1
   - pip:
+      - peft==0.22.0
       - sacrebleu==2.5.1
+      - transformers==5.27.1
       # What OpenNMT-py imports in order to train.
       - configargparse==1.10.2
       - ctranslate2==4.8.1
@@ -25,4 +27,4 @@ dependencies:
       - huggingface-hub==2.8.0
       - pillow==13.0.0
       - safetensors==0.8.0
-      - tokenizers==1.0.0
+      - tokenizers==0.23.3

@@ -10,7 +10,7 @@ from benchmarks.translate import contest, models, pipes, theirs, tuning
 from benchmarks.translate.task import Model, Outcome, Sentence, Task, spread
 from benchmarks.translate.theirs import Settings
 
-MODEL = Model(Path("model"), {"int8": Path("int8")}, "abc", max_length=5, length_is_forced=True)
+MODEL = Model(Path("model"), {"int8": Path("int8")}, "abc", max_length=5)
 
 
 def task_of(lines, cores=2, **fields):
@@ -24,25 +24,30 @@ class Tasks(unittest.TestCase):
         self.assertEqual(spread(range(2), 0), [0])
 
     def test_length_limits_follow_the_references(self):
-        self.assertEqual(models.length_limit([10, 20, 60], forced=True), 30)
-        self.assertEqual(models.length_limit([10, 20, 60], forced=False), 90)
+        self.assertEqual(models.length_limit([10, 20, 60]), 90)
 
-    def test_forced_lengths_are_verified_line_by_line(self):
+    def test_every_line_must_get_a_translation(self):
         task = task_of(2)
         self.assertEqual(
             Outcome(4, 3_000_000, [5, 5]).figures(task),
             {"tokens_per_second": 2.5, "milliseconds_per_line": 2000, "tokens": 10, "peak_megabytes": 3},
         )
-        with self.assertRaisesRegex(BenchmarkError, r"forced to 5 pieces, but are \[4, 6\]"):
-            Outcome(4, 1, [4, 6]).figures(task)
         with self.assertRaisesRegex(BenchmarkError, "2 lines got 1"):
             Outcome(4, 1, [5]).figures(task)
-        free = replace(task, model=replace(MODEL, length_is_forced=False))
-        self.assertEqual(Outcome(4, 1, [4, 3]).figures(free)["tokens"], 7)
+
+    def test_ctranslate2_gets_the_pieces_that_name_the_task(self):
+        export = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        (export / "shared_vocabulary.json").write_text('["to", "French", "German"]')
+        french = {"source_language": "en", "target_language": "fr", "before_source": [0, 1]}
+        german = {"source_language": "en", "target_language": "de", "before_source": [0, 2]}
+        self.assertEqual(models.task_prefix({"language_marks": [french, german]}, export), ["to", "German"])
+        self.assertEqual(models.task_prefix({}, export), [])
+        with self.assertRaises(InputError):
+            models.task_prefix({"language_marks": [french]}, export)
 
     def test_ctranslate2_gets_the_same_rules_and_all_lines_at_once(self):
         job = theirs.job_of(task_of(3), Settings(2, 1))
-        rules = {"beam_size": 4, "length_penalty": 1, "min_decoding_length": 5, "max_decoding_length": 5}
+        rules = {"beam_size": 4, "length_penalty": 1, "max_decoding_length": 5}
         self.assertLessEqual(rules.items(), job["options"].items())
         self.assertEqual(list(map(len, job["requests"])), [3])
         singly = theirs.job_of(task_of(3, one_at_a_time=True), Settings(1, 2))

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from .. import corpora
+from .. import corpora, pretrained
 from ..common import ROOT, positive
 from . import models
 from .contest import Contest, Report
@@ -30,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--models", type=partial(some_of, MODELS), default=MODELS, help=",".join(MODELS))
     parser.add_argument("--parts", type=partial(some_of, PARTS), default=PARTS, help=",".join(PARTS))
     parser.add_argument("--small-model", type=Path, help="a Multi30k model, in place of training one")
-    parser.add_argument("--base-model", type=Path, help="an English-German model, in place of random weights")
+    parser.add_argument("--base-model", type=Path, help="an English-German model, in place of t5-small")
     parser.add_argument("--small-lines", type=positive, default=2014, help="of test2016 and val")
     parser.add_argument("--base-lines", type=positive, default=256, help="of newstest2014")
     parser.add_argument("--stream-lines", type=positive, default=100_000, help="in the shorter of two files")
@@ -39,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--keep",
         type=Path,
         default=ROOT / "runs" / "translation-benchmark",
-        help="where models and CTranslate2's best settings stay between runs",
+        help="where the small model and CTranslate2's best settings stay between runs",
     )
     parser.add_argument("--retune", action="store_true", help="search for those settings again")
 
@@ -59,10 +59,10 @@ def races(contest: Contest, subject: Subject, lines: int) -> dict[str, Callable[
 def take(
     name: str, subject: Subject, steps: Mapping[str, Callable[[], Report]], parts: Sequence[str]
 ) -> Report:
-    report: Report = {"weights": subject.weights, "max_length": subject.model.max_length}
+    report: Report = {"max_length": subject.model.max_length}
     for step, run in steps.items():
         if step.partition("_")[0] in parts:
-            print(f"\n{name}, {step.replace('_', ' ')}; the weights are {subject.weights}", flush=True)
+            print(f"\n{name}, {step.replace('_', ' ')}", flush=True)
             report[step] = run()
     return report
 
@@ -70,7 +70,7 @@ def take(
 def measure_small(contest: Contest, texts: list[corpora.Corpus]) -> Report:
     arguments = contest.arguments
     folder = arguments.small_model or models.train_small(arguments.verto, arguments.data, arguments.keep)
-    subject = models.set_up(contest.verto, folder, texts, contest.work / "small", random=False)
+    subject = models.set_up(contest.verto, folder, texts, contest.work / "small")
     references = corpora.write_plain(texts[0], contest.work / "test", arguments.small_lines).target
     test = subject.sentences[: len(corpora.read_lines(references))]
     steps = races(contest, subject, arguments.small_lines) | {
@@ -83,8 +83,8 @@ def measure_small(contest: Contest, texts: list[corpora.Corpus]) -> Report:
 
 def measure_base(contest: Contest, texts: list[corpora.Corpus]) -> Report:
     arguments = contest.arguments
-    folder = arguments.base_model or models.make_random_base(arguments.verto, arguments.data, arguments.keep)
-    subject = models.set_up(contest.verto, folder, texts, contest.work / "base", not arguments.base_model)
+    folder = arguments.base_model or pretrained.imported(arguments.verto, contest.work)
+    subject = models.set_up(contest.verto, folder, texts, contest.work / "base")
     return take("base", subject, races(contest, subject, arguments.base_lines), arguments.parts)
 
 

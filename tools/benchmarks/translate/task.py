@@ -18,22 +18,17 @@ Item = TypeVar("Item")
 @dataclass(frozen=True)
 class Sentence:
     text: str
-    pieces: list[str]
+    pieces: list[str]  # with any that name the task
 
 
 @dataclass(frozen=True)
 class Model:
-    """The same weights for both engines, and the rule on a translation's pieces, without its end marker."""
+    """The same weights for both engines, and the limit on a translation's pieces, without its end marker."""
 
     folder: Path
     exports: dict[str, Path]  # by precision
     identity: str
     max_length: int
-    length_is_forced: bool
-
-    @property
-    def min_length(self) -> int:
-        return self.max_length if self.length_is_forced else 1
 
 
 @dataclass(frozen=True)
@@ -68,9 +63,6 @@ class Outcome:
     def figures(self, task: Task) -> Figures:
         if len(self.lengths) != len(task.sentences):
             raise BenchmarkError(f"{len(task.sentences)} lines got {len(self.lengths)} translations")
-        if task.model.length_is_forced and set(self.lengths) != {task.model.max_length}:
-            found = sorted(set(self.lengths))
-            raise BenchmarkError(f"lengths were forced to {task.model.max_length} pieces, but are {found}")
         return {
             "tokens_per_second": sum(self.lengths) / self.seconds,
             TIME: 1000 * self.seconds / len(self.lengths),

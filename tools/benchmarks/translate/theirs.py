@@ -52,7 +52,6 @@ def job_of(task: Task, settings: Settings) -> dict[str, object]:
         "options": {
             "beam_size": task.beam,
             "length_penalty": LENGTH_PENALTY,
-            "min_decoding_length": task.model.min_length,
             "max_decoding_length": task.model.max_length,
             "max_batch_size": settings.max_batch_size,
             "batch_type": settings.batch_type,
