@@ -1,9 +1,5 @@
-# The script adds run_dir, data.train and train.init_from. The architecture and the tokenizers are the model's.
-model:
-  dropout: 0.1
-  attention_dropout: 0
-  activation_dropout: 0
+# For your own model and pairs. The script adds run_dir, data.train and train.init_from. The architecture and the
+# tokenizers are the model's, and Verto fits every other setting to the pairs and the machine.
 train:
-  epochs: 3
-  learning_rate: 5e-5   # far below a new model's, so that what this one knows survives
+  lora_rank: 0   # 16 trains adapters only, in less time and memory
   # freeze: [encoder, embeddings]

@@ -14,7 +14,7 @@ download_corpus() {
     [[ -f $corpus/$name && $(sha256 < "$corpus/$name") == "$checksum" ]] && continue
     say "Downloading $name"
     download "$2/$(name_at_home "$name")" "$corpus/$name" "$checksum" ||
-      fail "the corpus could not be downloaded" "  fix: $3"
+      fail "$name could not be downloaded" "  fix: $3"
   done < "$1"
 }
 
