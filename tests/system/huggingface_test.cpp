@@ -275,9 +275,9 @@ TEST_F(HuggingFace, OtherModelsAndWrongSettingsAreRefusedByName) {
     edit("config.json", Json::parse(changes));
     return import_model();
   };
-  EXPECT_TRUE(with(R"({"model_type": "m2m_100"})").refused("cannot-import", {"m2m_100"}));
-  EXPECT_TRUE(with(R"({"activation_function": "gelu_new", "decoder_attention_heads": 4})")
-                  .refused("cannot-import", {"gelu_new", "decoder_attention_heads"}));
+  EXPECT_TRUE(with(R"({"model_type": "pegasus"})").refused("cannot-import", {"pegasus"}));
+  EXPECT_TRUE(with(R"({"activation_function": "mish", "decoder_attention_heads": 4})")
+                  .refused("cannot-import", {"mish", "decoder_attention_heads"}));
   EXPECT_TRUE(with(R"({"d_model": "8", "num_beams": 0, "bad_words_ids": [["a"]]})")
                   .refused("invalid-model", {"d_model", "num_beams", "bad_words_ids"}));
   EXPECT_TRUE(with(R"({"d_model": 16})").refused("model-mismatch", {"width=8", "more tensors"}));

@@ -46,8 +46,8 @@ TEST(Inspect, DescribesAModelAndItsTokenizer) {
   EXPECT_EQ(tokenizer.at("pieces"), 300);
   EXPECT_EQ(tokenizer.at("type"), "bpe");
   EXPECT_EQ(tokenizer.at("identity"), model.at("tokenizers").at("joint").at("identity"));
-  EXPECT_TRUE(
-      mentions(run_verto(folder, {"inspect", "model"}).out, {"\narchitecture\n  encoder_layers   2\n"}));
+  EXPECT_TRUE(mentions(run_verto(folder, {"inspect", "model"}).out,
+                       {"\narchitecture\n  encoder_layers         2\n"}));
 }
 
 TEST(Inspect, DescribesARunAndEachOfItsParts) {

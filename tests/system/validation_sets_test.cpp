@@ -67,13 +67,14 @@ TEST_F(ValidationSets, EachTagIsScoredAsItWouldBeAlone) {
 
   ASSERT_TRUE(
       train(with(corpora, {"run_dir=alone", "train.init_from=run", "data.valid=" + back})).succeeded());
-  EXPECT_NEAR(records("valid", "alone").front().at("loss").get<double>(),
+  EXPECT_NEAR(records("valid", "alone").front().at("valid_loss").get<double>(),
               sets.at("tag:back").at("loss").get<double>(), 1e-4);
 }
 
 TEST_F(ValidationSets, TwoCannotShareAName) {
   const std::string set = "{name: a, source: valid.en, target: valid.de}";
-  EXPECT_TRUE(train({"data.valid=[" + set + ", " + set + "]"}).refused("bad-value", {"data.valid[1].name"}));
+  EXPECT_TRUE(
+      train({"data.valid=[" + set + ", " + set + "]"}).refused("bad-value", {"data.valid[1]", "\"a\""}));
 }
 
 TEST_F(ValidationSets, TwoSidesWrittenAsAListAreExplained) {

@@ -30,7 +30,7 @@ TEST(Language, OtherTextMatchesOnlyItself) {
   EXPECT_EQ(matching_languages("formal", {"fo", "formal", "informal"}), Codes{"formal"});
   EXPECT_EQ(matching_languages("", {"en"}), Codes());
   EXPECT_EQ(language_name("bt"), "");
-  EXPECT_EQ(short_language_code("src"), "src");
+  EXPECT_EQ(short_language_code("source"), "source");
 }
 
 }  // namespace

@@ -9,7 +9,7 @@ namespace verto::testing {
 namespace {
 
 TEST(InitialWeights, EmbeddingsFollowTheirPiecesIntoANewTokenizer) {
-  const TokenizerPair old_tokenizers{sample_tokenizer(), sample_tokenizer()};
+  const TokenizerPair old_tokenizers{sample_tokenizer(), sample_tokenizer(310)};
   const ModelInfo old_info = sample_model_info(old_tokenizers);
   const TensorTable old_table(old_info.architecture);
   const Model old{{"", old_info, old_tokenizers}, sample_weights(old_table)};

@@ -32,6 +32,9 @@ model:
   feed_forward: 16
   norm: pre
   activation: relu
+  norm_type: layer
+  gated: false
+  head_size: 0
   dropout: 0.3
   attention_dropout: 0.1
   activation_dropout: 0.1
@@ -61,6 +64,7 @@ train:
   device: cpu
   threads: 1
   freeze: []
+  lora_rank: 0
 translate:
   beam: 4
   length_penalty: 1

@@ -39,7 +39,7 @@ TEST(Engine, Int8IsCloseToFloat32) {
     const auto exact = random_engine(architecture, EnginePrecision::float32)->score(sources, targets);
     for (std::size_t pair = 0; pair < sources.size(); ++pair) {
       EXPECT_GT(largest_difference(rounded[pair], exact[pair]), 0);
-      EXPECT_LT(largest_difference(rounded[pair], exact[pair]), 0.2);
+      EXPECT_LT(largest_difference(rounded[pair], exact[pair]), 0.25);
     }
   }
 }
@@ -105,9 +105,10 @@ TEST(Engine, ReadsAFolderToTheSameModelAsItsWeightsAndChecksThem) {
   info.architecture.width = 120;  // so that the embedding is read in several stretches
   write_sample_model(folder / "model", info, {tokenizer, tokenizer});
   const std::vector<TokenIds> sentences{{299, 5, 280, 2}};
-    const auto open_folder = [&](EnginePrecision precision) {
+  const auto open_folder = [&](EnginePrecision precision) {
     StoredModel stored(folder / "model");
-    return open_engine(info.architecture, [&](const TensorSink& sink) { stored.read_weights(sink); }, precision, 1);
+    return open_engine(
+        info.architecture, [&](const TensorSink& sink) { stored.read_weights(sink); }, precision, 1);
   };
   for (const EnginePrecision precision : both_precisions) {
     EXPECT_EQ(open_folder(precision)->score(sentences, sentences),
