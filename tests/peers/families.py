@@ -126,7 +126,9 @@ def build_tokenizer(kind, corpus, folder):
         return transformers.M2M100Tokenizer(str(folder / "vocab.json"), str(file))
     if kind == "mbart":
         return transformers.MBart50Tokenizer.from_pretrained(folder)
-    return transformers.NllbTokenizer.from_pretrained(folder, extra_special_tokens=FAIRSEQ_LANGUAGE_CODES)
+    # As in the published files, the languages follow the pieces, and <mask> comes last.
+    markers = [*FAIRSEQ_LANGUAGE_CODES, "<mask>"]
+    return transformers.NllbTokenizer.from_pretrained(folder, mask_token=None, extra_special_tokens=markers)
 
 
 def save_family(name, corpus, folder):
