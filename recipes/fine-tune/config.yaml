@@ -2,4 +2,4 @@
 # tokenizers are the model's, and Verto fits every other setting to the pairs and the machine.
 train:
   lora_rank: 0   # 16 trains adapters only, in less time and memory
-  # freeze: [encoder, embeddings]
+  # freeze: [encoder]

@@ -4,6 +4,7 @@
 #include <unicode/unistr.h>
 #include <algorithm>
 
+#include <map>
 #include "common/letter_case.h"
 
 namespace verto {
@@ -11,8 +12,16 @@ namespace verto {
 namespace {
 
 icu::Locale locale_of(std::string_view code) {
-  // Models that have only Bokmål list it under either code.
-  return icu::Locale::createCanonical(code == "no" || code == "nor" ? "nb" : std::string(code).c_str());
+  // Names and codes that ICU does not lead to the language that models list. Those with only Bokmål have it
+  // under either code.
+  static const std::map<std::string, std::string> aliases{
+      {"no", "nb"},    {"nor", "nb"}, {"norwegian", "nb"}, {"bengali", "bn"}, {"tagalog", "fil"},
+      {"farsi", "fa"}, {"pbt", "ps"}, {"quy", "qu"},       {"fuv", "ff"}};
+  const std::string_view language = code.substr(0, code.find_first_of("_-"));
+  const auto alias = aliases.find(lower_case(language));
+  return icu::Locale::createCanonical(((alias == aliases.end() ? std::string(language) : alias->second) +
+                                       std::string(code.substr(language.size())))
+                                          .c_str());
 }
 
 std::string_view usual_script(icu::Locale& locale) {

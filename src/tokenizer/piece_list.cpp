@@ -1,6 +1,7 @@
 #include "tokenizer/piece_list.h"
 
 #include <sentencepiece_model.pb.h>
+#include <sentencepiece_trainer.h>
 #include <unicode/uchar.h>
 #include <unicode/uscript.h>
 #include <algorithm>
@@ -42,6 +43,10 @@ std::int32_t script_of(std::string_view character) {
 }
 
 }  // namespace
+
+std::string nfkc_character_map() {
+  return sentencepiece::SentencePieceTrainer::GetNormalizerSpec("nmt_nfkc").precompiled_charsmap();
+}
 
 PieceList list_pieces(const Tokenizer& tokenizer) {
   const sentencepiece::NormalizerSpec& normalizer = tokenizer.model().normalizer_spec();

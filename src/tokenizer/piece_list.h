@@ -25,6 +25,9 @@ struct PieceList {
   bool collapses_spaces = true;
 };
 
+// SentencePiece's usual one: NFKC, with every kind of white space made a space.
+std::string nfkc_character_map();
+
 PieceList list_pieces(const Tokenizer& tokenizer);
 
 // Its unknown id is decoded as nothing. It falls back on bytes if it has any. Throws Error if the list is

@@ -62,6 +62,11 @@ def scores(verto, pairs, tmp_path):
     return score
 
 
+def flags_for(name):
+    """mT5 has no prompts, and so no languages."""
+    return () if name == "mt5" else TO_GERMAN
+
+
 def near(values, tolerance=1e-3):
     return pytest.approx(values, abs=tolerance, rel=0)
 
@@ -95,9 +100,9 @@ translate: {{beam: 1}}
 @each_family
 def test_scores_are_those_of_transformers(name, saved, imported, scores, pairs):
     expected = their_scores(*load(saved(name), FAMILIES[name]), FAMILIES[name], pairs)
-    model = imported(saved(name))
-    assert scores(model) == near(expected)
-    assert scores(model, "--precision", "int8") == pytest.approx(expected, rel=0.05)
+    model, languages = imported(saved(name)), flags_for(name)
+    assert scores(model, languages=languages) == near(expected)
+    assert scores(model, "--precision", "int8", languages=languages) == pytest.approx(expected, rel=0.05)
 
 
 @each_family
@@ -106,9 +111,8 @@ def test_greedy_search_writes_what_transformers_writes(name, saved, imported, ve
     tokenizer, model = load(saved(name), recipe)
     flags = ("--beam", 1, "--min-length", 5, "--max-length", 5, "--precision", "float32", "--split", "never")
     text = "".join(source + "\n" for source, _ in pairs)
-    found = verto("translate", "--model", imported(saved(name)), *TO_GERMAN, *flags, text=text).stdout.split(
-        "\n"
-    )
+    flags += ("--no-protect", *flags_for(name))
+    found = verto("translate", "--model", imported(saved(name)), *flags, text=text).stdout.split("\n")
 
     markers = set(tokenizer.all_special_ids) | set(getattr(tokenizer, "id_to_lang_token", ()))
     unwritten = [id for id in range(model.config.vocab_size) if id in markers or id >= len(tokenizer)]
@@ -216,7 +220,7 @@ def test_a_tuned_model_goes_back_to_both_peers(name, saved, imported, verto, cor
     base = imported(saved(name))
     tuned = fine_tune(verto, corpus, base, tmp_path / "run", "train.lora_rank=2")
     expected = scores(tuned, languages=())
-    assert sum(expected) > sum(scores(base)) + 10
+    assert sum(expected) > sum(scores(base, languages=flags_for(name))) + 10
 
     for peer in ("huggingface", "ctranslate2"):
         usage = verto("export", "--model", tuned, "--to", peer, "-o", tmp_path / peer).stderr
@@ -291,6 +295,56 @@ def test_languages_are_found_by_any_name_or_refused_with_the_choices(saved, impo
     assert all(word in refusal(t5) for word in ["language-needed", "--target-language", "de, fr"])
     assert all(word in refusal(t5, "--target-language", "es") for word in ["unknown-language", "de, fr"])
     assert "has the source language en" in refusal(t5, "--source-language", "de", "--target-language", "en")
+
+
+def edit_json(file, change):
+    settings = json.loads(file.read_bytes())
+    change(settings)
+    file.write_text(json.dumps(settings))
+
+
+def test_a_t5_without_prompts_takes_no_language_until_it_is_added(saved, imported, verto, scores):
+    refusal = verto("translate", "--model", imported(saved("mt5")), *TO_GERMAN, text="A dog.\n", status=2)
+    assert "--add-language de" in refusal.stderr
+    model = imported(saved("mt5"), "--add-language", "de", "--add-language", "fr", to="prompted")
+    assert scores(model, languages=("--source-language", "de", "--target-language", "fr")) != scores(model)
+
+
+def test_a_line_chooses_among_madlads_languages(saved, imported, scores, pairs):
+    model = imported(saved("madlad"))
+    tagged = [("<2pt> " + source, target) for source, target in pairs]
+    assert scores(model, text=tagged) == scores(model, languages=("--target-language", "pt")) != scores(model)
+
+
+@pytest.mark.parametrize(
+    ("name", "change"),
+    [
+        ("madlad", lambda root: root["model"].update(unk_id=2)),
+        ("nllb", lambda root: root.update(normalizer={"type": "NFKC"})),
+    ],
+)
+def test_what_other_releases_write_in_tokenizer_json_is_read(name, change, saved, imported, scores, tmp_path):
+    edit_json(copy_of(saved(name), tmp_path / "other") / "tokenizer.json", change)
+    assert scores(imported(tmp_path / "other", to="again")) == scores(imported(saved(name)))
+
+
+def test_an_added_code_leaves_the_usual_ones_in_older_files(saved, imported, scores, tmp_path):
+    older = copy_of(saved("nllb"), tmp_path / "older")
+    (older / "tokenizer.json").unlink()
+    shutil.copytree(saved("nllb") / "older", older, dirs_exist_ok=True)
+    last_row = json.loads((older / "config.json").read_bytes())["vocab_size"] - 1
+    (older / "added_tokens.json").write_text(json.dumps({"tyv_Cyrl": last_row}))
+    model = imported(older, to="from-older")
+    assert scores(model) == scores(imported(saved("nllb")))
+    assert scores(model, languages=("--source-language", "en", "--target-language", "tyv")) != scores(model)
+
+
+def test_mbart_with_an_added_language_goes_back_with_all(saved, imported, verto, scores, pairs, tmp_path):
+    model = imported(saved("mbart"), "--add-language", "ty_PF=de")
+    verto("export", "--model", model, "--to", "huggingface", "-o", tmp_path / "out")
+    recipe = replace(FAMILIES["mbart"], languages={"src_lang": "fr_XX", "tgt_lang": "ty_PF"})
+    ours = scores(model, languages=("--source-language", "fr", "--target-language", "ty"))
+    assert their_scores(*load(tmp_path / "out", recipe), recipe, pairs) == near(ours)
 
 
 PROSE = [

@@ -79,6 +79,14 @@ def test_a_released_run_gets_its_whole_history(verto, run):
     assert times[-1] == pytest.approx(time.time(), abs=600)
 
 
+def test_each_validation_set_has_its_curves(verto, run):
+    sets = ", ".join(f"{{name: {name}, source: valid.en, target: valid.de}}" for name in ("new", "old"))
+    settings = ["run_dir=tuned", f"train.init_from={run}", "train.max_steps=2", f"data.valid=[{sets}]"]
+    verto("train", "run.yaml", *(f"--set={setting}" for setting in settings))
+    reader = new_reader(Path("tuned")).Reload()
+    assert steps_of(reader, "valid/new/bleu") == steps_of(reader, "valid/old/chrf") == [0, 2]
+
+
 def test_a_watching_reader_forgets_the_steps_that_a_kill_lost(verto, run):
     verto(*train_arguments(max_steps=302))
     watching = new_reader(run)

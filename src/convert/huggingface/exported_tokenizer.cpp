@@ -28,8 +28,9 @@ std::string tokenizer_class(const Family& family, const model::ModelDescription&
           [](const tokenizer::Piece& piece) { return piece.kind == tokenizer::PieceKind::control; });
   if (is_unchanged && (codes == m2m_pieces("") || codes == m2m_pieces("wmt21"))) return "M2M100Tokenizer";
   if (list.is_bpe) return "NllbTokenizer";
-  const bool knows_every_code = codes == mbart50_pieces() && tokenizer.unknown_id() == 3;
-  return knows_every_code ? "MBart50Tokenizer" : "PreTrainedTokenizerFast";
+  const std::vector<std::string> usual = mbart50_pieces();
+  const bool has_usual_codes = std::ranges::search(codes, usual).begin() == codes.begin();
+  return has_usual_codes && tokenizer.unknown_id() == 3 ? "MBart50Tokenizer" : "PreTrainedTokenizerFast";
 }
 
 }  // namespace

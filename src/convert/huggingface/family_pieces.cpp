@@ -47,7 +47,7 @@ void number_by_vocabulary(tokenizer::PieceList& list, const RowsByPiece& rows) {
   for (tokenizer::Piece& piece : known) {
     const auto row = rows.find(piece.text);
     if (row == rows.end() && piece.kind == tokenizer::PieceKind::control) continue;
-(row == rows.end() ? list.unnumbered.emplace_back() : list.pieces[row->second]) = std::move(piece);
+    (row == rows.end() ? list.unnumbered.emplace_back() : list.pieces[row->second]) = std::move(piece);
   }
 }
 
@@ -82,9 +82,9 @@ FamilyPieces read_older_files(const Repository& repository, const StatedModel& s
     number_as_fairseq(list);
     const bool has_room =
         std::ssize(list.pieces) + std::ssize(mbart50_pieces()) <= stated.info.architecture.source_vocab;
-    const bool are_placed = std::ranges::any_of(
-        added, [&](const auto& piece) { return language_of_piece(piece.first, Marking::codes).has_value(); });
-    if (!are_placed) append_markers(list, family.type == "mbart" && has_room ? mbart50_pieces() : special);
+    const std::vector<std::string> codes = family.type == "mbart" && has_room ? mbart50_pieces() : special;
+    // Some releases list every code among the added pieces, and others only those that a user added.
+    if (!codes.empty() && !added.contains(codes.front())) append_markers(list, codes);
   }
   for (const auto& [text, row] : added) {
     const bool is_special =

@@ -118,7 +118,8 @@ ImportedModel import_repository(const HuggingFaceImport& request, Findings& find
   std::optional<ImportedTokenizers> tokenizers;
   findings.attempt([&] {
     const bool adapter_has_tokenizer =
-        adapter && (adapter->lists("tokenizer.json") || adapter->lists("vocab.json"));
+        adapter && (adapter->lists("tokenizer.json") || adapter->lists("vocab.json") ||
+                    adapter->lists("spiece.model") || adapter->lists("sentencepiece.bpe.model"));
     tokenizers = import_tokenizers(adapter_has_tokenizer ? *adapter : repository, stated, request.edits);
     require_same_end(repository, stated, tokenizers->target);
   });

@@ -38,7 +38,7 @@ std::vector<model::LanguageMark> find_marks(const tokenizer::Tokenizer& tokenize
   return marks;
 }
 
-std::vector<Prompt> prompts_for(const std::string& language) {
+std::vector<Prompt> prompts_for(const std::string& language, const std::vector<std::string>& others) {
   const std::string name = language_name(language);
   const std::string code = short_language_code(language);
   if (name.empty() || code == "en") {
@@ -47,8 +47,13 @@ std::vector<Prompt> prompts_for(const std::string& language) {
             .at("--add-language", "is " + quote(language))
             .fixed_by("give such a language's code, as in --add-language es"));
   }
-  return {{"en", code, fmt::format("translate English to {}: ", name)},
-          {code, "en", fmt::format("translate {} to English: ", name)}};
+  std::vector<Prompt> prompts;
+  for (const std::string& other : others) {
+    if (other == code) continue;
+    prompts.push_back({other, code, fmt::format("translate {} to {}: ", language_name(other), name)});
+    prompts.push_back({code, other, fmt::format("translate {} to {}: ", name, language_name(other))});
+  }
+  return prompts;
 }
 
 }  // namespace verto::convert::huggingface

@@ -12,7 +12,7 @@ namespace verto::convert::huggingface {
 std::vector<model::LanguageMark> find_marks(const tokenizer::Tokenizer& tokenizer, Marking marking,
                                             const std::vector<Prompt>& prompts, bool ends_with_language);
 
-// In T5's words, from English and into it. Refuses a language that has no English name.
-std::vector<Prompt> prompts_for(const std::string& language);
+// In T5's words, from each of the others and into it. Refuses a language that has no English name.
+std::vector<Prompt> prompts_for(const std::string& language, const std::vector<std::string>& others);
 
 }  // namespace verto::convert::huggingface

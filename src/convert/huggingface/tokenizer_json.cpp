@@ -79,6 +79,8 @@ class TokenizerJsonReader {
         const std::vector<unsigned char> map =
             YAML::DecodeBase64(step["precompiled_charsmap"].is_null() ? "" : step["precompiled_charsmap"]);
         list_.character_map.assign(map.begin(), map.end());
+      } else if (type == "NFKC") {
+        list_.character_map = tokenizer::nfkc_character_map();
       } else if (type == "WhitespaceSplit" ||
                  (type == "Replace" && step.at("pattern").value("Regex", "").ends_with("{2,}"))) {
         list_.collapses_spaces = true;
@@ -88,7 +90,8 @@ class TokenizerJsonReader {
             step.value("add_prefix_space", true) && step.value("prepend_scheme", "always") != "never";
       } else if (type == "ByteLevel" && !step.value("add_prefix_space", false)) {
         has_word_marks_ = list_.is_byte_level = true;
-      } else if (type != "Strip") {
+      } else if (type != "Strip" &&
+                 (type != "Replace" || step.at("pattern").value("Regex", "") != R"([\n\r\t])")) {
         refuse("normalizer or pre_tokenizer", "has the step " + quote(type));
       }
     }
@@ -104,10 +107,10 @@ class TokenizerJsonReader {
       for (const UnorderedJson& piece : vocabulary) list_.pieces.push_back({piece.at(0), piece.at(1)});
     }
     const auto ids = ids_by_text(list_);
+    // Transformers 5 writes T5's usual unk_id even for MADLAD, where that is the end marker.
+    const std::string name = model["unk_token"].is_string() ? model["unk_token"].get<std::string>() : "<unk>";
     const std::size_t unknown =
-        list_.is_bpe
-            ? ids.at(model["unk_token"].is_string() ? model["unk_token"].get<std::string>() : "<unk>")
-            : model.at("unk_id").get<std::size_t>();
+        list_.is_bpe || ids.contains(name) ? ids.at(name) : model.at("unk_id").get<std::size_t>();
     list_.pieces.at(unknown).kind = PieceKind::unknown;
     for (const char* marker : {"<s>", "</s>", "<pad>"}) {
       if (ids.contains(marker)) list_.pieces[ids.at(marker)].kind = PieceKind::control;

@@ -56,13 +56,14 @@ class VocabularyEditor {
       if (const auto code = language_of_piece(pieces()[id].text, marking_)) known.emplace(*code, id);
     }
     if (known.empty() && marking_ == Marking::prompts) {
-      for (const Prompt& prompt : prompts_for(language)) {
+      for (const Prompt& prompt : prompts_for(language, prompted_)) {
         const auto is_same = [&](const Prompt& other) {
           return other.source_language == prompt.source_language &&
                  other.target_language == prompt.target_language;
         };
         if (std::ranges::none_of(prompts_, is_same)) prompts_.push_back(prompt);
       }
+      prompted_.push_back(short_language_code(language));
       return;
     }
     std::vector<std::string> codes;
@@ -156,6 +157,7 @@ class VocabularyEditor {
   const StatedModel& stated_;
   Marking marking_;
   std::vector<Prompt> prompts_;
+  std::vector<std::string> prompted_{"en"};  // the languages between which prompts are added
   ImportedSide side_;
   std::int64_t added_ = 0;
   bool is_edited_ = false;  // since the tokenizer was built

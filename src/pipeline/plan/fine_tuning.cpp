@@ -43,6 +43,14 @@ void check_frozen_are_trained(const TrainPlan& train_plan, const model::TensorTa
                      .at("the tokenizer", "is new, and pieces that " + config.train.init_from +
                                               " lacks start with random embeddings")
                      .fixed_by("leave the embeddings out of train.freeze, or remove the tokenizer section"));
+  } else if (base_model->model.info.added_pieces > 0 &&
+             (is_frozen(table.encoder.embedding) || is_frozen(table.output))) {
+    findings.add(Diagnostic::warning("frozen-untrained", "added languages and characters will not be learnt")
+                     .at(config.origins.of("train.freeze"), "holds embeddings")
+                     .at(config.train.init_from,
+                         "gets " + format_count(base_model->model.info.added_pieces, "new piece"))
+                     .fixed_by("leave the embeddings out of train.freeze; with train.lora_rank only their "
+                               "new rows are trained"));
   }
 }
 

@@ -35,4 +35,15 @@ TEST(Language, OtherTextMatchesOnlyItself) {
 
 }  // namespace
 
+TEST(Language, HasNamesAndCodesThatIcuLacks) {
+  const std::vector<std::string> codes{"ben_Beng", "tgl_Latn", "nob_Latn",
+                                       "nno_Latn", "pbt_Arab", "quy_Latn"};
+  for (const auto& [wanted, code] : {std::pair("Bengali", "ben_Beng"),
+                                     {"Tagalog", "tgl_Latn"},
+                                     {"Norwegian", "nob_Latn"},
+                                     {"ps", "pbt_Arab"},
+                                     {"qu", "quy_Latn"}})
+    EXPECT_EQ(matching_languages(wanted, codes), std::vector<std::string>{code}) << wanted;
+}
+
 }  // namespace verto
