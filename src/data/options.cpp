@@ -10,7 +10,11 @@ void CorpusOptions::declare(OptionSet& options) {
               {{"tsv", CorpusFormat::tsv},
                {"csv", CorpusFormat::csv},
                {"jsonl", CorpusFormat::jsonl},
-               {"tmx", CorpusFormat::tmx}},
+               {"tmx", CorpusFormat::tmx},
+               {"xliff", CorpusFormat::xliff},
+               {"po", CorpusFormat::po},
+               {"tbx", CorpusFormat::tbx},
+               {"xlsx", CorpusFormat::xlsx}},
               "The form of path; auto goes by its extension");
   options.add("source_column", source_column,
               "The source's column name, column number from 1, or field name");

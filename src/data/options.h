@@ -10,7 +10,7 @@
 
 namespace verto::data {
 
-enum class CorpusFormat { tsv, csv, jsonl, tmx };
+enum class CorpusFormat { tsv, csv, jsonl, tmx, xliff, po, tbx, xlsx };
 enum class Separator : char { tab = '\t', comma = ',', semicolon = ';', pipe = '|' };
 
 // One entry of `data.train`, `data.valid` or `data.test`: two line-aligned files, or one file that holds both

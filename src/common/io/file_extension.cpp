@@ -26,12 +26,18 @@ std::string content_extension(const std::filesystem::path& path) {
   constexpr const char* extract = "give its text, one sentence a line";
   constexpr const char* unpack = "unpack it, and give the file that you mean";
   static const std::map<std::string, const char*> advice_by_kind{
-      {".xlsx", save},    {".xls", save},
-      {".ods", save},     {".parquet", "export it as JSON Lines or CSV"},
-      {".docx", extract}, {".doc", extract},
-      {".odt", extract},  {".pdf", extract},
-      {".tar", unpack},   {".tgz", unpack},
-      {".7z", unpack},    {".rar", unpack}};
+      {".xlsx", "save it as CSV in UTF-8 or, for a corpus, give it as path"},
+      {".xls", save},
+      {".ods", save},
+      {".parquet", "export it as JSON Lines or CSV"},
+      {".docx", extract},
+      {".doc", extract},
+      {".odt", extract},
+      {".pdf", extract},
+      {".tar", unpack},
+      {".tgz", unpack},
+      {".7z", unpack},
+      {".rar", unpack}};
   static const std::set<std::string> compressions{".gz", ".bz2", ".xz", ".zst", ".zip"};
 
   std::filesystem::path name = lower_case(path.string());

@@ -31,6 +31,8 @@ struct CorpusRequest {
 std::unique_ptr<PairReader> open_two_files(const CorpusRequest& request);
 std::unique_ptr<PairReader> open_table(const CorpusRequest& request, CorpusFormat format);
 std::unique_ptr<PairReader> open_json_lines(const CorpusRequest& request);
-std::unique_ptr<PairReader> open_tmx(const CorpusRequest& request);
+std::unique_ptr<PairReader> open_units(const CorpusRequest& request,
+                                       CorpusFormat format);  // TMX, XLIFF or TBX
+std::unique_ptr<PairReader> open_catalogue(const CorpusRequest& request);
 
 }  // namespace verto::data

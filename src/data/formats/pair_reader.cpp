@@ -7,6 +7,7 @@
 #include "common/files.h"
 #include "common/io/file_extension.h"
 #include "common/io/line_reader.h"
+#include "common/letter_case.h"
 #include "data/formats/forms.h"
 #include "data/formats/labels.h"
 #include "verto/diagnostic.h"
@@ -16,18 +17,23 @@ namespace {
 
 CorpusFormat format_by_extension(const CorpusRequest& request) {
   static const std::map<std::string, CorpusFormat> formats{
-      {".tsv", CorpusFormat::tsv},    {".tab", CorpusFormat::tsv},     {".txt", CorpusFormat::tsv},
-      {".csv", CorpusFormat::csv},    {".jsonl", CorpusFormat::jsonl}, {".ndjson", CorpusFormat::jsonl},
-      {".json", CorpusFormat::jsonl}, {".tmx", CorpusFormat::tmx}};
+      {".tsv", CorpusFormat::tsv},     {".tab", CorpusFormat::tsv},        {".txt", CorpusFormat::tsv},
+      {".csv", CorpusFormat::csv},     {".jsonl", CorpusFormat::jsonl},    {".ndjson", CorpusFormat::jsonl},
+      {".json", CorpusFormat::jsonl},  {".tmx", CorpusFormat::tmx},        {".xlf", CorpusFormat::xliff},
+      {".xliff", CorpusFormat::xliff}, {".sdlxliff", CorpusFormat::xliff}, {".mqxliff", CorpusFormat::xliff},
+      {".tbx", CorpusFormat::tbx},     {".po", CorpusFormat::po}};
   const InputFile exists(request.corpus.path);
+  if (lower_case(request.corpus.path).ends_with(".xlsx")) return CorpusFormat::xlsx;
   const auto known = formats.find(content_extension(request.corpus.path));
   if (known != formats.end()) return known->second;
   throw Error(
       Diagnostic::error("unknown-format", fmt::format("cannot tell the form of {}", request.corpus.path))
-          .at(request.origins.of(request.key("path")), "does not end in .tsv, .csv, .jsonl or .tmx")
-          .fixed_by(fmt::format("set {} to tsv, csv, jsonl or tmx; for one file a language, give "
-                                "source and target instead of path",
-                                request.key("format"))));
+          .at(request.origins.of(request.key("path")),
+              "does not end in .tsv, .csv, .xlsx, .jsonl, .tmx, .xlf, .po or .tbx")
+          .fixed_by(fmt::format(
+              "set {} to tsv, csv, xlsx, jsonl, tmx, xliff, po or tbx; for one file a language, give "
+              "source and target instead of path",
+              request.key("format"))));
 }
 
 }  // namespace
@@ -51,7 +57,9 @@ std::unique_ptr<PairReader> open_corpus(const CorpusOptions& corpus, const DataO
   if (corpus.path.empty()) return open_two_files(request);
   const CorpusFormat format = corpus.format ? *corpus.format : format_by_extension(request);
   if (format == CorpusFormat::jsonl) return open_json_lines(request);
-  if (format == CorpusFormat::tmx) return open_tmx(request);
+  if (format == CorpusFormat::po) return open_catalogue(request);
+  if (format == CorpusFormat::tmx || format == CorpusFormat::xliff || format == CorpusFormat::tbx)
+    return open_units(request, format);
   return open_table(request, format);
 }
 

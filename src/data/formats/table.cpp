@@ -28,7 +28,9 @@ std::size_t usual_width(std::span<const Row> rows) {
 class TableReader : public PairReader {
  public:
   TableReader(CorpusRequest request, CorpusFormat format)
-      : request_(std::move(request)), rows_(request_, format) {
+      : request_(std::move(request)),
+        rows_(format == CorpusFormat::xlsx ? open_sheet(request_)
+                                           : std::make_unique<TableRows>(request_, format)) {
     read_head();
     if (head_.empty()) return;
     const LabelReader labels({request_.source_language, request_.target_language});
@@ -42,6 +44,7 @@ class TableReader : public PairReader {
     if (head_.empty()) return;
     chosen_ = choose_columns(describe_columns(), request_, labels);
     columns_ = chosen_.account;
+    if (rows_->doubt) columns_.doubt = rows_->doubt;
     if (std::ranges::any_of(std::span(head_).first(rows_above_),
                             [&](const Row& row) { return could_be_pair(row); })) {
       require_plain_order();
@@ -52,7 +55,7 @@ class TableReader : public PairReader {
 
   std::optional<TextPair> next() override {
     const bool is_above_header = head_used_ < rows_above_;
-    row_ = head_used_ < head_.size() ? std::move(head_[head_used_++]) : rows_.next();
+    row_ = head_used_ < head_.size() ? std::move(head_[head_used_++]) : rows_->next();
     if (!row_) return std::nullopt;
     if (is_above_header ? !could_be_pair(*row_) : repeats_header(*row_))
       return pair_of(*row_, 0, 1, DropReason::heading);
@@ -60,7 +63,7 @@ class TableReader : public PairReader {
     return pair_of(*row_, chosen_.source, chosen_.target);
   }
 
-  [[nodiscard]] std::optional<double> fraction_read() const override { return rows_.fraction_read(); }
+  [[nodiscard]] std::optional<double> fraction_read() const override { return rows_->fraction_read(); }
 
  private:
   [[nodiscard]] static TextPair pair_of(const Row& row, std::size_t source_column, std::size_t target_column,
@@ -75,7 +78,7 @@ class TableReader : public PairReader {
     constexpr std::size_t fewest_rows = 4;
     for (std::size_t bytes = 0;
          head_.size() < fewest_rows || (head_.size() < head_records && bytes < head_bytes);) {
-      std::optional<Row> row = rows_.next();
+      std::optional<Row> row = rows_->next();
       if (!row) return;
       bytes += row->bytes;
       head_.push_back(std::move(*row));
@@ -148,7 +151,7 @@ class TableReader : public PairReader {
   }
 
   CorpusRequest request_;
-  TableRows rows_;
+  std::unique_ptr<RowSource> rows_;
   std::vector<Row> head_;
   std::size_t head_used_ = 0;
   std::size_t rows_above_ = 0;  // the header

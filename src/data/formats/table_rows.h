@@ -2,21 +2,35 @@
 
 #include <optional>
 
+#include <memory>
 #include "data/formats/forms.h"
 #include "data/formats/row_parser.h"
 
 namespace verto::data {
 
-// The rows of a TSV or CSV file that hold anything, with each cell made one trimmed line. Settles the
+// The rows of a table that hold anything, with each cell made one trimmed line.
+class RowSource {
+ public:
+  virtual ~RowSource() = default;
+
+  virtual std::optional<Row> next() = 0;
+  [[nodiscard]] virtual std::optional<double> fraction_read() const = 0;
+
+  std::optional<Diagnostic> doubt;  // a note on what else the file holds
+};
+
+// Of the first sheet of an XLSX workbook that has any.
+std::unique_ptr<RowSource> open_sheet(const CorpusRequest& request);
+
+// Those of a TSV or CSV file. Settles the
 // separator and the meaning of quotation marks, unless they are configured.
-class TableRows {
+class TableRows : public RowSource {
  public:
   // `request` must outlive this.
   TableRows(const CorpusRequest& request, CorpusFormat format);
 
-  std::optional<Row> next();
-
-  [[nodiscard]] std::optional<double> fraction_read() const { return lines_.fraction_read(); }
+  std::optional<Row> next() override;
+  [[nodiscard]] std::optional<double> fraction_read() const override { return lines_.fraction_read(); }
 
  private:
   std::optional<char> take_separator_line();

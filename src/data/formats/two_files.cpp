@@ -70,8 +70,8 @@ class TwoFileReader : public PairReader {
 };
 
 void require_plain_lines(const std::string& path, const CorpusRequest& request) {
-  static const std::set<std::string> structured{".csv", ".tsv", ".json", ".jsonl", ".ndjson",
-                                                ".tmx", ".xml", ".xlf",  ".xliff"};
+  static const std::set<std::string> structured{".csv", ".tsv", ".json",  ".jsonl", ".ndjson", ".tmx",
+                                                ".xml", ".xlf", ".xliff", ".po",    ".tbx"};
   const std::string extension = content_extension(path);
   if (!structured.contains(extension)) return;
   throw Error(Diagnostic::error("wrong-format", fmt::format("{} is not one sentence a line", path))

@@ -104,7 +104,7 @@ TEST(CorpusForms, TheExtensionOrTheKeyGivesTheForm) {
   EXPECT_EQ(pairs_in("a.csv.GZ", gzipped("a b,c d\n")), one);
   EXPECT_EQ(pairs_in("a.dat", "a b,c d\n", {}, {.format = CorpusFormat::csv}), one);
   EXPECT_TRUE(refuses([] { pairs_in("a.dat", "a,b\n"); }, "unknown-format", {"data.train[0].format"}));
-  EXPECT_TRUE(refuses([] { pairs_in("a.xlsx", "PK\x03\x04"); }, "not-text"));
+  EXPECT_TRUE(refuses([] { pairs_in("a.ods", "PK\x03\x04"); }, "not-text"));
 }
 
 TEST(TwoFiles, OnlyBlankLinesMayBeLeftOver) {

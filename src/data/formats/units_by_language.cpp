@@ -4,21 +4,23 @@
 
 #include "common/text.h"
 #include "data/formats/columns.h"
-#include "data/formats/tmx_units.h"
+#include "data/formats/translation_units.h"
 
 namespace verto::data {
 namespace {
 
-constexpr std::size_t max_tmx_languages = 1000;
+constexpr std::size_t max_unit_languages = 1000;
 
 // Each unit is matched by itself, since one memory may say en-US here and en-GB there.
-class TmxReader : public PairReader {
+class UnitReader : public PairReader {
  public:
-  explicit TmxReader(const CorpusRequest& request)
-      : request_(request), labels_({request.source_language, request.target_language}), units_(request) {
+  UnitReader(const CorpusRequest& request, std::unique_ptr<TranslationUnits> units)
+      : request_(request),
+        labels_({request.source_language, request.target_language}),
+        units_(std::move(units)) {
     languages_.place = request.corpus.path;
     for (std::size_t bytes = 0; head_.size() < head_records && bytes < head_bytes;) {
-      std::optional<TmxUnit> unit = read_unit();
+      std::optional<TranslationUnit> unit = read_unit();
       if (!unit) break;
       bytes += unit->bytes;
       head_.push_back(std::move(*unit));
@@ -32,9 +34,9 @@ class TmxReader : public PairReader {
       if (!has_whole_pair_ && !head_.empty()) refuse("no unit has both the source and the target language");
       return std::nullopt;
     }
-    const std::vector<TmxVariant>& variants = unit_->variants;
-    const TmxVariant* source = find_variant(source_, "source");
-    const TmxVariant* target = find_variant(target_, "target");
+    const std::vector<UnitVariant>& variants = unit_->variants;
+    const UnitVariant* source = find_variant(source_, "source");
+    const UnitVariant* target = find_variant(target_, "target");
     const bool is_whole = source != nullptr && target != nullptr && source != target;
     has_whole_pair_ |= is_whole;
     // A unit that is only untranslated is an empty pair.
@@ -47,17 +49,17 @@ class TmxReader : public PairReader {
     return pair;
   }
 
-  [[nodiscard]] std::optional<double> fraction_read() const override { return units_.fraction_read(); }
+  [[nodiscard]] std::optional<double> fraction_read() const override { return units_->fraction_read(); }
 
  private:
-  std::optional<TmxUnit> read_unit() {
-    std::optional<TmxUnit> unit = units_.next();
+  std::optional<TranslationUnit> read_unit() {
+    std::optional<TranslationUnit> unit = units_->next();
     if (!unit) return unit;
-    for (TmxVariant& variant : unit->variants) {
+    for (UnitVariant& variant : unit->variants) {
       const auto [known, is_new] = tags_.try_emplace(variant.language);
       if (!is_new) continue;
-      if (tags_.size() > max_tmx_languages)
-        refuse(fmt::format("there are more than {} languages", max_tmx_languages));
+      if (tags_.size() > max_unit_languages)
+        refuse(fmt::format("there are more than {} languages", max_unit_languages));
       known->second = labels_.read_tag(variant.language);
       const auto is_same = [&](const Column& listed) { return tags_.at(listed.name) == known->second; };
       if (std::ranges::none_of(languages_.all, is_same))
@@ -73,9 +75,9 @@ class TmxReader : public PairReader {
     std::string target = corpus.target_column.empty() ? request_.target_language : corpus.target_column;
     if (source.empty() || target.empty()) {
       CorpusRequest informed = request_;
-      const Label stated = labels_.read_tag(units_.source_language());
+      const Label stated = labels_.read_tag(units_->source_language());
       if (source.empty() && language_fit(stated, labels_.read_tag(target)) == 0) {
-        informed.source_language = units_.source_language();
+        informed.source_language = units_->source_language();
         informed.origins.record("data.source_language", corpus.path + " srclang, for");
       }
       // A second kind of the source's language is not the target, if there is any other language.
@@ -95,13 +97,13 @@ class TmxReader : public PairReader {
     columns_.description = fmt::format("languages {} and {}", quote(source), quote(target));
   }
 
-  [[nodiscard]] const TmxVariant* find_variant(const Label& wanted, std::string_view side) const {
-    const auto fit = [&](const TmxVariant& variant) {
+  [[nodiscard]] const UnitVariant* find_variant(const Label& wanted, std::string_view side) const {
+    const auto fit = [&](const UnitVariant& variant) {
       return language_fit(tags_.at(variant.language), wanted);
     };
     const auto best = std::ranges::max_element(unit_->variants, {}, fit);
     if (best == unit_->variants.end() || fit(*best) == 0) return nullptr;
-    for (const TmxVariant& other : unit_->variants) {
+    for (const UnitVariant& other : unit_->variants) {
       if (fit(other) < fit(*best) || tags_.at(other.language) == tags_.at(best->language)) continue;
       refuse(fmt::format("both {} and {} could be the {} at line {}", quote(best->language),
                          quote(other.language), side, unit_->line));
@@ -115,21 +117,23 @@ class TmxReader : public PairReader {
 
   CorpusRequest request_;
   LabelReader labels_;
-  TmxUnits units_;
+  std::unique_ptr<TranslationUnits> units_;
   std::map<std::string, Label> tags_;  // each spelling met so far
   Columns languages_{.kind = Columns::Kind::language};
-  std::vector<TmxUnit> head_;
+  std::vector<TranslationUnit> head_;
   std::size_t head_used_ = 0;
   Label source_;
   Label target_;
   bool has_whole_pair_ = false;
-  std::optional<TmxUnit> unit_;  // holds the text of the last pair
+  std::optional<TranslationUnit> unit_;  // holds the text of the last pair
 };
 
 }  // namespace
 
-std::unique_ptr<PairReader> open_tmx(const CorpusRequest& request) {
-  return std::make_unique<TmxReader>(request);
+std::unique_ptr<PairReader> open_units(const CorpusRequest& request, CorpusFormat format) {
+  return std::make_unique<UnitReader>(request, format == CorpusFormat::tmx     ? tmx_units(request)
+                                               : format == CorpusFormat::xliff ? xliff_units(request)
+                                                                               : tbx_units(request));
 }
 
 }  // namespace verto::data

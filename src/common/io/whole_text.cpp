@@ -1,0 +1,94 @@
+#include "common/io/whole_text.h"
+
+#include <fmt/format.h>
+#include <unicode/ucnv.h>
+#include <algorithm>
+#include <cctype>
+#include "common/io/byte_stream.h"
+#include "common/io/transcoder.h"
+#include "common/text.h"
+#include "verto/diagnostic.h"
+
+namespace verto {
+namespace {
+
+// The name of the encoding that a file's start declares, as a view of it.
+std::string_view declared_encoding(std::string_view text, Declaration declaration) {
+  std::string head(text.substr(0, declaration == Declaration::xml ? text.find('>') : 1 << 16));
+  std::ranges::transform(head, head.begin(), [](unsigned char byte) { return std::tolower(byte); });
+  if (declaration == Declaration::none) return {};
+  const std::string_view holder = declaration == Declaration::xml    ? "<?xml"
+                                  : declaration == Declaration::html ? "<meta"
+                                                                     : "content-type:";
+  const std::string_view key = declaration == Declaration::xml ? "encoding" : "charset";
+  for (std::size_t at = 0; (at = head.find(holder, at)) != std::string::npos; ++at) {
+    const std::string_view stretch =
+        std::string_view(head).substr(at, head.find(declaration == Declaration::po ? '\n' : '>', at) - at);
+    const std::size_t found = stretch.find(key);
+    if (found == std::string_view::npos) continue;
+    const std::size_t start =
+        std::min(stretch.find_first_not_of(" =\"'", found + key.size()), stretch.size());
+    return text.substr(at + start,
+                       std::min(stretch.find_first_of(" \"'\\;/?\r", start), stretch.size()) - start);
+  }
+  return {};
+}
+
+}  // namespace
+
+WholeText read_whole_text(const std::string& path, Declaration declaration, const std::string& encoding,
+                          const std::string& encoding_key) {
+  ByteStream stream = path == "-" ? ByteStream::standard_input() : ByteStream(path);
+  WholeText whole{stream.name()};
+  std::string bytes;
+  while (stream.append_to(bytes, Wait::yes) != Supply::ended) {
+    if (std::ssize(bytes) <= max_whole_text_bytes) continue;
+    throw Error(Diagnostic::error("file-too-large", whole.name + " is too large to hold whole")
+                    .at(whole.name, fmt::format("is past the limit of {} MiB", max_whole_text_bytes >> 20))
+                    .fixed_by("split it into several files"));
+  }
+
+  UErrorCode status = U_ZERO_ERROR;
+  std::int32_t mark_bytes = 0;
+  const char* marked = ucnv_detectUnicodeSignature(bytes.data(), static_cast<std::int32_t>(bytes.size()),
+                                                   &mark_bytes, &status);
+  whole.had_byte_order_mark = marked != nullptr && std::string_view(marked) != "UTF-7";
+  // A template says CHARSET. A declaration of UTF-16 that can be read bytewise is left over from before a
+  // conversion.
+  const std::string declared(declared_encoding(bytes, declaration));
+  const bool is_declared =
+      !declared.empty() && declared != "CHARSET" && !declared.ends_with("16") && encoding == "utf-8";
+  Decoder decoder(whole.had_byte_order_mark ? marked
+                  : is_declared             ? declared
+                                            : encoding,
+                  is_declared ? whole.name : encoding_key);
+  decoder.append_decoded(std::string_view(bytes).substr(whole.had_byte_order_mark ? mark_bytes : 0), true,
+                         whole.text);
+
+  if (const std::size_t bad = whole.text.find_first_of(std::string_view("\xFF\0", 2));
+      bad != std::string::npos) {
+    const std::size_t start = whole.text.rfind('\n', bad) + 1;
+    throw Error(
+        Diagnostic::error("wrong-encoding", fmt::format("{} is not in {}", whole.name, decoder.name()))
+            .at(fmt::format("{}:{}", whole.name, LineNumbers(whole.text).at(bad)),
+                quote(std::string_view(whole.text).substr(start, bad + 1 - start)) +
+                    " ends in bytes that are not text")
+            .fixed_by(fmt::format("save it as UTF-8, or name its encoding with {}, such as windows-1252",
+                                  encoding_key)));
+  }
+  const std::string_view name = declared_encoding(whole.text, declaration);
+  if (!name.empty() && ucnv_compareNames(std::string(name).c_str(), "UTF-8") != 0)
+    whole.text.replace(name.data() - whole.text.data(), name.size(), "UTF-8");
+  return whole;
+}
+
+LineNumbers::LineNumbers(std::string_view text) {
+  for (std::size_t end = 0; (end = text.find('\n', end)) != std::string_view::npos; ++end)
+    ends_.push_back(end);
+}
+
+std::int64_t LineNumbers::at(std::size_t offset) const {
+  return std::ranges::lower_bound(ends_, offset) - ends_.begin() + 1;
+}
+
+}  // namespace verto
