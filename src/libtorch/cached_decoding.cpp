@@ -46,28 +46,30 @@ std::vector<search::Candidate> CachedDecoding::step(std::span<const search::Deco
   return in_libtorch(threads_, [&] {
     const at::Tensor log_probabilities = extend(rows);  // [rows, vocab]
     const std::int64_t vocab = log_probabilities.size(1);
-    std::vector<std::int64_t> forced_places;  // both count through all rows
+    std::vector<std::int64_t> scored_places;  // both count through all rows
     std::vector<std::int64_t> barred_places;
     for (std::int64_t row = 0; row < std::ssize(rows); ++row) {
-      if (rows[row].forced) forced_places.push_back((row * vocab) + *rows[row].forced);
+      if (rows[row].forced) scored_places.push_back((row * vocab) + *rows[row].forced);
+      for (const TokenId id : rows[row].wanted) scored_places.push_back((row * vocab) + id);
       for (const TokenId id : rows[row].barred) barred_places.push_back((row * vocab) + id);
     }
 
     const at::Device device = model_.device();
     const at::Tensor flat = log_probabilities.view(-1);
-    const at::Tensor forced = forced_places.empty()
+    const at::Tensor scored = scored_places.empty()
                                   ? at::Tensor()
-                                  : flat.index_select(0, index_tensor(forced_places, device)).cpu();
+                                  : flat.index_select(0, index_tensor(scored_places, device)).cpu();
     const double barred = -std::numeric_limits<double>::infinity();
     log_probabilities.index_fill_(1, index_tensor({excluded.begin(), excluded.end()}, device), barred);
     if (!barred_places.empty()) flat.index_fill_(0, index_tensor(barred_places, device), barred);
 
     const std::int64_t places = count == search::every_token ? vocab : count;
     std::vector<search::Candidate> candidates = likeliest(log_probabilities, places);
-    for (std::size_t index = 0; index < forced_places.size(); ++index) {
-      const std::int64_t row = forced_places[index] / vocab;
-      search::leave_only({*rows[row].forced, forced.const_data_ptr<float>()[index]},
-                         std::span(candidates).subspan(row * places, places));
+    const float* next = scored.defined() ? scored.const_data_ptr<float>() : nullptr;
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      if (rows[row].forced)
+        search::leave_only({*rows[row].forced, *next++}, std::span(candidates).subspan(row * places, places));
+      for (const TokenId id : rows[row].wanted) candidates.push_back({id, *next++});
     }
     return candidates;
   });

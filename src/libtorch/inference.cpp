@@ -6,6 +6,7 @@
 
 #include "libtorch/cached_decoding.h"
 #include "libtorch/runtime.h"
+#include "libtorch/tensors.h"
 
 namespace verto::libtorch {
 namespace {
@@ -46,6 +47,27 @@ std::vector<std::vector<float>> TorchInference::score(std::span<const TokenIds> 
     next += target.size();
   }
   return by_sentence;
+}
+
+std::vector<float> TorchInference::attention(const TokenIds& source, const TokenIds& target,
+                                             std::span<const std::int64_t> heads) const {
+  const at::Tensor weights = in_libtorch(threads_, [&] {
+    std::vector<at::Tensor> layers;  // each [heads, target, source]
+    // The hook for dropout is shown the weights of every attention.
+    const Dropout watch = [&](const at::Tensor& values, const model::Site& site) {
+      if (site.kind == model::Site::Kind::attention_weights && site.side == Side::target &&
+          site.key_side == Side::source)
+        layers.push_back(values[0]);
+      return values;
+    };
+    std::ignore =
+        model_.decode(pack_on(model_.device(), {&source, 1}), pack_on(model_.device(), {&target, 1}), watch);
+    return at::cat(layers)
+        .index_select(0, index_tensor({heads.begin(), heads.end()}, model_.device()))
+        .to(at::kCPU, at::kFloat)
+        .contiguous();
+  });
+  return {weights.const_data_ptr<float>(), weights.const_data_ptr<float>() + weights.numel()};
 }
 
 }  // namespace verto::libtorch

@@ -17,6 +17,8 @@ class TorchInference : public search::InferenceBackend {
   [[nodiscard]] std::unique_ptr<search::Decoding> start(std::span<const TokenIds> sources) const override;
   [[nodiscard]] std::vector<std::vector<float>> score(std::span<const TokenIds> sources,
                                                       std::span<const TokenIds> targets) const override;
+  [[nodiscard]] std::vector<float> attention(const TokenIds& source, const TokenIds& target,
+                                             std::span<const std::int64_t> heads) const override;
 
  private:
   Transformer model_;

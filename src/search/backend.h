@@ -26,6 +26,7 @@ struct DecoderRow {
   TokenId last_token = 0;         // ignored for a new sentence, where the backend feeds the model's own start
   std::optional<TokenId> forced;  // its only candidate, even if excluded
   TokenIds barred;                // excluded for this row alone
+  TokenIds wanted;                // scored whatever their rank
 };
 
 // As a count of candidates: the whole vocabulary, in no order.
@@ -45,7 +46,7 @@ class Decoding {
   // Returns [rows, count]: each row's likeliest next tokens, best first. Rows of one sentence are adjacent
   // and sentences keep their order; a row that no one names as parent is dropped. `excluded` tokens keep
   // their share of the probability, but are not offered: places left over have minus infinity. `count` is
-  // at most the vocabulary.
+  // at most the vocabulary. After those come the wanted tokens of each row, in order.
   virtual std::vector<Candidate> step(std::span<const DecoderRow> rows, int count,
                                       std::span<const TokenId> excluded) = 0;
 };
@@ -74,6 +75,11 @@ class InferenceBackend {
   // [sentences][target tokens]: the log-probability of each token, given the source and those before it.
   [[nodiscard]] virtual std::vector<std::vector<float>> score(std::span<const TokenIds> sources,
                                                               std::span<const TokenIds> targets) const = 0;
+
+  // [heads, target tokens, source tokens]: the weights of cross-attention as each target token is predicted.
+  // Heads are numbered through all decoder layers.
+  [[nodiscard]] virtual std::vector<float> attention(const TokenIds& source, const TokenIds& target,
+                                                     std::span<const std::int64_t> heads) const = 0;
 };
 
 }  // namespace verto::search

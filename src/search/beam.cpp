@@ -1,6 +1,7 @@
 #include "search/beam.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <utility>
 
@@ -17,7 +18,7 @@ Beam::Beam(std::int32_t row, const SearchInput& input, const OutputRules& rules,
 
 void Beam::append_rows(std::vector<DecoderRow>& rows) {
   first_row_ = static_cast<std::int32_t>(rows.size());
-  for (const Open& open : open_) {
+  for (Open& open : open_) {
     const TokenId before = led_ == 0 ? rules_.end : input_.lead[led_ - 1];
     DecoderRow row{.parent = open.parent_row,
                    .last_token = open.tokens.empty() ? before : open.tokens.back()};
@@ -27,7 +28,11 @@ void Beam::append_rows(std::vector<DecoderRow>& rows) {
       row.forced = input_.prefix[length_];
     } else {
       row.barred = barred_after(open.tokens);
+      if (lacks_phrases(open.phrases_written)) row.barred.push_back(rules_.end);
+      row.wanted = advancing_tokens(input_.phrases, open.phrases_written, open.tokens);
+      std::erase_if(row.wanted, [&](TokenId token) { return std::ranges::count(row.barred, token) > 0; });
     }
+    open.wanted = row.wanted.size();
     rows.push_back(std::move(row));
   }
 }
@@ -46,7 +51,12 @@ TokenIds Beam::barred_after(const TokenIds& tokens) const {
   return barred;
 }
 
-void Beam::advance(std::span<const Candidate> candidates, std::size_t count) {
+bool Beam::lacks_phrases(std::uint64_t written) const {
+  return std::cmp_less(std::popcount(written), input_.phrases.size());
+}
+
+void Beam::advance(std::span<const Candidate> candidates, std::size_t count,
+                   std::span<const Candidate>& wanted) {
   if (led_ < input_.lead.size()) {
     ++led_;
     open_.front().parent_row = first_row_;
@@ -54,25 +64,61 @@ void Beam::advance(std::span<const Candidate> candidates, std::size_t count) {
   }
   ++length_;
   std::vector<Open> kept;
-  std::int64_t rank = 0;
-  for (const Extension& extension : ranked_extensions(candidates, count)) {
-    if (std::ssize(kept) == plan_.beam) break;
-    if (extension.token != rules_.end) {
-      kept.push_back({open_[extension.open].tokens, extension.log_probability, first_row_ + extension.open});
-      kept.back().tokens.push_back(extension.token);
-    } else if (rank < plan_.beam) {
-      // An ending must earn a place in the beam, but does not keep it: the beam never narrows.
-      end(extension);
-    }
-    ++rank;
+  const std::vector<Extension> extensions = ranked_extensions(candidates, count, wanted);
+  if (input_.phrases.empty()) {
+    keep_likeliest(extensions, kept);
+  } else {
+    keep_advancing(extensions, kept);
   }
   open_ = std::move(kept);
   if (length_ >= input_.max_length) stop_at_limit();
   if (!is_done() && !is_worth_continuing()) open_.clear();
 }
 
-std::vector<Beam::Extension> Beam::ranked_extensions(std::span<const Candidate> candidates,
-                                                     std::size_t count) {
+Beam::Open Beam::extended(const Extension& extension) const {
+  Open open{open_[extension.open].tokens, extension.log_probability, first_row_ + extension.open,
+            extension.phrases_written};
+  open.tokens.push_back(extension.token);
+  return open;
+}
+
+void Beam::keep_likeliest(std::span<const Extension> extensions, std::vector<Open>& kept) {
+  for (std::int64_t rank = 0; rank < std::ssize(extensions) && std::ssize(kept) < plan_.beam; ++rank) {
+    if (extensions[rank].token != rules_.end) {
+      kept.push_back(extended(extensions[rank]));
+    } else if (rank < plan_.beam) {
+      // An ending must earn a place in the beam, but does not keep it: the beam never narrows.
+      end(extensions[rank]);
+    }
+  }
+}
+
+void Beam::keep_advancing(std::span<const Extension> extensions, std::vector<Open>& kept) {
+  std::vector<Open> all;
+  std::vector<double> levels;
+  std::int64_t rank = 0;  // among those that hold every phrase
+  for (const Extension& extension : extensions) {
+    if (extension.token == rules_.end) {
+      if (rank++ < plan_.beam) end(extension);
+      continue;
+    }
+    Open& open = all.emplace_back(extended(extension));
+    const PhraseProgress progress = progress_after(input_.phrases, open.phrases_written, open.tokens);
+    open.phrases_written = progress.written;
+    levels.push_back(progress.level);
+    rank += lacks_phrases(progress.written) ? 0 : 1;
+  }
+  // There is room for the model's own best, one within a phrase, and one for each count of phrases.
+  constexpr std::size_t widest_needed = 8;
+  const std::size_t needed = std::min(input_.phrases.size() + 2, widest_needed);
+  const std::vector<bool> taken = share_beam(levels, std::max<std::size_t>(plan_.beam, needed));
+  for (std::size_t index = 0; index < all.size(); ++index) {
+    if (taken[index]) kept.push_back(std::move(all[index]));
+  }
+}
+
+std::vector<Beam::Extension> Beam::ranked_extensions(std::span<const Candidate> candidates, std::size_t count,
+                                                     std::span<const Candidate>& wanted) {
   std::vector<Extension> extensions;
   for (std::int32_t open = 0; std::cmp_less(open, open_.size()); ++open) {
     std::span<const Candidate> offered = candidates.subspan((first_row_ + open) * count, count);
@@ -81,10 +127,16 @@ std::vector<Beam::Extension> Beam::ranked_extensions(std::span<const Candidate> 
       drawn = sample(offered, *plan_.sampling, random_.uniform());
       offered = {&drawn, 1};
     }
-    for (const Candidate& candidate : offered) {
-      if (!std::isfinite(candidate.log_probability)) continue;
-      extensions.push_back({open, candidate.token, open_[open].log_probability + candidate.log_probability});
+    const auto add = [&](const Candidate& candidate) {
+      if (!std::isfinite(candidate.log_probability)) return;
+      extensions.push_back({open, candidate.token, open_[open].log_probability + candidate.log_probability,
+                            open_[open].phrases_written});
+    };
+    std::ranges::for_each(offered, add);
+    for (const Candidate& candidate : wanted.first(open_[open].wanted)) {
+      if (std::ranges::count(offered, candidate.token, &Candidate::token) == 0) add(candidate);
     }
+    wanted = wanted.subspan(open_[open].wanted);
   }
   std::ranges::stable_sort(extensions, std::ranges::greater(), &Extension::log_probability);
   return extensions;

@@ -23,8 +23,9 @@ class Beam {
   // Adds the open hypotheses to the rows of the next step.
   void append_rows(std::vector<DecoderRow>& rows);
 
-  // Takes that step's answer for the whole batch: [rows, count].
-  void advance(std::span<const Candidate> candidates, std::size_t count);
+  // Takes that step's answer for the whole batch: [rows, count]. Its own wanted tokens are taken off
+  // `wanted`.
+  void advance(std::span<const Candidate> candidates, std::size_t count, std::span<const Candidate>& wanted);
 
   // Once it is done.
   [[nodiscard]] Ranking take_ranking();
@@ -34,17 +35,25 @@ class Beam {
     TokenIds tokens;
     double log_probability = 0;
     std::int32_t parent_row = 0;
+    std::uint64_t phrases_written = 0;
+    std::size_t wanted = 0;  // tokens, in the step under way
   };
 
   struct Extension {
     std::int32_t open = 0;  // an index into open_
     TokenId token = 0;
     double log_probability = 0;  // of the whole hypothesis
+    std::uint64_t phrases_written = 0;
   };
 
   [[nodiscard]] TokenIds barred_after(const TokenIds& tokens) const;
   [[nodiscard]] std::vector<Extension> ranked_extensions(std::span<const Candidate> candidates,
-                                                         std::size_t count);
+                                                         std::size_t count,
+                                                         std::span<const Candidate>& wanted);
+  void keep_likeliest(std::span<const Extension> extensions, std::vector<Open>& kept);
+  void keep_advancing(std::span<const Extension> extensions, std::vector<Open>& kept);
+  [[nodiscard]] Open extended(const Extension& extension) const;
+  [[nodiscard]] bool lacks_phrases(std::uint64_t written) const;
   void end(const Extension& extension);
   void stop_at_limit();
   [[nodiscard]] bool is_worth_continuing() const;

@@ -63,8 +63,10 @@ class SearchWorker {
       rows_.clear();
       for (Active& active : active_) active.beam.append_rows(rows_);
       const std::vector<Candidate> candidates = decoding_->step(rows_, count, job_.rules.excluded);
+      const std::size_t places = count == every_token ? job_.rules.vocabulary : count;
+      std::span<const Candidate> wanted = std::span(candidates).subspan(rows_.size() * places);
       active_.remove_if([&](Active& active) {
-        active.beam.advance(candidates, candidates.size() / rows_.size());
+        active.beam.advance(candidates, places, wanted);
         if (!active.beam.is_done()) return false;
         job_.results[active.index] = active.beam.take_ranking();
         job_.progress.add(job_.inputs[active.index]);

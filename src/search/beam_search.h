@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "search/backend.h"
+#include "search/constraints.h"
 #include "search/sampling.h"
 
 namespace verto::search {
@@ -43,6 +44,8 @@ struct SearchInput {
   TokenIds prefix;              // that every hypothesis starts with
   std::uint64_t seed = 0;       // for sampling
   TokenIds lead;  // fed to the decoder first, and no part of any hypothesis, its length or its score
+  // Up to max_phrases, and none with sampling. A hypothesis may end only once it holds them all.
+  std::vector<Phrase> phrases;
 };
 
 struct Hypothesis {

@@ -74,6 +74,10 @@ inline void expect_bans_and_exclusions(const InferenceBackend& backend) {
   const std::vector<Candidate> whole = first_step(rows, every_token, {all[0].token});
   ASSERT_EQ(whole.size(), 4 * 37);
   EXPECT_EQ(ranks_offered(whole).size(), 34 + 33 + 1 + 1);
+
+  const std::vector<DecoderRow> wanting{
+      {.wanted = {all[20].token, all[0].token}}, {.forced = all[3].token}, {.wanted = {all[7].token}}};
+  EXPECT_EQ(ranks_offered(first_step(wanting, 1, {})), (std::vector<std::ptrdiff_t>{0, 3, 0, 20, 0, 7}));
 }
 
 }  // namespace verto::testing

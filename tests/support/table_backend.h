@@ -37,6 +37,18 @@ class TableBackend : public InferenceBackend {
     return scores;
   }
 
+  // Every head looks at the source's tokens that equal the target's, or else at the same place.
+  [[nodiscard]] std::vector<float> attention(const TokenIds& source, const TokenIds& target,
+                                             std::span<const std::int64_t> heads) const override {
+    std::vector<float> weights;
+    for (std::size_t row = 0; row < heads.size() * target.size(); ++row) {
+      const std::size_t place = row % target.size();
+      for (std::size_t column = 0; column < source.size(); ++column)
+        weights.push_back((source[column] == target[place] ? 0.9F : 0) + (column == place ? 0.1F : 0));
+    }
+    return weights;
+  }
+
   // What it was asked, for tests on one thread.
   mutable std::vector<std::vector<TokenIds>> batches;
   mutable std::vector<std::size_t> rows_by_step;
@@ -52,9 +64,11 @@ class TableBackend : public InferenceBackend {
       backend_.rows_by_step.push_back(rows.size());
       follow(rows);
       std::vector<Candidate> best;
+      std::vector<Candidate> wanted;
       for (const Path& path : paths_) {
         const DecoderRow& row = rows[&path - paths_.data()];
         std::vector<Candidate> all = backend_.next(sources_.at(path.sentence), path.prefix);
+        for (const TokenId id : row.wanted) wanted.push_back(all.at(id));
         if (row.forced) {
           leave_only(all.at(*row.forced), all);
         } else {
@@ -67,6 +81,7 @@ class TableBackend : public InferenceBackend {
         }
         best.insert(best.end(), all.begin(), all.end());
       }
+      best.insert(best.end(), wanted.begin(), wanted.end());
       return best;
     }
 

@@ -20,17 +20,21 @@ bool is_likelier(const search::Candidate& a, const search::Candidate& b) {
 class Selection {
  public:
   Selection(const search::DecoderRow& row, std::span<const TokenId> excluded, bool wants_all,
-            std::span<search::Candidate> candidates)
-      : row_(row), excluded_(excluded), wants_all_(wants_all), candidates_(candidates) {
+            std::span<search::Candidate> candidates, std::span<search::Candidate> wanted)
+      : row_(row), excluded_(excluded), wants_all_(wants_all), candidates_(candidates), wanted_(wanted) {
     std::ranges::fill(candidates_, search::Candidate{});
   }
 
   void take(const InferenceKernels& kernels, const float* logits, std::size_t first, std::size_t size) {
     const LogitSummary stretch = kernels.summarize(logits, size);
     add_to_softmax(stretch);
+    const auto pick = [&](TokenId token, search::Candidate& place) {
+      const auto index = static_cast<std::size_t>(token);
+      if (index >= first && index < first + size) place = {token, logits[index - first]};
+    };
+    for (std::size_t index = 0; index < wanted_.size(); ++index) pick(row_.wanted[index], wanted_[index]);
     if (row_.forced) {
-      const auto index = static_cast<std::size_t>(*row_.forced);
-      if (index >= first && index < first + size) candidates_.front() = {*row_.forced, logits[index - first]};
+      pick(*row_.forced, candidates_.front());
     } else if (wants_all_) {
       for (std::size_t index = 0; index < size; ++index)
         candidates_[first + index] = {static_cast<TokenId>(first + index), logits[index]};
@@ -46,8 +50,10 @@ class Selection {
       for (const TokenId id : row_.barred) candidates_[id] = {};
     }
     const float log_sum = std::log(softmax_.sum);
-    for (search::Candidate& candidate : candidates_)
-      candidate.log_probability = (candidate.log_probability - softmax_.maximum) - log_sum;
+    for (const std::span<search::Candidate> some : {candidates_, wanted_}) {
+      for (search::Candidate& candidate : some)
+        candidate.log_probability = (candidate.log_probability - softmax_.maximum) - log_sum;
+    }
   }
 
  private:
@@ -75,19 +81,24 @@ class Selection {
   std::span<const TokenId> excluded_;
   bool wants_all_;
   std::span<search::Candidate> candidates_;
+  std::span<search::Candidate> wanted_;
   LogitSummary softmax_{.maximum = std::numeric_limits<float>::lowest()};
 };
 
 }  // namespace
 
 void find_candidates(ForwardPass& pass, const EngineModel& model, std::span<const search::DecoderRow> rows,
-                     int count, std::span<const TokenId> excluded, std::span<search::Candidate> candidates) {
+                     int count, std::span<const TokenId> excluded, std::span<search::Candidate> candidates,
+                     std::span<search::Candidate>& wanted) {
   const std::size_t places = candidates.size() / rows.size();
   std::vector<Selection> selections;
   selections.reserve(rows.size());
-  for (const search::DecoderRow& row : rows)
+  for (const search::DecoderRow& row : rows) {
     selections.emplace_back(row, excluded, count == search::every_token,
-                            candidates.subspan(selections.size() * places, places));
+                            candidates.subspan(selections.size() * places, places),
+                            wanted.first(row.wanted.size()));
+    wanted = wanted.subspan(row.wanted.size());
+  }
 
   const auto vocabulary = static_cast<std::size_t>(model.weights().architecture().target_vocab);
   for (std::size_t first = 0; first < vocabulary; first += stretch_size) {

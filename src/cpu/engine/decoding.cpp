@@ -37,8 +37,8 @@ std::vector<search::Candidate> EngineDecoding::step(std::span<const search::Deco
   return run(inputs, rows, count, excluded);
 }
 
-std::vector<std::vector<float>> EngineDecoding::score(std::span<const TokenIds> sources,
-                                                      std::span<const TokenIds> targets) {
+std::vector<PassRow> EngineDecoding::follow(std::span<const TokenIds> sources,
+                                            std::span<const TokenIds> targets) {
   replace_paths({});
   add(sources);
   for (std::size_t pair = 0; pair < targets.size(); ++pair) {
@@ -48,17 +48,41 @@ std::vector<std::vector<float>> EngineDecoding::score(std::span<const TokenIds> 
 
   std::span<float* const> places = list_places(paths_);
   std::vector<PassRow> inputs;
-  std::vector<search::DecoderRow> rows;
   for (std::size_t pair = 0; pair < targets.size(); ++pair) {
     const TokenIds& target = targets[pair];
     for (std::size_t position = 0; position < target.size(); ++position) {
       inputs.push_back(pass_row(paths_[pair], places, position, position > 0 ? target[position - 1] : 0));
-      rows.push_back({.forced = target[position]});
     }
     places = places.subspan(paths_[pair].length());
   }
 
-  const std::vector<search::Candidate> forced = run(inputs, rows, 1, {});
+  return inputs;
+}
+
+std::vector<float> EngineDecoding::attention(const TokenIds& source, const TokenIds& target,
+                                             std::span<const std::int64_t> heads) {
+  const std::vector<PassRow> inputs = follow({&source, 1}, {&target, 1});
+  const std::int64_t heads_in_layer = model_.weights().architecture().heads;
+  std::vector<float> weights(heads.size() * target.size() * source.size());
+  const AttentionWatcher copy = [&](std::size_t layer, std::size_t position, FloatRows by_head) {
+    for (std::size_t index = 0; index < heads.size(); ++index) {
+      if (std::cmp_not_equal(heads[index] / heads_in_layer, layer)) continue;
+      std::copy_n(by_head[heads[index] % heads_in_layer], source.size(),
+                  &weights[((index * target.size()) + position) * source.size()]);
+    }
+  };
+  for (std::size_t first = 0; first < inputs.size(); first += rows_in_pass)
+    pass_.decode(std::span(inputs).subspan(first, std::min(rows_in_pass, inputs.size() - first)), copy);
+  return weights;
+}
+
+std::vector<std::vector<float>> EngineDecoding::score(std::span<const TokenIds> sources,
+                                                      std::span<const TokenIds> targets) {
+  std::vector<search::DecoderRow> rows;
+  for (const TokenIds& target : targets) {
+    for (const TokenId token : target) rows.push_back({.forced = token});
+  }
+  const std::vector<search::Candidate> forced = run(follow(sources, targets), rows, 1, {});
   std::vector<std::vector<float>> scores;
   auto next = forced.begin();
   for (const TokenIds& target : targets) {
@@ -93,12 +117,15 @@ std::vector<search::Candidate> EngineDecoding::run(std::span<const PassRow> inpu
                                                    std::span<const TokenId> excluded) {
   const std::size_t places =
       count == search::every_token ? model_.weights().architecture().target_vocab : count;
-  std::vector<search::Candidate> candidates(rows.size() * places);
+  std::size_t all = rows.size() * places;
+  for (const search::DecoderRow& row : rows) all += row.wanted.size();
+  std::vector<search::Candidate> candidates(all);
+  std::span<search::Candidate> wanted = std::span(candidates).subspan(rows.size() * places);
   for (std::size_t first = 0; first < rows.size(); first += rows_in_pass) {
     const std::size_t size = std::min(rows_in_pass, rows.size() - first);
     pass_.decode(inputs.subspan(first, size));
     find_candidates(pass_, model_, rows.subspan(first, size), count, excluded,
-                    std::span(candidates).subspan(first * places, size * places));
+                    std::span(candidates).subspan(first * places, size * places), wanted);
   }
   return candidates;
 }

@@ -19,6 +19,9 @@ class EngineDecoding : public search::RefillableDecoding {
 
   // As InferenceBackend::score, with all tokens of a target in one pass. Drops any sentences that it held.
   std::vector<std::vector<float>> score(std::span<const TokenIds> sources, std::span<const TokenIds> targets);
+  // As InferenceBackend::attention, and likewise.
+  std::vector<float> attention(const TokenIds& source, const TokenIds& target,
+                               std::span<const std::int64_t> heads);
 
  private:
   // A source, and what has been written after it.
@@ -30,6 +33,8 @@ class EngineDecoding : public search::RefillableDecoding {
     [[nodiscard]] std::size_t length() const { return source_length + written; }
   };
 
+  // Starts afresh on these pairs, and returns a row for each target token.
+  std::vector<PassRow> follow(std::span<const TokenIds> sources, std::span<const TokenIds> targets);
   void replace_paths(std::vector<Path> paths);
   // The cache's places for all paths, end to end.
   std::span<float* const> list_places(std::span<const Path> paths);

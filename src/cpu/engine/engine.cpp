@@ -31,6 +31,11 @@ class Engine : public search::InferenceBackend {
     return EngineDecoding(model_).score(sources, targets);
   }
 
+  [[nodiscard]] std::vector<float> attention(const TokenIds& source, const TokenIds& target,
+                                             std::span<const std::int64_t> heads) const override {
+    return EngineDecoding(model_).attention(source, target, heads);
+  }
+
  private:
   EngineModel model_;
 };

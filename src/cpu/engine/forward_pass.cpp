@@ -56,8 +56,8 @@ void ForwardPass::encode_together(std::span<const TokenIds> sources, std::span<f
   }
 }
 
-void ForwardPass::decode(std::span<const PassRow> rows) {
-  run_stack(weights_.table().decoder, rows);
+void ForwardPass::decode(std::span<const PassRow> rows, const AttentionWatcher& watcher) {
+  run_stack(weights_.table().decoder, rows, watcher);
 }
 
 FloatRows ForwardPass::logits(std::size_t first, std::size_t count) {
@@ -70,7 +70,8 @@ FloatRows ForwardPass::logits(std::size_t first, std::size_t count) {
 }
 
 // Leaves the stack's output packed.
-void ForwardPass::run_stack(const model::Stack& stack, std::span<const PassRow> rows) {
+void ForwardPass::run_stack(const model::Stack& stack, std::span<const PassRow> rows,
+                            const AttentionWatcher& watcher) {
   embed(stack, rows);
   const model::BiasByDistance* bias = relative_bias(stack, rows);
   for (const model::Sublayer& sublayer : stack.sublayers) {
@@ -81,7 +82,7 @@ void ForwardPass::run_stack(const model::Stack& stack, std::span<const PassRow> 
           attend_to_self(body, bias, stack.side == Side::target ? std::optional(cache_offset) : std::nullopt,
                          rows);
         },
-        [&](const model::CrossAttention& body) { attend_to_source(body, cache_offset, rows); },
+        [&](const model::CrossAttention& body) { attend_to_source(body, sublayer.layer, rows, watcher); },
         [&](const model::FeedForward& body) { feed_forward(body); });
     multiply(weights_.matrix(sublayer.output.weight), weights_.vector(sublayer.output.bias), stream_, true);
     if (sublayer.is_pre_norm) continue;
@@ -142,11 +143,14 @@ void ForwardPass::attend_to_self(const model::SelfAttention& body, const model::
   }
 }
 
-void ForwardPass::attend_to_source(const model::CrossAttention& body, std::size_t cache_offset,
-                                   std::span<const PassRow> rows) {
+void ForwardPass::attend_to_source(const model::CrossAttention& body, std::size_t layer,
+                                   std::span<const PassRow> rows, const AttentionWatcher& watcher) {
   project(body.query);
   begin_packing(attention_width_);
-  for (std::size_t row = 0; row < rows_; ++row) pack_attention(row, rows[row].source, cache_offset);
+  for (std::size_t row = 0; row < rows_; ++row) {
+    const FloatRows weights = pack_attention(row, rows[row].source, layer * 2 * attention_width_);
+    if (watcher) watcher(layer, rows[row].position, weights);
+  }
 }
 
 void ForwardPass::feed_forward(const model::FeedForward& body) {
@@ -180,8 +184,8 @@ void ForwardPass::normalize(float* out, const float* in, const model::Norm& norm
 }
 
 // The query is at the start of the projected row.
-void ForwardPass::pack_attention(std::size_t row, std::span<float* const> keys, std::size_t offset,
-                                 const float* bias, std::size_t bias_stride) {
+FloatRows ForwardPass::pack_attention(std::size_t row, std::span<float* const> keys, std::size_t offset,
+                                      const float* bias, std::size_t bias_stride) {
   const auto heads = static_cast<std::size_t>(architecture_.heads);
   const RowAttention attention{projected_[row],
                                keys.data(),
@@ -194,6 +198,7 @@ void ForwardPass::pack_attention(std::size_t row, std::span<float* const> keys, 
                                bias_stride};
   kernels_.attend(attention, one_row_.data(), attention_scratch_.reserve(heads * attention.scratch_stride()));
   pack(row, one_row_.data());
+  return {attention_scratch_.data(), attention.scratch_stride()};
 }
 
 void ForwardPass::begin_packing(std::size_t depth) {

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include <functional>
 #include "common/spin_pool.h"
 #include "cpu/engine/aligned_array.h"
 #include "cpu/engine/model.h"
@@ -31,6 +32,9 @@ struct FloatRows {
   [[nodiscard]] float* operator[](std::size_t row) const { return first + (row * stride); }
 };
 
+// Is shown one token's cross-attention in one layer: [heads, source tokens].
+using AttentionWatcher = std::function<void(std::size_t layer, std::size_t position, FloatRows weights)>;
+
 // The Transformer's arithmetic, with one thread's working memory.
 class ForwardPass {
  public:
@@ -40,14 +44,15 @@ class ForwardPass {
   void encode(std::span<const TokenIds> sources, std::span<float* const> places);
 
   // Writes each row's own keys and values, and keeps its final state. A row may attend to others of the call.
-  void decode(std::span<const PassRow> rows);
+  void decode(std::span<const PassRow> rows, const AttentionWatcher& watcher = {});
 
   // [rows of the last decode(), count]. `first` is a multiple of widest_panel.
   FloatRows logits(std::size_t first, std::size_t count);
 
  private:
   void encode_together(std::span<const TokenIds> sources, std::span<float* const> places);
-  void run_stack(const model::Stack& stack, std::span<const PassRow> rows);
+  void run_stack(const model::Stack& stack, std::span<const PassRow> rows,
+                 const AttentionWatcher& watcher = {});
   void embed(const model::Stack& stack, std::span<const PassRow> rows);
   const model::BiasByDistance* relative_bias(const model::Stack& stack,
                                              std::span<const PassRow> rows);  // null if it has none
@@ -55,14 +60,15 @@ class ForwardPass {
   // Each of these takes the sublayer's input packed, and leaves that of its last linear map so.
   void attend_to_self(const model::SelfAttention& body, const model::BiasByDistance* bias,
                       std::optional<std::size_t> cache_offset, std::span<const PassRow> rows);
-  void attend_to_source(const model::CrossAttention& body, std::size_t cache_offset,
-                        std::span<const PassRow> rows);
+  void attend_to_source(const model::CrossAttention& body, std::size_t layer, std::span<const PassRow> rows,
+                        const AttentionWatcher& watcher);
   void feed_forward(const model::FeedForward& body);
 
   void pack_stream(const model::Norm* norm);
   void normalize(float* out, const float* in, const model::Norm& norm) const;
-  void pack_attention(std::size_t row, std::span<float* const> keys, std::size_t offset,
-                      const float* bias = nullptr, std::size_t bias_stride = 0);
+  // Returns the weights of that row.
+  FloatRows pack_attention(std::size_t row, std::span<float* const> keys, std::size_t offset,
+                           const float* bias = nullptr, std::size_t bias_stride = 0);
   void begin_packing(std::size_t depth);
   void pack(std::size_t row, const float* values);
   void project(const model::Linear& slots);

@@ -76,7 +76,7 @@ struct InferenceKernels {
   void (*gelu)(float* values, std::size_t size);
   void (*swish)(float* values, std::size_t size);
   void (*gelu_tanh)(float* values, std::size_t size);
-  // `scratch` holds heads * scratch_stride() floats.
+  // `scratch` holds heads * scratch_stride() floats, and is left with the attention weights.
   void (*attend)(const RowAttention& attention, float* out, float* scratch);
   LogitSummary (*summarize)(const float* logits, std::size_t size);
   // The first index from `from` on whose value exceeds `threshold`, or else `size`.
