@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include <utility>
 #include "verto/diagnostic.h"
 
 namespace verto {
@@ -63,6 +64,21 @@ struct TranslateOptions {
   // For a multilingual model: a code such as de or deu_Latn, or an English name. Empty for the model's own.
   std::string source_language;
   std::string target_language;
+
+  bool protect = true;  // placeholders, tags, addresses, code, emoji and long numbers come through intact
+  std::vector<std::string> protected_patterns;             // regular expressions for more such text
+  std::string glossary;                                    // a file of terms: TSV, CSV or TBX
+  std::vector<std::pair<std::string, std::string>> terms;  // more terms, each with its translation
+  std::vector<std::string> memory;  // known translations: one corpus file, or two that go line for line
+  bool alignment = false;           // fill Translation::alignment
+};
+
+// A word of a source and one that translates it. Ranges count code points from 0, and exclude their ends.
+struct WordLink {
+  std::int64_t source_begin = 0;
+  std::int64_t source_end = 0;
+  std::int64_t target_begin = 0;
+  std::int64_t target_end = 0;
 };
 
 struct Alternative {
@@ -80,6 +96,9 @@ struct Translation {
   std::vector<Alternative> alternatives;  // the next best, in order: up to n_best - 1
   bool skipped =
       false;  // the line could not be translated, which a diagnostic explains, and `text` is a copy
+  double confidence = 1;            // from 0 to 1: the geometric mean of its pieces' probabilities
+  std::vector<std::string> flags;   // why a person should look at it, such as "numbers-differ"; in order
+  std::vector<WordLink> alignment;  // in the target's order
 };
 
 struct ScoreOptions {

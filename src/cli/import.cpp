@@ -8,6 +8,7 @@
 #include "convert/opennmt/import_config.h"
 #include "model/destination.h"
 #include "model/tensor_table.h"
+#include "translate/loaded_model.h"
 
 namespace verto::cli {
 namespace {
@@ -96,6 +97,7 @@ class ImportCommand : public Command {
     StagedFolder staged(output_);
     model::write_model(staged.path(), info, model.description.tokenizers, model.weights.tensors,
                        model.weights.stream);
+    translate::store_alignment_heads(staged.path());
     model::require_unused_folder(output_, "--output");  // something may have been put there meanwhile
     staged.commit();
     console.say(

@@ -96,8 +96,13 @@ void LineOutput::put(std::string_view bytes) {
 }
 
 void LineOutput::write_line(std::string_view line) {
+  pending_.append(line);
+  write("\n");
+}
+
+void LineOutput::write(std::string_view bytes) {
   constexpr std::size_t most_pending_bytes = 1 << 16;
-  pending_.append(line).push_back('\n');
+  pending_.append(bytes);
   if (pending_.size() > most_pending_bytes) flush();
 }
 

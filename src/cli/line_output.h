@@ -22,7 +22,8 @@ class LineOutput {
   LineOutput(const std::string& path, const std::vector<std::string>& inputs);
 
   void write_line(std::string_view line);  // adds the line feed
-  void flush();                            // hands the lines so far to a reader that may be waiting
+  void write(std::string_view bytes);
+  void flush();  // hands the lines so far to a reader that may be waiting
   void commit();
 
  private:

@@ -61,10 +61,11 @@ void ModelCommand::look_ahead(const std::vector<std::string>& paths,
   findings.throw_if_errors();
 }
 
-translate::LoadedModel ModelCommand::load(Reporter& console, LoadOptions::Precision usual_on_cpu) const {
+translate::LoadedModel ModelCommand::load(Reporter& console, LoadOptions::Precision usual_on_cpu,
+                                          bool knows_direction) const {
   require_guessing_codes(allowed_, "--allow");
-  translate::LoadedModel model =
-      translate::load_for_translation(model_path_, load_options_, usual_on_cpu, direction_);
+  translate::LoadedModel model = translate::load_for_translation(
+      model_path_, load_options_, usual_on_cpu, knows_direction ? std::optional(direction_) : std::nullopt);
   if (!model.device.empty()) console.say("Using " + model.device);
   return model;
 }

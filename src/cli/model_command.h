@@ -25,7 +25,8 @@ class ModelCommand : public Command {
   void look_ahead(const std::vector<std::string>& paths, const tokenizer::TokenizerPair& tokenizers) const;
 
   // Also says which device is used.
-  [[nodiscard]] translate::LoadedModel load(Reporter& console, LoadOptions::Precision usual_on_cpu) const;
+  [[nodiscard]] translate::LoadedModel load(Reporter& console, LoadOptions::Precision usual_on_cpu,
+                                            bool knows_direction = true) const;
 
   // Calls `write_window` for each window of the input, and then commits the output. It may tell how far
   // it is through its window.

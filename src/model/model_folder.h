@@ -36,6 +36,15 @@ struct TextProfile {
   std::vector<std::string> abbreviations;  // of the source language, without their full stop, in order
 };
 
+// A head of cross-attention that follows which source word a target word translates.
+struct AlignmentHead {
+  std::int64_t layer = 0;
+  std::int64_t head = 0;
+  bool is_shifted = false;  // it does so as it reads the target piece, one step after predicting it
+
+  bool operator==(const AlignmentHead&) const = default;
+};
+
 // What model.json says, apart from the files that it lists.
 struct ModelInfo {
   Architecture architecture;
@@ -51,6 +60,7 @@ struct ModelInfo {
   std::vector<LanguageMark> marks;
   std::string family;             // of Transformers' models, such as "t5", for one that came from there
   std::int64_t added_pieces = 0;  // the last of the tokenizer's, whose rows are not trained yet
+  std::vector<AlignmentHead> alignment_heads;  // if none are stored, they are found on first use
 };
 
 // A model without its weights: quick to open.

@@ -68,6 +68,13 @@ LanguageMark read_mark(JsonFields fields) {
   return mark;
 }
 
+Json heads_to_json(const std::vector<AlignmentHead>& heads) {
+  Json list = Json::array();
+  for (const AlignmentHead& head : heads)
+    list.push_back({{"layer", head.layer}, {"head", head.head}, {"shifted", head.is_shifted}});
+  return list;
+}
+
 void read_tuning(JsonFields fields, ModelJson& model) {
   const TokenIds frozen = fields.ids("frozen");
   model.tuning = {{frozen.begin(), frozen.end()},
@@ -93,6 +100,13 @@ ModelInfo read_info(JsonFields& top) {
     std::ranges::transform(top.sections("language_marks"), std::back_inserter(info.marks), read_mark);
   if (top.has("family")) info.family = top.text("family");
   if (top.has("added_pieces")) info.added_pieces = top.whole("added_pieces", {0, max_vocab});
+  for (JsonFields head :
+       top.has("alignment_heads") ? top.sections("alignment_heads") : std::vector<JsonFields>()) {
+    info.alignment_heads.push_back({head.whole("layer", {0, info.architecture.decoder_layers - 1}),
+                                    head.whole("head", {0, info.architecture.heads - 1}),
+                                    head.flag("shifted")});
+  }
+
   JsonFields training = top.section("training");
   info.trained_steps = training.whole("steps", {.least = 0});
   info.data_identity = training.text("data_identity");
@@ -158,6 +172,7 @@ Json model_info_to_json(const ModelInfo& info) {
           {"language_marks", marks_to_json(info.marks)},
           {"family", info.family},
           {"added_pieces", info.added_pieces},
+          {"alignment_heads", heads_to_json(info.alignment_heads)},
           {"translate", search_to_json(info.search)},
           {"training",
            {{"steps", info.trained_steps},

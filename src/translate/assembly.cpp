@@ -2,10 +2,14 @@
 
 #include <algorithm>
 
+#include <cmath>
 #include "common/sentence.h"
 #include "common/text.h"
 #include "translate/casing.h"
 #include "translate/line_text.h"
+#include "translate/markup/words.h"
+#include "translate/restoring/restorer.h"
+#include "translate/restoring/result_checks.h"
 
 namespace verto::translate {
 namespace {
@@ -23,13 +27,88 @@ std::string text_of(const search::Hypothesis& hypothesis, const Prefix& prefix,
   return as_text(trim_sentence(text));
 }
 
-void append_segment(std::string& line, const Segment& segment, std::string text) {
-  // Several control characters end a line for some readers.
-  std::ranges::replace_if(text, [](unsigned char byte) { return byte < ' ' && byte != '\t'; }, ' ');
-  if (segment.follows_sentence && !line.empty() && !needs_no_space(last_code_point(line)) &&
-      !needs_no_space(first_code_point(text)))
-    line += ' ';
-  line += text;
+// The memory's translation, within the tags that surround the source.
+RichText remembered_text(const Segment& segment) {
+  RichText runs = with_codes(segment.source);
+  const auto is_content = [](const Inline& run) {
+    return run.kind == Inline::Kind::text || run.kind == Inline::Kind::literal;
+  };
+  const auto first = std::ranges::find_if(runs, is_content);
+  const auto last = std::max(first, std::find_if(runs.rbegin(), runs.rend(), is_content).base());
+  runs.insert(runs.erase(first, last), {.kind = Inline::Kind::literal, .text = *segment.remembered});
+  return runs;
+}
+
+void append_segment(RichText& line, const Segment& segment, RichText runs) {
+  const auto has_text = [](const Inline& run) {
+    return !run.text.empty() && (run.kind == Inline::Kind::text || run.kind == Inline::Kind::literal);
+  };
+  const auto last = std::find_if(line.rbegin(), line.rend(), has_text);
+  const auto first = std::ranges::find_if(runs, has_text);
+  if (segment.follows_sentence && last != line.rend() && !needs_no_space(last_code_point(last->text)) &&
+      (first == runs.end() || !needs_no_space(first_code_point(first->text))))
+    append_text(line, " ");
+  std::ranges::move(runs, std::back_inserter(line));
+}
+
+// Drops the spaces that stood in for gaps, and writes characters as the source did.
+RichText in_final_form(RichText runs, const SourceLine& source) {
+  RichText all;
+  bool drops_space = false;
+  for (Inline& run : runs) {
+    drops_space = drops_space || run.takes_space;
+    if (run.kind != Inline::Kind::text) {
+      all.push_back(std::move(run));
+      continue;
+    }
+    if (std::exchange(drops_space, false) && run.text.starts_with(' ')) run.text.erase(0, 1);
+    // Several control characters end a line for some readers.
+    std::ranges::replace_if(run.text, [](unsigned char byte) { return byte < ' ' && byte != '\t'; }, ' ');
+    if (!source.references.empty()) {
+      std::string written;
+      for (const std::string_view character : characters_of(run.text)) {
+        const auto reference = source.references.find(std::string(character));
+        written += reference == source.references.end() ? character : reference->second;
+      }
+      run.text = std::move(written);
+    }
+    if (run.origin.size() > 0) {
+      all.push_back(std::move(run));
+    } else {
+      append_text(all, run.text);
+    }
+  }
+  return all;
+}
+
+std::vector<WordLink> links_of(const RichText& runs, std::span<const Span> places) {
+  std::vector<WordLink> links;
+  std::int64_t end = 0;
+  for (const Inline& run : runs) {
+    const std::int64_t begin = std::exchange(end, end + std::ssize(characters_of(run.text)));
+    if (run.origin.size() == 0 || run.origin.end > places.size()) continue;
+    links.push_back({static_cast<std::int64_t>(places[run.origin.begin].begin),
+                     static_cast<std::int64_t>(places[run.origin.end - 1].end), begin, end});
+  }
+  return links;
+}
+
+RichText restored_segment(const Assembler& assembler, const PreparedLine& line, const Segment& segment,
+                          const search::SearchInput& input, const search::Hypothesis& hypothesis,
+                          std::set<std::string>& flags) {
+  std::string written = text_of(hypothesis, line.prefix, assembler.target);
+  if (segment.is_in_capitals && line.prefix.ids.empty())
+    written = in_capitals(written, assembler.info.target_language);
+  check_result(segment, hypothesis, written, assembler.info.text.length_ratio, flags);
+  const WordAligner align = [&](std::span<const Span> source_words, std::span<const Span> target_words) {
+    const std::vector<Span> pieces = locate_pieces(written, hypothesis.tokens, assembler.target);
+    return align_words(assembler.attention(input, hypothesis.tokens),
+                       std::ranges::search(input.source, segment.ids).begin() - input.source.begin(),
+                       {segment.source.text, segment.pieces, source_words}, {written, pieces, target_words});
+  };
+  return restore(
+      segment, written, align,
+      {*assembler.front_end.aids(), assembler.front_end.number_rules(), line.source.is_protected, flags});
 }
 
 const search::Hypothesis& at_rank(const search::Ranking& ranking, std::size_t rank) {
@@ -38,47 +117,58 @@ const search::Hypothesis& at_rank(const search::Ranking& ranking, std::size_t ra
 
 }  // namespace
 
-Translation assemble(const SourceLine& line, std::span<const search::Ranking> parts, const Prefix& prefix,
-                     const tokenizer::Tokenizer& target, const std::string& target_language,
-                     double length_penalty) {
-  Translation translation{.parts = std::ssize(parts)};
+TranslatedLine Assembler::assemble(const PreparedLine& line, std::span<const search::SearchInput> inputs,
+                                   std::span<const search::Ranking> parts) const {
+  TranslatedLine result{{.parts = std::ssize(parts)}};
+  Translation& translation = result.translation;
   std::size_t ranks = 1;
   for (const search::Ranking& part : parts) {
     const search::Hypothesis& best = part.front();
-    if (best.tokens.empty()) return {.score = best.log_probability, .parts = translation.parts};
+    if (best.tokens.empty()) return {{.score = best.log_probability, .parts = translation.parts}};
     translation.piece_count += std::ssize(best.tokens);
     translation.reached_limit = translation.reached_limit || best.reached_limit;
     ranks = std::max(ranks, part.size());
   }
 
   for (std::size_t rank = 0; rank < ranks; ++rank) {
-    std::string text;
-    double log_probability = 0;
-    std::int64_t length = 0;
-    auto part = parts.begin();
-    for (const Segment& segment : line.segments) {
+    RichText runs;
+    std::set<std::string> flags;
+    search::Hypothesis sum{.log_probability = 0};
+    std::size_t part = 0;
+    std::size_t characters = 0;  // the significant ones of the source so far
+    for (const Segment& segment : line.source.segments) {
+      RichText restored;
       if (segment.ids.empty()) {
-        append_segment(text, segment, segment.copied);
-        continue;
+        restored = segment.remembered ? remembered_text(segment) : with_codes(segment.source);
+      } else {
+        const search::Hypothesis& hypothesis = at_rank(parts[part], rank);
+        restored = restored_segment(*this, line, segment, inputs[part++], hypothesis, flags);
+        sum.log_probability += hypothesis.log_probability;
+        sum.length += hypothesis.length;
       }
-      const search::Hypothesis& hypothesis = at_rank(*part++, rank);
-      const std::string written = text_of(hypothesis, prefix, target);
-      append_segment(
-          text, segment,
-          segment.is_in_capitals && prefix.ids.empty() ? in_capitals(written, target_language) : written);
-      log_probability += hypothesis.log_probability;
-      length += hypothesis.length;
+      if (!line.source.places.empty()) {
+        for (Inline& run : restored)
+          run.origin = {run.origin.begin + characters, run.origin.end + characters};
+        characters += significant_before(segment.source, std::string::npos);
+      }
+      append_segment(runs, segment, std::move(restored));
     }
+    runs = in_final_form(std::move(runs), line.source);
     const double score =
-        parts.empty() ? 0 : search::normalized_score(log_probability, length, length_penalty);
-    if (rank == 0) {
-      translation.text = std::move(text);
-      translation.score = score;
-    } else {
-      translation.alternatives.push_back({std::move(text), score});
+        parts.empty() ? 0 : search::normalized_score(sum.log_probability, sum.length, length_penalty);
+    if (rank > 0) {
+      translation.alternatives.push_back({spelling_of(runs), score});
+      continue;
     }
+    translation.text = spelling_of(runs);
+    translation.score = score;
+    translation.confidence =
+        parts.empty() ? 1 : std::exp(search::normalized_score(sum.log_probability, sum.length, 1));
+    translation.flags.assign(flags.begin(), flags.end());
+    if (!line.source.places.empty()) translation.alignment = links_of(runs, line.source.places);
+    result.runs = std::move(runs);
   }
-  return translation;
+  return result;
 }
 
 }  // namespace verto::translate

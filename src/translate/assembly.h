@@ -1,11 +1,12 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
-
+#include "model/model_folder.h"
 #include "search/beam_search.h"
-#include "tokenizer/tokenizer.h"
 #include "translate/front_end.h"
+#include "translate/restoring/alignment.h"
 #include "verto/translator.h"
 
 namespace verto::translate {
@@ -16,10 +17,31 @@ struct Prefix {
   TokenIds ids;
 };
 
-// One line's translation, from a ranking for each of its segments that the model took. Its n-th alternative
-// joins the n-th of each. A line with a prefix has one such segment.
-Translation assemble(const SourceLine& line, std::span<const search::Ranking> parts, const Prefix& prefix,
-                     const tokenizer::Tokenizer& target, const std::string& target_language,
-                     double length_penalty);
+// A line as the model will take it.
+struct PreparedLine {
+  SourceLine source;
+  Prefix prefix;
+  std::uint64_t seed = 0;  // for sampling
+};
+
+// A line's translation, and the same with its markup still apart, for a document to write.
+struct TranslatedLine {
+  Translation translation;
+  RichText runs;
+};
+
+// What the lines of one call share.
+struct Assembler {
+  const FrontEnd& front_end;
+  const tokenizer::Tokenizer& target;
+  const model::ModelInfo& info;
+  double length_penalty = 1;
+  std::function<std::vector<Weights>(const search::SearchInput&, const TokenIds&)> attention;
+
+  // From an input and a ranking for each segment that the model took. The n-th alternative joins the n-th of
+  // each. A line with a prefix has one such segment.
+  [[nodiscard]] TranslatedLine assemble(const PreparedLine& line, std::span<const search::SearchInput> inputs,
+                                        std::span<const search::Ranking> parts) const;
+};
 
 }  // namespace verto::translate

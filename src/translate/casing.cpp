@@ -68,7 +68,9 @@ std::string in_familiar_case(std::string_view sentence, Casing casing, const tok
   bool has_strange_word = false;
   bool is_first = true;
   for (std::string_view rest = sentence; !rest.empty();) {
+    const std::string_view spaced = rest;
     std::string word(take_word(rest));
+    const std::size_t spaces = spaced.size() - rest.size() - word.size();
     if (has_words(word)) {
       const std::string lower = lower_case(word, language);
       std::vector spellings{capitalized(lower, /*every_part=*/false, language),
@@ -84,7 +86,7 @@ std::string in_familiar_case(std::string_view sentence, Casing casing, const tok
           has_strange_word || (!counts_only_pieces && best == lower && cost(best).first < cost(word).first);
       word = best;
     }
-    familiar += rest.empty() ? word : word + ' ';
+    familiar.append(word).append(spaces, ' ');
   }
   // Names and German nouns only look like a title.
   return casing == Casing::capitals || has_strange_word ? familiar : std::string(sentence);

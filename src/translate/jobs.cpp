@@ -66,12 +66,14 @@ bool finish_job(const InputScreen& first, const InputScreen& second, const std::
 TranslationJob::TranslationJob(const TextTranslator& translator, TranslateOptions options, std::string name,
                                std::string prefix_name)
     : options_(std::move(options)),
+      name_(name),
       translator_(directed(translator, options_)),
       reports_(options_.on_diagnostic, options_.allow),
       screen_(std::move(name), translator.tokenizers().source, reports_),
       prefix_screen_(std::move(prefix_name), translator.tokenizers().target, reports_),
       familiarity_(translator_.tokenizers().source, translator_.info()) {
   require_sound(options_);
+  translator_.use(load_aids(options_, translator_.info()));
   if (!options_.tag.empty()) translator.tag_id(options_.tag);
 }
 
@@ -81,69 +83,99 @@ std::vector<Translation> TranslationJob::translate(std::span<const std::string> 
   const std::vector<std::string> lines = screen_.admit(window);
   std::vector<std::string> prefixes = prefix_screen_.admit(prefix_window);
   prefixes.resize(lines.size());
+  std::vector<Entry> entries;
   std::vector<PreparedLine> prepared;
-  std::vector<bool> skipped;
   for (std::size_t index = 0; index < lines.size(); ++index, ++lines_) {
-    std::optional<PreparedLine> line = prepare(lines[index], prefixes[index], index);
-    skipped.push_back(!line);
-    prepared.push_back(line ? std::move(*line) : PreparedLine{{.segments = {{.copied = lines[index]}}}});
+    Entry& entry = entries.emplace_back(Entry{lines[index], lines_ + 1});
+    const bool is_readable = is_within(std::max(std::ssize(entry.text), std::ssize(prefixes[index])),
+                                       max_line_bytes, "byte", origin(entry.line), reports_);
+    PreparedLine& line = prepared.emplace_back(
+        is_readable ? translator_.prepare(entry.text, options_, lines_, prefixes[index]) : PreparedLine());
+    entry.is_skipped =
+        !is_readable || !can_take(entry, line, prefixes[index].empty() ? "" : prefix_screen_.origin(index));
+    if (entry.is_skipped) line = {{.segments = {{.source = {entry.text}}}}};
   }
-  check_familiarity(prepared);
-  std::vector<Translation> translations = translator_.translate(prepared, options_, on_progress);
-  for (std::size_t index = 0; index < lines.size(); ++index) {
-    translations[index].skipped = skipped[index];
-    report(lines[index], prepared[index].source, translations[index], index);
-  }
+  std::vector<Translation> translations;
+  for (TranslatedLine& line : run(entries, prepared, on_progress))
+    translations.push_back(std::move(line.translation));
   return translations;
 }
 
-std::optional<PreparedLine> TranslationJob::prepare(const std::string& line, const std::string& prefix,
-                                                    std::size_t index) {
-  const std::string origin = screen_.origin(index);
-  if (!is_within(std::max(std::ssize(line), std::ssize(prefix)), max_line_bytes, "byte", origin, reports_))
-    return std::nullopt;
-  PreparedLine prepared = translator_.prepare(line, options_, lines_, prefix);
-  if (prepared.source.pieces == 0) return prepared;
+std::vector<TranslatedLine> TranslationJob::translate(std::span<const Passage> passages,
+                                                      const search::ShareDone& on_progress) {
+  unit_ = "passage";
+  std::vector<Entry> entries;
+  std::vector<PreparedLine> prepared;
+  for (const Passage& passage : passages) {
+    Entry& entry = entries.emplace_back(Entry{spelling_of(passage.text), passage.line});
+    const bool is_readable =
+        is_within(std::ssize(entry.text), max_line_bytes, "byte", origin(entry.line), reports_);
+    PreparedLine& line = prepared.emplace_back(
+        is_readable ? translator_.prepare(passage.text, options_, lines_++) : PreparedLine());
+    entry.is_skipped = !is_readable || !can_take(entry, line, "");
+    if (entry.is_skipped) line = {{.segments = {{.source = {"", {{Code::Role::mark, 0, passage.text}}}}}}};
+  }
+  return run(entries, prepared, on_progress);
+}
+
+std::vector<TranslatedLine> TranslationJob::run(std::span<const Entry> entries,
+                                                std::span<const PreparedLine> prepared,
+                                                const search::ShareDone& on_progress) {
+  if (!entries.empty()) check_familiarity(prepared, entries.front().line);
+  std::vector<TranslatedLine> lines = translator_.translate(prepared, options_, on_progress);
+  for (std::size_t index = 0; index < lines.size(); ++index) {
+    Translation& translation = lines[index].translation;
+    translation.skipped = entries[index].is_skipped;
+    if (translation.skipped) translation.confidence = 0;
+    if (translation.skipped) translation.flags = {"untranslated"};
+    report(entries[index], prepared[index].source, translation);
+  }
+  return lines;
+}
+
+bool TranslationJob::can_take(const Entry& entry, const PreparedLine& prepared,
+                              const std::string& prefix_origin) {
+  if (prepared.source.pieces == 0) return true;
   const std::int64_t limit = translator_.limits().unsplit();
   std::int64_t longest = 0;
   for (const Segment& segment : prepared.source.segments)
     longest = std::max(longest, std::ssize(segment.ids));
-  const bool can_be_taken =
-      is_within(longest, limit, "piece", origin, reports_) &&
-      is_within(std::ssize(prepared.prefix.ids), limit, "piece",
-                prefix.empty() ? "" : prefix_screen_.origin(index), reports_) &&
-      has_needed_tag(translator_, line, prepared.source, options_.tag, has_met_tag_, origin, reports_);
-  return can_be_taken ? std::optional(std::move(prepared)) : std::nullopt;
+  return is_within(longest, limit, "piece", origin(entry.line), reports_) &&
+         is_within(std::ssize(prepared.prefix.ids), limit, "piece", prefix_origin, reports_) &&
+         has_needed_tag(translator_, entry.text, prepared.source, options_.tag, has_met_tag_,
+                        origin(entry.line), reports_);
 }
 
 bool TranslationJob::finish(const std::string& encoding) {
   if (!has_met_tag_) translator_.tag_id(options_.tag);
-  return finish_job(screen_, prefix_screen_, encoding, reports_);
+  const bool is_sound = finish_job(screen_, prefix_screen_, encoding, reports_);
+  if (const std::optional<Diagnostic> summary = review_.summary(name_, unit_)) reports_.add(*summary);
+  return is_sound;
 }
 
-void TranslationJob::check_familiarity(std::span<const PreparedLine> lines) {
-  if (found_unfamiliar_ || lines.empty() || !options_.on_diagnostic) return;
+void TranslationJob::check_familiarity(std::span<const PreparedLine> lines, std::int64_t first_line) {
+  if (found_unfamiliar_ || !options_.on_diagnostic) return;
   // Small windows add up to a stretch. Stretches are judged apart, since an input may change language.
   constexpr std::int64_t pieces_in_stretch = 2000;
   if (familiarity_.pieces() >= pieces_in_stretch) familiarity_.clear();
-  if (familiarity_.pieces() == 0) stretch_origin_ = screen_.origin(0) + " onward";
+  if (familiarity_.pieces() == 0) stretch_origin_ = origin(first_line) + " onward";
   for (const PreparedLine& line : lines) familiarity_.add(line.source);
   const auto warning = familiarity_.judge(stretch_origin_);
   if (warning) reports_.add(*warning);
   found_unfamiliar_ = warning.has_value();
 }
 
-void TranslationJob::report(const std::string& line, const SourceLine& source, const Translation& translation,
-                            std::size_t index) {
+void TranslationJob::report(const Entry& entry, const SourceLine& source, const Translation& translation) {
+  review_.add(translation.flags, entry.line);
   if (!std::isfinite(translation.score) && options_.block_ngrams && options_.min_length) {
     throw Error(Diagnostic::error("bad-argument", "no translation is that long without a repeat")
-                    .at(screen_.origin(index), quote(line))
+                    .at(origin(entry.line), quote(entry.text))
                     .fixed_by("lower --min-length, or raise --block-ngrams"));
   }
   if (!std::isfinite(translation.score)) {
     throw Error(
         Diagnostic::error("model-overflow", "the model gives no finite probability to any translation")
-            .at(screen_.origin(index), quote(line))
+            .at(origin(entry.line), quote(entry.text))
             .fixed_by("its weights have diverged: use an earlier checkpoint, or train again with a lower "
                       "train.learning_rate"));
   }
@@ -151,15 +183,15 @@ void TranslationJob::report(const std::string& line, const SourceLine& source, c
       options_.split == Split::automatic) {
     reports_.add(
         Diagnostic::note("line-split", "a long line was translated in parts, which were joined again")
-            .at(screen_.origin(index), fmt::format("{} in {}", format_count(source.pieces, "piece"),
-                                                   format_count(translation.parts, "part")))
+            .at(origin(entry.line), fmt::format("{} in {}", format_count(source.pieces, "piece"),
+                                                format_count(translation.parts, "part")))
             .at("the model", "is made for up to " + format_count(translator_.limits().trained(), "piece"))
             .fixed_by("to choose the cuts yourself, put each sentence on a line of its own"));
   }
   if (translation.reached_limit) {
     reports_.add(
         Diagnostic::warning("length-cap", "the model was still writing at the cap on a translation's length")
-            .at(screen_.origin(index), quote(translation.text) + " may repeat itself or stop short")
+            .at(origin(entry.line), quote(translation.text) + " may repeat itself or stop short")
             .fixed_by(options_.max_length
                           ? "check the translation, or raise --max-length"
                           : "check the translation; a model that often does this needs more training"));

@@ -4,9 +4,11 @@
 #include <string>
 #include <vector>
 
+#include "translate/documents/document.h"
 #include "translate/familiarity.h"
 #include "translate/input_screen.h"
 #include "translate/line_reports.h"
+#include "translate/review_list.h"
 #include "translate/text_translator.h"
 
 namespace verto::translate {
@@ -27,18 +29,34 @@ class TranslationJob {
   std::vector<Translation> translate(std::span<const std::string> window,
                                      std::span<const std::string> prefix_window = {},
                                      const search::ShareDone& on_progress = {});
+  // The same for some of a document's passages.
+  std::vector<TranslatedLine> translate(std::span<const Passage> passages,
+                                        const search::ShareDone& on_progress = {});
   bool finish(const std::string& encoding = "utf-8");
 
+  [[nodiscard]] const model::ModelInfo& info() const { return translator_.info(); }  // in the job's direction
+
  private:
-  // Nothing for a line that is skipped.
-  std::optional<PreparedLine> prepare(const std::string& line, const std::string& prefix, std::size_t index);
-  void check_familiarity(std::span<const PreparedLine> lines);
-  void report(const std::string& line, const SourceLine& source, const Translation& translation,
-              std::size_t index);
+  // A line or a passage on its way to the model.
+  struct Entry {
+    std::string text;
+    std::int64_t line = 0;
+    bool is_skipped = false;
+  };
+
+  [[nodiscard]] std::string origin(std::int64_t line) const { return name_ + ":" + std::to_string(line); }
+  bool can_take(const Entry& entry, const PreparedLine& prepared, const std::string& prefix_origin);
+  std::vector<TranslatedLine> run(std::span<const Entry> entries, std::span<const PreparedLine> prepared,
+                                  const search::ShareDone& on_progress);
+  void check_familiarity(std::span<const PreparedLine> lines, std::int64_t first_line);
+  void report(const Entry& entry, const SourceLine& source, const Translation& translation);
 
   TranslateOptions options_;
+  std::string name_;
   TextTranslator translator_;
   LineReports reports_;
+  ReviewList review_;
+  std::string_view unit_ = "line";
   InputScreen screen_;
   InputScreen prefix_screen_;
   std::int64_t lines_ = 0;

@@ -4,6 +4,7 @@
 
 #include "cpu/engine/engine.h"
 #include "model/backend_entry.h"
+#include "model/model_json.h"
 #include "translate/option_ranges.h"
 
 namespace verto::translate {
@@ -65,6 +66,20 @@ LoadedModel load_for_translation(const std::filesystem::path& path, const LoadOp
                               static_cast<int>(options.threads.value_or(available_cores())));
   TextTranslator translator(*backend, model.description().tokenizers, model.description().info);
   return {std::move(choice.explanation), std::move(backend), std::move(translator)};
+}
+
+void store_alignment_heads(const std::filesystem::path& folder) {
+  constexpr std::int64_t most_parameters = 1'400'000'000;
+  const std::filesystem::path file = folder / model::model_json_name;
+  model::ModelJson stored = model::read_model_json(file);
+  const model::Architecture& architecture = stored.info.architecture;
+  const bool is_current = stored.source.normalization.has_value();
+  if (!is_current || !stored.info.alignment_heads.empty() || !cpu::engine_supports(architecture) ||
+      model::TensorTable(architecture).parameters > most_parameters)
+    return;
+  stored.info.alignment_heads =
+      load_for_translation(folder, {.device = Wanted::Device::cpu}).translator.alignment_heads();
+  model::write_model_json(file, stored);
 }
 
 }  // namespace verto::translate

@@ -21,4 +21,8 @@ LoadedModel load_for_translation(const std::filesystem::path& path, const LoadOp
                                  LoadOptions::Precision usual_on_cpu = LoadOptions::Precision::int8,
                                  const std::optional<model::Direction>& direction = {});
 
+// Finds the alignment heads of a model folder that this release has written, and adds them to its model.json.
+// A model that would take gigabytes to load is left to find them when it needs them.
+void store_alignment_heads(const std::filesystem::path& folder);
+
 }  // namespace verto::translate

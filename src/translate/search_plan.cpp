@@ -7,10 +7,6 @@
 namespace verto::translate {
 namespace {
 
-bool asks_for_sampling(const TranslateOptions& options) {
-  return options.top_k || options.top_p || options.temperature;
-}
-
 [[noreturn]] void refuse_together(std::string message, std::string fix) {
   throw Error(Diagnostic::error("bad-argument", std::move(message)).fixed_by(std::move(fix)));
 }
@@ -29,6 +25,10 @@ void require_sound(const TranslateOptions& options) {
   require_in_range("min_length", options.min_length, min_length_range);
   require_in_range("max_length", options.max_length, output_length_range);
 
+  if (!options.protect && !options.protected_patterns.empty())
+    refuse_together("--protect adds to the protection that --no-protect turns off", "leave out one of them");
+  if (options.memory.size() > 2)
+    refuse_together("a memory is one file, or two that go line for line", "join the memories into one");
   if (asks_for_sampling(options) && options.beam > 1) {
     refuse_together(
         fmt::format("sampling follows one hypothesis, so it cannot have a beam of {}", *options.beam),

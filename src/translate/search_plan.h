@@ -9,6 +9,10 @@ namespace verto::translate {
 // The source pieces in a batch, unless the caller says otherwise. Fewer for a wide beam.
 inline constexpr std::int64_t default_batch_tokens = 2048;
 
+inline bool asks_for_sampling(const TranslateOptions& options) {
+  return options.top_k || options.top_p || options.temperature;
+}
+
 // Refuses options that are out of range, or that contradict each other.
 void require_sound(const TranslateOptions& options);
 

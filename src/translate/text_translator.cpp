@@ -3,14 +3,18 @@
 #include <algorithm>
 #include <numeric>
 
+#include <fmt/format.h>
+#include <mutex>
 #include "common/hash.h"
 #include "common/machine.h"
 #include "common/random.h"
 #include "common/sentence.h"
+#include "common/shell_word.h"
 #include "common/text.h"
 #include "model/tags.h"
 #include "translate/length_batches.h"
 #include "translate/line_text.h"
+#include "translate/restoring/head_search.h"
 #include "translate/search_plan.h"
 
 namespace verto::translate {
@@ -36,16 +40,48 @@ search::OutputRules output_rules(const tokenizer::TokenizerPair& tokenizers, con
 
 }  // namespace
 
+struct TextTranslator::HeadSearch {
+  explicit HeadSearch(model::ModelInfo stored) : info(std::move(stored)) {}
+
+  model::ModelInfo info;  // in the model's own direction, so that the heads do not depend on who asks first
+  std::once_flag once;
+};
+
 TextTranslator::TextTranslator(const search::InferenceBackend& backend, tokenizer::TokenizerPair tokenizers,
                                model::ModelInfo info)
     : backend_(backend),
       tokenizers_(std::move(tokenizers)),
       info_(std::move(info)),
       limits_(info_.text, info_.architecture.learned_positions),
-      front_end_(tokenizers_.source, info_),
-      rules_(output_rules(tokenizers_, info_)) {}
+      front_end_(tokenizers_, info_),
+      rules_(output_rules(tokenizers_, info_)),
+      head_search_(std::make_shared<HeadSearch>(info_)) {}
+
+const std::vector<model::AlignmentHead>& TextTranslator::alignment_heads() const {
+  model::ModelInfo& info = head_search_->info;
+  std::call_once(head_search_->once, [&] {
+    if (!info.alignment_heads.empty()) return;
+    const model::SequenceTemplate ids = model::template_for(info, model::example_direction(info), "--tag");
+    info.alignment_heads =
+        find_alignment_heads(backend_, info.architecture, tokenizers_.source, rules_, [&](TokenIds source) {
+          return search::SearchInput{.source = with_markers(std::move(source), ids),
+                                     .lead = ids.before_target};
+        });
+  });
+  return info.alignment_heads;
+}
 
 model::Direction direction_of(const model::ModelInfo& info, const model::Direction& wanted) {
+  const bool knows_no_language =
+      info.family.ends_with("t5") && info.marks.empty() && info.tags.empty() && info.target_language.empty();
+  if (knows_no_language && !wanted.target_language.empty()) {
+    throw Error(Diagnostic::error("unknown-language", "the model has no prompt for any language")
+                    .at("--target-language", "is " + quote(wanted.target_language))
+                    .at("the model", "is a T5 whose config.json lists no translation task")
+                    .fixed_by(fmt::format("import it with --add-language {} or, if it was tuned to translate "
+                                          "without a prompt, name no language",
+                                          shell_word(wanted.target_language))));
+  }
   return model::settle_direction(info, wanted, {"--source-language", "--target-language", "--tag"});
 }
 
@@ -59,8 +95,15 @@ TextTranslator TextTranslator::between(const model::Direction& direction) const 
   info.source_language = direction.source_language;
   info.target_language = direction.target_language;
   copy.limits_ = LengthLimits(info.text, info.architecture.learned_positions);
-  copy.front_end_ = FrontEnd(tokenizers_.source, info);
+  copy.front_end_ = FrontEnd(tokenizers_, info, front_end_.aids());
   return copy;
+}
+
+PreparedLine TextTranslator::prepare(const RichText& passage, const TranslateOptions& options,
+                                     std::int64_t number) const {
+  return {
+      .source = front_end_.read(passage, options.split),
+      .seed = derive_key({hash64(spelling_of(passage), options.seed), static_cast<std::uint64_t>(number)})};
 }
 
 PreparedLine TextTranslator::prepare(std::string_view line, const TranslateOptions& options,
@@ -71,9 +114,10 @@ PreparedLine TextTranslator::prepare(std::string_view line, const TranslateOptio
     make_one_line(prefix);
     prepared.prefix = {prefix, tokenizers_.target.encode(prefix, Side::target)};
   }
-  // Nothing says how much of the source a prefix covers, so its line is not split.
+  // Nothing says how much of the source a prefix covers, or which of its placeholders, so its line is taken
+  // whole.
   const bool has_prefix = !prepared.prefix.ids.empty();
-  prepared.source = front_end_.read(line, has_prefix ? Split::never : options.split);
+  prepared.source = front_end_.read(line, has_prefix ? Split::never : options.split, !has_prefix);
   if (has_prefix && prepared.source.pieces == 0 && !is_blank(line))
     prepared.source = front_end_.read_as_written(line);
   return prepared;
@@ -84,52 +128,74 @@ std::vector<Translation> TextTranslator::translate(std::span<const std::string> 
   std::vector<PreparedLine> prepared;
   prepared.reserve(lines.size());
   for (const std::string& line : lines) prepared.push_back(prepare(line, options, std::ssize(prepared)));
-  return translate(prepared, options);
+  std::vector<Translation> translations;
+  for (TranslatedLine& line : translate(prepared, options))
+    translations.push_back(std::move(line.translation));
+  return translations;
 }
 
-std::vector<Translation> TextTranslator::translate(std::span<const PreparedLine> lines,
-                                                   const TranslateOptions& options,
-                                                   const search::ShareDone& on_progress) const {
+std::vector<TranslatedLine> TextTranslator::translate(std::span<const PreparedLine> lines,
+                                                      const TranslateOptions& options,
+                                                      const search::ShareDone& on_progress) const {
   std::vector<search::SearchInput> parts;
   std::vector<std::size_t> starts{0};  // [lines + 1], into parts
   for (const PreparedLine& line : lines) {
     for (const Segment& segment : line.source.segments) {
       if (segment.ids.empty()) continue;
-      parts.push_back(search_input(segment.ids, line, options));
+      parts.push_back(search_input(segment, line, options));
       parts.back().seed = derive_key({line.seed, parts.size() - starts.back()});
     }
     starts.push_back(parts.size());
   }
 
   const search::SearchPlan plan = plan_search(options, info_.search);
-  const std::vector<search::Ranking> found =
-      search(std::move(parts), plan, options.n_best.value_or(1), on_progress);
-  std::vector<Translation> translations;
-  translations.reserve(lines.size());
-  for (std::size_t line = 0; line < lines.size(); ++line) {
-    translations.push_back(
-        assemble(lines[line].source, std::span(found).subspan(starts[line], starts[line + 1] - starts[line]),
-                 lines[line].prefix, tokenizers_.target, info_.target_language, plan.length_penalty));
-  }
+  const std::vector<search::Ranking> found = search(parts, plan, options.n_best.value_or(1), on_progress);
+  const Assembler assembler{front_end_, tokenizers_.target, info_, plan.length_penalty,
+                            [&](const search::SearchInput& input, const TokenIds& tokens) {
+                              return attention_of(backend_, info_.architecture, alignment_heads(), input,
+                                                  tokens);
+                            }};
+  std::vector<TranslatedLine> translations(lines.size());
+  parallel_for(lines.size(), backend_.hints().workers, [&](std::size_t line) {
+    const std::size_t count = starts[line + 1] - starts[line];
+    translations[line] = assembler.assemble(lines[line], std::span(parts).subspan(starts[line], count),
+                                            std::span(found).subspan(starts[line], count));
+  });
   return translations;
 }
 
-search::SearchInput TextTranslator::search_input(const TokenIds& source, const PreparedLine& line,
+search::SearchInput TextTranslator::search_input(const Segment& segment, const PreparedLine& line,
                                                  const TranslateOptions& options) const {
   const std::int64_t forced = std::ssize(line.prefix.ids);
   const std::int64_t least = options.min_length.value_or(0);
-  const std::int64_t most =
-      options.max_length.value_or(std::max(forced, least) + limits_.output(std::ssize(source)));
-  const model::SequenceTemplate ids = template_with(line.source.tag.empty() ? options.tag : line.source.tag);
-  return {with_markers(source, ids), std::max(most, forced), least, line.prefix.ids, 0, ids.before_target};
+  const model::SequenceTemplate ids = template_for(line.source, options.tag);
+  search::SearchInput input{with_markers(segment.ids, ids), 0, least, line.prefix.ids, 0, ids.before_target};
+
+  std::int64_t required = 0;  // pieces
+  for (auto term = segment.terms.begin(); term != segment.terms.end() && !asks_for_sampling(options);
+       ++term) {
+    if (input.phrases.size() == search::max_phrases ||
+        std::ranges::count(segment.terms.begin(), term, term->targets, &TermUse::targets) > 0)
+      continue;
+
+    search::Phrase phrase = front_end_.aids()->glossary.phrase_for(*term, tokenizers_.target);
+    if (phrase.spellings.empty()) continue;
+    required += std::ssize(phrase.spellings.front());
+    input.phrases.push_back(std::move(phrase));
+  }
+  const std::int64_t most = options.max_length.value_or(std::max(forced, least) +
+                                                        limits_.output(std::ssize(segment.ids) + required));
+  input.max_length = std::max(most, forced);
+  return input;
 }
 
 std::optional<TokenId> TextTranslator::tag_id(const std::string& tag) const {
   return model::choose_tag(info_, tag, "--tag");
 }
 
-model::SequenceTemplate TextTranslator::template_with(const std::string& tag) const {
-  return model::template_for(info_, direction_of(info_, {.tag = tag}), "--tag");
+model::SequenceTemplate TextTranslator::template_for(const SourceLine& line, const std::string& tag) const {
+  return model::template_for(
+      info_, direction_of(info_, {"", line.target_language, line.tag.empty() ? tag : line.tag}), "--tag");
 }
 
 TokenIds TextTranslator::with_markers(TokenIds source, const model::SequenceTemplate& ids) const {
@@ -177,7 +243,7 @@ std::vector<PairScore> TextTranslator::score(std::span<const std::string> source
   std::int64_t lead = 0;  // tokens that are given, and so not scored; no tag changes them
   for (std::size_t pair = 0; pair < sources.size(); ++pair) {
     SourceLine source = front_end_.read_as_written(sources[pair]);
-    const model::SequenceTemplate ids = template_with(source.tag.empty() ? options.tag : source.tag);
+    const model::SequenceTemplate ids = template_for(source, options.tag);
     lead = std::ssize(ids.before_target);
     source_ids.push_back(with_markers(std::move(source.segments.front().ids), ids));
     target_ids.push_back(tokenizers_.target.encode(targets[pair], Side::target));

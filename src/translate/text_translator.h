@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include <memory>
 #include "model/model_folder.h"
 #include "search/backend.h"
 #include "search/beam_search.h"
@@ -13,15 +14,8 @@
 
 namespace verto::translate {
 
-// A line as the model will take it.
-struct PreparedLine {
-  SourceLine source;
-  Prefix prefix;
-  std::uint64_t seed = 0;  // for sampling
-};
-
 // Lines of text through a model, in batches of like length. It reports nothing: the results say what
-// happened. Immutable, and safe to share between threads. The backend must outlive it.
+// happened. Its const functions are safe to call from many threads. The backend must outlive it.
 class TextTranslator {
  public:
   TextTranslator(const search::InferenceBackend& backend, tokenizer::TokenizerPair tokenizers,
@@ -29,15 +23,20 @@ class TextTranslator {
 
   // The same model between the languages of a settled direction.
   [[nodiscard]] TextTranslator between(const model::Direction& direction) const;
+  // In place of the built-in protection alone.
+  void use(std::shared_ptr<const Aids> aids) { front_end_ = FrontEnd(tokenizers_, info_, std::move(aids)); }
 
   // `number` is the line's place in its input, from 0. A blank prefix leaves the line free.
   [[nodiscard]] PreparedLine prepare(std::string_view line, const TranslateOptions& options,
                                      std::int64_t number = 0, std::string prefix = {}) const;
 
+  [[nodiscard]] PreparedLine prepare(const RichText& passage, const TranslateOptions& options,
+                                     std::int64_t number) const;
+
   // One for each line. If the model's arithmetic overflows, the text is empty and the score is not finite.
-  [[nodiscard]] std::vector<Translation> translate(std::span<const PreparedLine> lines,
-                                                   const TranslateOptions& options,
-                                                   const search::ShareDone& on_progress = {}) const;
+  [[nodiscard]] std::vector<TranslatedLine> translate(std::span<const PreparedLine> lines,
+                                                      const TranslateOptions& options,
+                                                      const search::ShareDone& on_progress = {}) const;
   [[nodiscard]] std::vector<Translation> translate(std::span<const std::string> lines,
                                                    const TranslateOptions& options = {}) const;
 
@@ -45,6 +44,9 @@ class TextTranslator {
   [[nodiscard]] std::vector<PairScore> score(std::span<const std::string> sources,
                                              std::span<const std::string> targets,
                                              const ScoreOptions& options = {}) const;
+
+  // Those stored with the model, or else found on the first call.
+  [[nodiscard]] const std::vector<model::AlignmentHead>& alignment_heads() const;
 
   // Throws Error, as translate and score do, unless the model takes this tag, or can do without one.
   std::optional<TokenId> tag_id(const std::string& tag) const;  // NOLINT(modernize-use-nodiscard)
@@ -55,9 +57,9 @@ class TextTranslator {
   [[nodiscard]] const FrontEnd& front_end() const { return front_end_; }
 
  private:
-  [[nodiscard]] model::SequenceTemplate template_with(const std::string& tag) const;
+  [[nodiscard]] model::SequenceTemplate template_for(const SourceLine& line, const std::string& tag) const;
   [[nodiscard]] TokenIds with_markers(TokenIds source, const model::SequenceTemplate& ids) const;
-  [[nodiscard]] search::SearchInput search_input(const TokenIds& source, const PreparedLine& line,
+  [[nodiscard]] search::SearchInput search_input(const Segment& segment, const PreparedLine& line,
                                                  const TranslateOptions& options) const;
   [[nodiscard]] std::vector<search::Ranking> search(std::vector<search::SearchInput> parts,
                                                     search::SearchPlan plan, std::int64_t n_best,
@@ -69,6 +71,8 @@ class TextTranslator {
   LengthLimits limits_;
   FrontEnd front_end_;
   search::OutputRules rules_;
+  struct HeadSearch;
+  std::shared_ptr<HeadSearch> head_search_;  // shared among copies
 };
 
 // Settles the options' languages, and refuses in the terms of the flags.

@@ -115,9 +115,9 @@ TEST_F(FrontEndTest, NoLineDependsOnItsNeighboursOrEndsTheJob) {
   write_terse_model();
   edit_model({{"training", {{"longest_source", 100}}}});
   for (const std::string first : {"Signal ▁▂▃ bars", "Mail john@@ example now.", "%PDF-1.7 is a format."}) {
-    EXPECT_EQ(translations({first}), Lines{"Hund"});
+    EXPECT_EQ(translations({first}, {"--no-protect"}), Lines{"Hund"});
     folder_.write_lines("in", {first, "dog"});
-    EXPECT_EQ(translations({}, {"-i", "in"}), Lines(2, "Hund"));
+    EXPECT_EQ(translations({}, {"-i", "in", "--no-protect"}), Lines(2, "Hund"));
   }
   const std::string overlong((1 << 20) + 1, 'a');
   const Outcome outcome = translate(join_lines({"dog", overlong, "cat"}), {"-o", "out"});

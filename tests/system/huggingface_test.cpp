@@ -6,6 +6,7 @@
 #include "support/locations.h"
 #include "support/marian_model.h"
 #include "support/process.h"
+#include "translate/loaded_model.h"
 
 namespace verto::testing {
 namespace {
@@ -110,6 +111,7 @@ TEST_F(HuggingFace, WhatVertoTrainsComesBackByteForByte) {
       EXPECT_EQ(Json::parse(folder_.read("hf/config.json"))["model_type"],
                 norm == NormPlacement::pre ? "pegasus" : "marian");
       ASSERT_TRUE(import_model().succeeded());
+      store_alignment_heads(folder_ / "model");  // as training would have
       EXPECT_EQ(folder_.read("back/model.json"), folder_.read("model/model.json"));
     }
   }
@@ -275,7 +277,7 @@ TEST_F(HuggingFace, OtherModelsAndWrongSettingsAreRefusedByName) {
     edit("config.json", Json::parse(changes));
     return import_model();
   };
-  EXPECT_TRUE(with(R"({"model_type": "pegasus"})").refused("cannot-import", {"pegasus"}));
+  EXPECT_TRUE(with(R"({"model_type": "umt5"})").refused("cannot-import", {"umt5"}));
   EXPECT_TRUE(with(R"({"activation_function": "mish", "decoder_attention_heads": 4})")
                   .refused("cannot-import", {"mish", "decoder_attention_heads"}));
   EXPECT_TRUE(with(R"({"d_model": "8", "num_beams": 0, "bad_words_ids": [["a"]]})")

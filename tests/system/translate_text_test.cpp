@@ -134,7 +134,9 @@ TEST_F(TranslateText, GivesTheScoreThatTheScoreCommandGives) {
   const Lines records = split_lines(translate("dog\n\n", {"--format", "jsonl"}).out);
   ASSERT_EQ(records.size(), 2);
   EXPECT_EQ(parse_json(records[0]).at("text").get<std::string>(), "Hund");
-  EXPECT_EQ(records[1], R"({"text":"","score":0.0,"parts":0,"reached_limit":false,"piece_count":0})");
+  EXPECT_EQ(
+      records[1],
+      R"({"text":"","score":0.0,"parts":0,"reached_limit":false,"piece_count":0,"confidence":1.0,"flags":[]})");
   // "Hund" is 10 below the end marker, which has nearly all of the probability.
   EXPECT_NEAR(parse_json(records[0]).at("score").get<double>(), -10.0 / 2, 1e-3);
 

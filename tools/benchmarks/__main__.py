@@ -7,13 +7,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import finetune, memory, prepare, scale, train, translate
+from . import finetune, markup, memory, prepare, scale, train, translate
 from .common import ROOT, BenchmarkError, InputError, positive
 
 MODES = {
     "train": train,
     "finetune": finetune,
     "translate": translate,
+    "markup": markup,
     "prepare": prepare,
     "scale": scale,
     "memory": memory,

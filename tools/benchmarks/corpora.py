@@ -1,7 +1,9 @@
 """Finding corpora, and making large ones from small."""
 
 import gzip
+import html
 import random
+import re
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
@@ -46,6 +48,10 @@ def read_lines(file: Path) -> list[bytes]:
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"cannot read {file}: {error}") from error
     return [line.removesuffix(b"\r") for line in text.removesuffix(b"\n").split(b"\n")]
+
+
+def without_tags(line: str) -> str:
+    return html.unescape(re.sub("<[^>]*>", "", line))
 
 
 def write_plain(corpus: Corpus, stem: Path, limit: int | None = None) -> Corpus:

@@ -1,17 +1,15 @@
 """LoRA on t5-small against Transformers with PEFT, at the same rank, text, threads and update size."""
 
 import argparse
-import html
 import json
 import os
-import re
 import shutil
 import sys
 from pathlib import Path
 
 from . import corpora, pretrained, processes, verto
 from .common import positive
-from .corpora import Corpus
+from .corpora import Corpus, without_tags
 from .rounds import Figures, ratio, take_turns
 
 # Verto validates before its first step and after its last. That is outside the timed steps.
@@ -26,10 +24,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--threads", type=positive, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--rank", type=positive, default=16, help="of the adapter beside each matrix")
     parser.add_argument("--batch-tokens", type=positive, default=1024, help="the peer's, with padding")
-
-
-def without_tags(line: str) -> str:
-    return html.unescape(re.sub("<[^>]*>", "", line))
 
 
 def write_text(data: Path, part: str, work: Path, limit: int | None = None) -> Corpus:

@@ -11,6 +11,7 @@
 #include "pipeline/run/resumption.h"
 #include "training/early_stopping.h"
 #include "training/schedule.h"
+#include "translate/loaded_model.h"
 
 namespace verto::pipeline {
 namespace {
@@ -38,6 +39,8 @@ std::optional<training::ValidationResult> conclude_run(const TrainPlan& train_pl
                                ? training::notice_forgetting(*state.initial, *state.best)
                                : std::nullopt)
     reporter.report(*warning);
+  if (state.best) translate::store_alignment_heads(run.model());
+
   const data::ValidationText text = data::read_test_text(run.shards(), manifest);
   if (text.sources.empty() || !state.best) return std::nullopt;
   const model::Model best = model::load_model(run.model());

@@ -38,7 +38,7 @@ TEST(Familiarity, TellsAnotherLanguageFromAnotherKindOfText) {
     const auto verdict = [&](const std::string& name, std::size_t count) {
       Familiarity familiarity(tokenizer, info);
       for (const std::string& line : first_real_lines(name, count))
-        familiarity.add(FrontEnd(tokenizer, info).read(line, Split::automatic));
+        familiarity.add(FrontEnd({tokenizer, tokenizer}, info).read(line, Split::automatic));
       const auto warning = familiarity.judge(name);
       return warning ? to_string(*warning) : "";
     };

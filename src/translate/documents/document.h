@@ -1,0 +1,53 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+#include "common/options.h"
+#include "translate/markup/rich_text.h"
+
+namespace verto::translate {
+
+enum class InputFormat { automatic, text, jsonl, csv, tsv, po, xliff, srt, vtt, html, markdown, docx };
+
+Choices<InputFormat> input_format_choices();
+
+// By the file's extension; text for standard input, and for any that means nothing. Refuses by name a kind of
+// file that cannot be translated.
+InputFormat input_format_of(const std::string& path);
+
+// What is translated as a whole: a paragraph, a message or a cell.
+struct Passage {
+  RichText text;
+  std::int64_t line = 0;  // where it starts; in DOCX, the paragraph's number
+};
+
+// All that writing a document needs.
+struct Translated {
+  std::span<const Passage> passages;
+  std::span<const RichText> translations;  // [passages]
+  std::string target_language;             // may be empty
+};
+
+struct Document {
+  std::string name;
+  std::vector<Passage> passages;
+  // If it states them.
+  std::string source_language;
+  std::string target_language;
+  // Returns the whole file. Throws Error if that takes a target language, and there is none.
+  std::function<std::string(const Translated&)> write;
+};
+
+struct DocumentRequest {
+  std::string path;  // "-" is standard input
+  InputFormat format = InputFormat::automatic;
+  std::string encoding = "utf-8";
+  std::string column;  // of a table or JSON Lines
+};
+
+// Reads all of it. Throws Error, with the line, for one that is malformed.
+Document read_document(const DocumentRequest& request);
+
+}  // namespace verto::translate
