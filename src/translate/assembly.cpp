@@ -27,15 +27,26 @@ std::string text_of(const search::Hypothesis& hypothesis, const Prefix& prefix,
   return as_text(trim_sentence(text));
 }
 
+std::string with_references(std::string text, const SourceLine& source) {
+  if (source.references.empty()) return text;
+  std::string written;
+  for (const std::string_view character : characters_of(text)) {
+    const auto reference = source.references.find(std::string(character));
+    written += reference == source.references.end() ? character : reference->second;
+  }
+  return written;
+}
+
 // The memory's translation, within the tags that surround the source.
-RichText remembered_text(const Segment& segment) {
+RichText remembered_text(const Segment& segment, const SourceLine& line) {
   RichText runs = with_codes(segment.source);
   const auto is_content = [](const Inline& run) {
     return run.kind == Inline::Kind::text || run.kind == Inline::Kind::literal;
   };
   const auto first = std::ranges::find_if(runs, is_content);
   const auto last = std::max(first, std::find_if(runs.rbegin(), runs.rend(), is_content).base());
-  runs.insert(runs.erase(first, last), {.kind = Inline::Kind::literal, .text = *segment.remembered});
+  runs.insert(runs.erase(first, last),
+              {.kind = Inline::Kind::literal, .text = with_references(*segment.remembered, line)});
   return runs;
 }
 
@@ -64,14 +75,7 @@ RichText in_final_form(RichText runs, const SourceLine& source) {
     if (std::exchange(drops_space, false) && run.text.starts_with(' ')) run.text.erase(0, 1);
     // Several control characters end a line for some readers.
     std::ranges::replace_if(run.text, [](unsigned char byte) { return byte < ' ' && byte != '\t'; }, ' ');
-    if (!source.references.empty()) {
-      std::string written;
-      for (const std::string_view character : characters_of(run.text)) {
-        const auto reference = source.references.find(std::string(character));
-        written += reference == source.references.end() ? character : reference->second;
-      }
-      run.text = std::move(written);
-    }
+    run.text = with_references(std::move(run.text), source);
     if (run.origin.size() > 0) {
       all.push_back(std::move(run));
     } else {
@@ -85,7 +89,7 @@ std::vector<WordLink> links_of(const RichText& runs, std::span<const Span> place
   std::vector<WordLink> links;
   std::int64_t end = 0;
   for (const Inline& run : runs) {
-    const std::int64_t begin = std::exchange(end, end + std::ssize(characters_of(run.text)));
+    const std::int64_t begin = std::exchange(end, end + std::ssize(characters_of(run.spelling())));
     if (run.origin.size() == 0 || run.origin.end > places.size()) continue;
     links.push_back({static_cast<std::int64_t>(places[run.origin.begin].begin),
                      static_cast<std::int64_t>(places[run.origin.end - 1].end), begin, end});
@@ -100,6 +104,8 @@ RichText restored_segment(const Assembler& assembler, const PreparedLine& line, 
   if (segment.is_in_capitals && line.prefix.ids.empty())
     written = in_capitals(written, assembler.info.target_language);
   check_result(segment, hypothesis, written, assembler.info.text.length_ratio, flags);
+  if (std::ranges::count(hypothesis.tokens, assembler.target.unknown_id()) > 0)
+    flags.insert("character-missing");
   const WordAligner align = [&](std::span<const Span> source_words, std::span<const Span> target_words) {
     const std::vector<Span> pieces = locate_pieces(written, hypothesis.tokens, assembler.target);
     return align_words(assembler.attention(input, hypothesis.tokens),
@@ -139,7 +145,7 @@ TranslatedLine Assembler::assemble(const PreparedLine& line, std::span<const sea
     for (const Segment& segment : line.source.segments) {
       RichText restored;
       if (segment.ids.empty()) {
-        restored = segment.remembered ? remembered_text(segment) : with_codes(segment.source);
+        restored = segment.remembered ? remembered_text(segment, line.source) : with_codes(segment.source);
       } else {
         const search::Hypothesis& hypothesis = at_rank(parts[part], rank);
         restored = restored_segment(*this, line, segment, inputs[part++], hypothesis, flags);

@@ -1,6 +1,7 @@
 #include "translate/document_job.h"
 
 #include <fmt/format.h>
+#include <algorithm>
 #include "common/language.h"
 #include "common/text.h"
 #include "translate/jobs.h"
@@ -36,6 +37,7 @@ void take_languages(const Document& document, const model::ModelInfo& info, Tran
 TranslatedDocument translate_document(const TextTranslator& translator, const Document& document,
                                       TranslateOptions options, const search::ShareDone& on_progress) {
   take_languages(document, translator.info(), options);
+  if (options.on_diagnostic) std::ranges::for_each(document.notes, options.on_diagnostic);
   TranslationJob job(translator, std::move(options), document.name);
   const std::vector<Passage>& passages = document.passages;
   std::vector<RichText> runs;

@@ -51,6 +51,19 @@ std::map<std::string, std::string> references_of(const RichText& runs) {
   return references;
 }
 
+// A translation that has lost a placeholder is no use.
+const std::string* recalled(const Memory& memory, const RichText& runs) {
+  const std::string* known = memory.is_empty() ? nullptr : memory.find(spelling_of(runs));
+  const auto is_lost = [&](const Inline& run) {
+    return run.kind == Inline::Kind::literal && run.text.find_first_of("%{$") == 0 &&
+           known->find(run.text) == std::string::npos;
+  };
+  // Numbering the arguments is how a translation changes their order.
+  return known != nullptr && known->find("%1$") == std::string::npos && std::ranges::any_of(runs, is_lost)
+             ? nullptr
+             : known;
+}
+
 std::string_view without_outer_spaces(std::string_view text) {
   std::size_t first = text.size();
   std::size_t last = first;
@@ -121,17 +134,15 @@ SourceLine FrontEnd::read(const RichText& passage, Split split) const {
 void FrontEnd::add_runs(RichText runs, Reading& reading) const {
   if (reading.split == Split::automatic) reading.split = info_.search.split;
   SourceLine& line = reading.line;
-  if (const std::string* known = aids_->memory.is_empty() ? nullptr : aids_->memory.find(spelling_of(runs));
-      known != nullptr && runs.size() == 1 && without_outer_spaces(runs.front().text) == runs.front().text) {
-    line.segments.push_back({.remembered = *known});
-    return;
-  }
+  const bool is_bare = runs.size() == 1 && without_outer_spaces(runs.front().text) == runs.front().text;
   if (line.is_protected) {
     runs = aids_->protector->protect(runs, [&](std::string_view sign) {
       return tokenizers_.source.unknown_text(sign).empty() && tokenizers_.target.unknown_text(sign).empty();
     });
-    line.references = references_of(runs);
   }
+  if (const std::string* known = is_bare ? recalled(aids_->memory, runs) : nullptr)
+    return line.segments.push_back({.remembered = *known});
+  if (line.is_protected) line.references = references_of(runs);
   settle_kinds(runs);
   if (aids_->aligns) line.places = significant_places(runs);
 
@@ -235,7 +246,7 @@ bool FrontEnd::recall(Segment& segment) const {
     return run.is_markup() || run.kind == Inline::Kind::open || run.kind == Inline::Kind::close;
   };
   const std::string* known =
-      std::ranges::any_of(content, is_tag) ? nullptr : aids_->memory.find(spelling_of(content));
+      std::ranges::any_of(content, is_tag) ? nullptr : recalled(aids_->memory, content);
   if (known != nullptr) segment.remembered = *known;
   return known != nullptr;
 }

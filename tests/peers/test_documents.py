@@ -62,7 +62,8 @@ def test_gettext_accepts_a_translated_template(translate, tmp_path):
     (tmp_path / "main.c").write_text(r"""
 printf(gettext("Cannot open %s: error %d\n"), name, code);
 printf(ngettext("Deleted one file of %2$s", "Deleted %1$d files of %2$s", n), n, name);
-printf(gettext("\nUsage: %s [OPTION]...\n  -q, --quiet   write 100%% less, even\n                on errors\n"), name);
+printf(gettext("\nUsage: %s [OPTION]...\n  -q, --quiet   write 100%% less, even\n"
+               "                on errors\n"), name);
 puts(pgettext("menu", "Say \"yes\" to fifty percent"));
 """)
     subprocess.run([programs / "xgettext", "main.c", "-o", "app.pot"], cwd=tmp_path, check=True)

@@ -92,7 +92,7 @@ def measure_tags(trial: Trial, name: str, part: str) -> Record:
     sources, references = zip(*trial.pairs(name, part), strict=True)
     tagged = trial.translate(sources)
     plain_references = list(map(without_tags, references))
-    # Of the spans whose words in the reference are in the translation too: those words, and what the span holds.
+    # For each span whose words in the reference are in the translation too: those, and what it holds.
     spans = [
         (wanted, spans_of(translation).get(key, ""))
         for translation, reference in zip(tagged, references, strict=True)
@@ -112,7 +112,7 @@ def measure_tags(trial: Trial, name: str, part: str) -> Record:
 
 
 def groups_of(entries: Sequence[Record]) -> list[list[Record]]:
-    """Lines that can share a glossary, since no term of one would apply to another that has not asked for it."""
+    """Lines that can share a glossary, since no term of one applies to another unasked."""
 
     def suits(entry: Record, other: Record) -> bool:
         terms = other["proper"].items()
@@ -161,7 +161,7 @@ def measure_terms(trial: Trial) -> Record:
 
 def measure_substitutes(trial: Trial, kind: str) -> Record:
     in_source, in_target, substitutes = SUBSTITUTES[kind]
-    cases = []
+    cases: list[tuple[str, str, str]] = []
     for source, target in trial.pairs("multi30k", "val"):
         if len(re.findall(in_source, source)) == len(re.findall(in_target, target)) == 1:
             word = substitutes[len(cases) % len(substitutes)]

@@ -55,7 +55,11 @@ WholeText read_whole_text(const std::string& path, Declaration declaration, cons
   whole.had_byte_order_mark = marked != nullptr && std::string_view(marked) != "UTF-7";
   // A template says CHARSET. A declaration of UTF-16 that can be read bytewise is left over from before a
   // conversion.
-  const std::string declared(declared_encoding(bytes, declaration));
+  std::string declared(declared_encoding(bytes, declaration));
+  // As browsers read it.
+  if (declaration == Declaration::html && (ucnv_compareNames(declared.c_str(), "iso-8859-1") == 0 ||
+                                           ucnv_compareNames(declared.c_str(), "latin1") == 0))
+    declared = "windows-1252";
   const bool is_declared =
       !declared.empty() && declared != "CHARSET" && !declared.ends_with("16") && encoding == "utf-8";
   Decoder decoder(whole.had_byte_order_mark ? marked
@@ -75,6 +79,13 @@ WholeText read_whole_text(const std::string& path, Declaration declaration, cons
                     " ends in bytes that are not text")
             .fixed_by(fmt::format("save it as UTF-8, or name its encoding with {}, such as windows-1252",
                                   encoding_key)));
+  }
+  const bool has_lines = declaration == Declaration::none || declaration == Declaration::po;
+  if (has_lines && whole.text.find('\n') == std::string::npos &&
+      whole.text.find('\r') + 1 < whole.text.size() && whole.text.find('\r') != std::string::npos) {
+    throw Error(Diagnostic::error("malformed-document", whole.name + " ends its lines with CR alone")
+                    .at(whole.name + ":1", "is the whole file")
+                    .fixed_by("save it with Unix or Windows line ends"));
   }
   const std::string_view name = declared_encoding(whole.text, declaration);
   if (!name.empty() && ucnv_compareNames(std::string(name).c_str(), "UTF-8") != 0)

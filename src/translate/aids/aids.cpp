@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <algorithm>
 #include "common/language.h"
+#include "common/letter_case.h"
 #include "common/sentence.h"
 #include "common/text.h"
 #include "data/formats/pair_reader.h"
@@ -36,6 +37,13 @@ Diagnostic in_terms_of_flag(Diagnostic problem, const std::string& flag) {
                           "and de, or a .tbx, .tmx, .xlf, .po or .xlsx file");
 }
 
+// Such as "Term, Translation", which names no language.
+bool is_header(const data::TextPair& pair) {
+  const std::string target = lower_case(pair.target);
+  return lower_case(pair.source).ends_with("term") &&
+         (target.ends_with("term") || target.ends_with("translation"));
+}
+
 void read_pairs(data::CorpusOptions corpus, const std::string& flag, const model::ModelInfo& info,
                 const std::function<void(std::string_view, std::string_view)>& add) {
   const data::DataOptions data{.source_language = short_language_code(info.source_language),
@@ -46,9 +54,14 @@ void read_pairs(data::CorpusOptions corpus, const std::string& flag, const model
     try {
       reader = data::open_corpus(corpus, data, flag, {});
     } catch (const Error& error) {
-      // Here a header that is taken for a pair does no harm.
-      if (error.diagnostics().front().code != "ambiguous-header") throw;
+      const Diagnostic& problem = error.diagnostics().front();
+      // A glossary without a header has its terms first, whatever notes follow.
+      const bool has_unnamed_columns = flag == "--glossary" && problem.code == "ambiguous-columns" &&
+                                       problem.evidence.front().fact.find("found: 1 (") != std::string::npos;
+      if (problem.code != "ambiguous-header" && !has_unnamed_columns) throw;
       corpus.header = false;
+      corpus.source_column = "1";
+      corpus.target_column = "2";
       reader = data::open_corpus(corpus, data, flag, {});
     }
     std::int64_t bytes = 0;
@@ -58,7 +71,9 @@ void read_pairs(data::CorpusOptions corpus, const std::string& flag, const model
         throw Error(Diagnostic::error("wrong-encoding", file + " is not in UTF-8")
                         .at(place, "has bytes that are not text")
                         .fixed_by("save it as UTF-8"));
-      if (pair->not_a_pair || is_blank(pair->source) || is_blank(pair->target)) continue;
+      if (pair->not_a_pair || (pair->line == 1 && is_header(*pair)) || is_blank(pair->source) ||
+          is_blank(pair->target))
+        continue;
       if ((bytes += std::ssize(pair->source) + std::ssize(pair->target)) > max_aid_bytes)
         throw Error(Diagnostic::error("file-too-large", file + " is too large to hold")
                         .at(place, "is past the limit of " + format_bytes(max_aid_bytes) + " of text")

@@ -2,6 +2,7 @@
 
 #include <unicode/uchar.h>
 #include <algorithm>
+#include <cctype>
 #include <set>
 #include "common/language.h"
 #include "common/letter_case.h"
@@ -33,6 +34,15 @@ std::vector<Span> words_without_hyphens(std::string_view text) {
   std::vector<Span> words = words_in(text);
   std::erase_if(words, [&](Span word) { return word.of(text) == "-"; });
   return words;
+}
+
+// As in user_name or book.txt.
+bool is_in_identifier(std::string_view text, Span word) {
+  const auto joins = [&](std::size_t mark, std::size_t beyond) {
+    return beyond < text.size() && mark < text.size() && (text[mark] == '_' || text[mark] == '.') &&
+           std::isalnum(static_cast<unsigned char>(text[beyond])) != 0;
+  };
+  return joins(word.begin - 1, word.begin - 2) || joins(word.end, word.end + 1);
 }
 
 std::string folded(std::string_view text) {
@@ -78,7 +88,8 @@ void Glossary::add(std::string_view source, std::string_view target) {
   });
   if (known == last) known = terms_.emplace(std::move(stem), std::move(term));
   std::vector<std::string>& targets = known->second.targets;
-  if (std::ranges::count(targets, target) == 0) targets.emplace_back(target);
+  if (std::string text = tokenizer::composed(target); std::ranges::count(targets, text) == 0)
+    targets.push_back(std::move(text));
 }
 
 bool Glossary::is_form_of(std::string_view word, std::string_view lemma) const {
@@ -88,7 +99,7 @@ bool Glossary::is_form_of(std::string_view word, std::string_view lemma) const {
   const bool is_added = word.starts_with(lemma);
   const std::string_view ending = word.substr(is_added ? lemma.size() : stem.size());
   if (ending.empty()) return false;
-  if (is_added && (ending == "s" || ending == "es")) return true;
+  if (is_added && ending == "s") return lemma != "new";
   if (!source_is_english_) {
     const std::vector<std::string_view> letters = characters_of(word.substr(stem.size()));
     return letters.size() < longest_ending &&
@@ -97,9 +108,17 @@ bool Glossary::is_form_of(std::string_view word, std::string_view lemma) const {
   if (!is_added)
     return lemma.ends_with('y') ? ending == "ies" || ending == "ied"
                                 : lemma.ends_with('e') && ending == "ing";
-  const std::string_view single =
-      ending.substr(ending.front() == lemma.back() && !lemma.ends_with('e') ? 1 : 0);
-  return single == "ed" || single == "ing" || (ending == "d" && lemma.ends_with('e'));
+  if (ending == "es") return lemma.find_last_of("sxzho") == lemma.size() - 1;
+  // "Stop" gives "stopped", so "cared" is not from "car".
+  const bool is_doubled = ending.front() == lemma.back() && !lemma.ends_with('e');
+  const auto has_vowel_at = [&](std::size_t from_end) {
+    return is_vowel(lemma.substr(lemma.size() - from_end, 1));
+  };
+  const bool must_double = lemma.size() <= 4 && !has_vowel_at(1) && has_vowel_at(2) && !has_vowel_at(3) &&
+                           lemma.find_last_of("wx") != lemma.size() - 1 && !has_vowel_at(lemma.size());
+  const std::string_view rest = ending.substr(is_doubled ? 1 : 0);
+  return ((rest == "ed" || rest == "ing") && (is_doubled || !must_double)) ||
+         (ending == "d" && lemma.ends_with('e'));
 }
 
 std::vector<TermUse> Glossary::terms_in(std::string_view sentence) const {
@@ -128,8 +147,8 @@ std::vector<TermUse> Glossary::terms_in(std::string_view sentence) const {
         if (fits && (best == nullptr || merit(term) > merit(*best))) best = &term;
       }
     }
-    if (best != nullptr)
-      uses.push_back({{spans[start].begin, spans[start + best->words.size() - 1].end}, best->targets});
+    const Span use{spans[start].begin, spans[start + (best == nullptr ? 0 : best->words.size() - 1)].end};
+    if (best != nullptr && !is_in_identifier(sentence, use)) uses.push_back({use, best->targets});
     start += best == nullptr ? 1 : best->words.size();
   }
   return uses;

@@ -6,6 +6,7 @@
 #include <vector>
 #include "common/options.h"
 #include "translate/markup/rich_text.h"
+#include "verto/diagnostic.h"
 
 namespace verto::translate {
 
@@ -33,7 +34,8 @@ struct Translated {
 struct Document {
   std::string name;
   std::vector<Passage> passages;
-  // If it states them.
+  std::vector<Diagnostic> notes;  // on how it was read
+                                  // If it states them.
   std::string source_language;
   std::string target_language;
   // Returns the whole file. Throws Error if that takes a target language, and there is none.

@@ -33,11 +33,45 @@ void read_attributes(Splicer& splicer, const Tag& tag, const std::string& elemen
          (value_of("type") == "submit" || value_of("type") == "button" || value_of("type") == "reset"));
     if (!is_text) continue;
     const std::string quote = attribute.is_quoted ? "" : "\"";
-    splicer.translate(attribute.value, with_layout(decode_references(attribute.value.of(splicer.text()))),
-                      [quote](std::string_view text) {
-                        return quote + escape_markup(text, /*in_attribute=*/true) + quote;
-                      });
+    RichText runs;
+    for (Span rest = attribute.value; rest.size() > 0;) {
+      const std::size_t length = read_html_special(splicer, rest, runs);
+      if (length == 0) append_text(runs, rest.of(splicer.text()).substr(0, 1));
+      rest.begin += std::max<std::size_t>(length, 1);
+    }
+    for (Inline& run : runs)
+      std::ranges::replace_if(run.text, [](unsigned char byte) { return byte < ' '; }, ' ');
+    splicer.translate(
+        attribute.value, std::move(runs),
+        [&splicer, quote](const RichText& translation, const Translated& translated) {
+          return quote +
+                 splicer.write(
+                     translation,
+                     [](std::string_view text) { return escape_markup(text, /*in_attribute=*/true); },
+                     translated) +
+                 quote;
+        });
   }
+}
+
+// Links with no word between them are a menu, and each is translated by itself.
+void part_menu(RichText& runs) {
+  bool is_in_link = false;
+  for (const Inline& run : runs) {
+    if (run.name == "a") is_in_link = run.kind == Inline::Kind::open;
+    if (!is_in_link && has_words(run.text)) return;
+  }
+  for (Inline& run : runs) run.kind = run.name == "a" ? Inline::Kind::wall : run.kind;
+}
+
+// Buttons, labels and a site's own elements are part of a sentence if they stand within one.
+bool stands_in_sentence(const Tag& tag, const RichText& runs) {
+  const std::string name = lower_case(tag.name);
+  if (name != "button" && name != "label" && name.find('-') == std::string::npos) return false;
+  const auto recent = std::span(runs).last(std::min(runs.size(), max_nesting));
+  return std::ranges::any_of(recent, [&](const Inline& run) {
+    return tag.kind == Tag::Kind::close ? run.name == name : has_words(run.text);
+  });
 }
 
 // Where an element ends whose close may be left out, as that of <p> and <li> may.
@@ -85,18 +119,20 @@ HtmlMarkup read_html_tag(Splicer& splicer, const Tag& tag, std::size_t limit) {
 
 std::size_t read_html_special(Splicer& splicer, Span rest, RichText& runs) {
   static const Pattern special(
-      R"(&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,40});|\{\{[^{}]{1,500}\}\}|\{%[^{}]{1,500}%\})");
+      R"(&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,40});|\{\{[\s\S]{1,500}?\}\}|\{%[\s\S]{1,500}?%\}|<%[\s\S]{1,2000}?%>)");
   const std::string_view text = rest.of(splicer.text());
-  const std::size_t length = text.front() == '&' || text.front() == '{' ? special.length_at_start(text) : 0;
+  const std::size_t length = std::string_view("&{<").find(text.front()) != std::string_view::npos
+                                 ? special.length_at_start(text)
+                                 : 0;
   if (length == 0) return 0;
   const std::string character = decode_references(text.substr(0, length));
   if (text.front() == '&' && is_significant(first_code_point(character))) {
     append_text(runs, character);
   } else {
-    runs.push_back(splicer.markup(text.starts_with("{{") ? Inline::Kind::literal
-                                  : text.front() == '{'  ? Inline::Kind::wall
-                                  : is_blank(character)  ? Inline::Kind::gap
-                                                         : Inline::Kind::mark,
+    runs.push_back(splicer.markup(text.starts_with("{{") || text.starts_with("<%=") ? Inline::Kind::literal
+                                  : text.front() != '&'                             ? Inline::Kind::wall
+                                  : is_blank(character)                             ? Inline::Kind::gap
+                                                                                    : Inline::Kind::mark,
                                   {rest.begin, rest.begin + length}));
   }
   return length;
@@ -107,6 +143,7 @@ void read_html(Splicer& splicer, Span range) {
   RichText runs;
   Span passage;
   const auto end_passage = [&] {
+    part_menu(runs);
     splicer.translate(passage, std::exchange(runs, {}),
                       [](std::string_view words) { return escape_markup(words); });
   };
@@ -121,7 +158,13 @@ void read_html(Splicer& splicer, Span range) {
     if (!tag && must_be_tag)
       splicer.refuse(start, quote(text.substr(start, 40)) + " starts a tag or comment that never ends");
 
-    const HtmlMarkup markup = tag ? read_html_tag(splicer, *tag, text.size()) : HtmlMarkup();
+    HtmlMarkup markup = tag ? read_html_tag(splicer, *tag, text.size()) : HtmlMarkup();
+    if (tag && !markup.run && stands_in_sentence(*tag, runs)) {
+      const Inline::Kind kind = markup.end > tag->span.end      ? Inline::Kind::literal
+                                : tag->kind == Tag::Kind::close ? Inline::Kind::close
+                                                                : Inline::Kind::open;
+      markup.run = splicer.markup(kind, {start, markup.end}, lower_case(tag->name));
+    }
     if (tag && !markup.run) {
       end_passage();
       at = markup.end;

@@ -15,8 +15,8 @@ struct HtmlMarkup {
 // Also has its attributes translated, if they hold text. `limit` is where the HTML ends.
 HtmlMarkup read_html_tag(Splicer& splicer, const Tag& tag, std::size_t limit);
 
-// Takes a character reference, or a template's {{ }} or {% %}, that `rest` starts with. Returns its length,
-// or 0.
+// Takes a character reference, or a template's {{ }}, {% %} or <% %>, that `rest` starts with. Returns its
+// length, or 0.
 std::size_t read_html_special(Splicer& splicer, Span rest, RichText& runs);
 
 }  // namespace verto::translate

@@ -82,6 +82,10 @@ class BlockReader {
     static const Pattern item(R"((?:[-+*]|\d{1,9}[.)])(?=[ \t]|$)|\[\^[^\]\s]{1,100}\]:)");
     static const Pattern box(R"(\[[ xX]\][ \t]+)");
     if (take_quotation_mark()) return quotation;
+    if (indent() < code_indent && words().starts_with("!!! ")) {  // an admonition, whose body is indented
+      at_ = end_;
+      return code_indent;
+    }
     const std::string_view marker =
         words().substr(0, indent() < code_indent && !is_rule() ? item.length_at_start(words()) : 0);
     const bool is_number = marker.ends_with('.') || marker.ends_with(')');
@@ -139,7 +143,7 @@ class BlockReader {
     static const Pattern underline(R"((?:=++|-++)$)");
     static const Pattern table_rule(R"((?=.*\|)\|?(?:[ \t]*+:?-++:?[ \t]*+(?:\||$)){1,1000}$)");
     static const Pattern definition(R"(\[[^\[\]]{1,999}\]:(?=[ \t]*+(?:\S++(?:[ \t]++["'(].*)?)?$))");
-    static const Pattern directive(R"(:::|!!! |\[![A-Z]+\]$|\$\$.*\$\$$|\{\{[<%].*\}\}$|\[TOC\]$)");
+    static const Pattern directive(R"(:::|\[![A-Z]+\]$|\$\$.*\$\$$|\{\{[<%].*\}\}$|\[TOC\]$)");
     const std::string_view line = words();
     if (const std::size_t length = fence.length_at_start(line); length > 0) {
       fence_ = line.substr(0, length);
@@ -157,9 +161,11 @@ class BlockReader {
       starts_table_ = true;
     } else if (const std::size_t label = paragraph_.empty() ? definition.length_at_start(line) : 0;
                label > 0) {
-      labels_.insert(link_label(line.substr(1, label - 3)));
-      if (label == line.size())
-        skipped_until_ = text_.find('\n', text_.find('\n', end_) + 1);  // its address is on the next line
+      labels_->insert(link_label(line.substr(1, label - 3)));
+      // Its address or its title may be on the next line.
+      static const Pattern title(R"([ \t]*+\r?\n[ \t]*+["'(][^\n]*["')][ \t]*+\r?(?:\n|$))");
+      if (label == line.size() || title.length_at_start(text_.substr(end_)) > 0)
+        skipped_until_ = text_.find('\n', text_.find('\n', end_) + 1);
     } else {
       return is_rule() || (!paragraph_.empty() && underline.length_at_start(line) > 0) ||
              directive.length_at_start(line) > 0 || read_html_block();
@@ -218,7 +224,7 @@ class BlockReader {
   bool is_in_table_ = false;
   // They are read last, when all labels are known. One without a kind is HTML.
   std::vector<std::pair<std::vector<Span>, std::optional<MarkdownLeaf>>> leaves_;
-  std::set<std::string> labels_;
+  std::shared_ptr<std::set<std::string>> labels_ = std::make_shared<std::set<std::string>>();
 };
 
 }  // namespace

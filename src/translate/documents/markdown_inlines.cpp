@@ -3,6 +3,7 @@
 #include <unicode/uchar.h>
 #include <algorithm>
 #include <cctype>
+#include <utility>
 #include "common/letter_case.h"
 #include "common/sentence.h"
 #include "common/text.h"
@@ -59,10 +60,38 @@ std::string escape_line_starts(std::string text) {
   return text;
 }
 
+// Next to a word, * counts as emphasis only if a word is on its inner side too. Punctuation there moves
+// outside.
+RichText with_sound_emphasis(RichText runs) {
+  const auto is_emphasis = [](const Inline& run) {
+    return run.is_markup() && run.name.empty() &&
+           (run.kind == Inline::Kind::open || run.kind == Inline::Kind::close);
+  };
+  for (auto first = runs.begin(); (first = std::find_if(first, runs.end(), is_emphasis)) != runs.end();) {
+    const auto last = std::find_if_not(first, runs.end(), is_emphasis);
+    const bool closes = first->kind == Inline::Kind::close;
+    const auto marks = std::exchange(first, last);
+    if (marks == runs.begin() || last == runs.end()) continue;
+    std::string& before = (marks - 1)->text;
+    std::string& after = last->text;
+    const std::int32_t outer = closes ? first_code_point(after) : last_code_point(before);
+    const std::string_view inner = closes ? before : after;
+    if (is_space_or_edge(outer) || is_punctuation(outer)) continue;
+    if (!inner.empty() && !is_punctuation(closes ? last_code_point(inner) : first_code_point(inner)))
+      continue;
+    const std::string moved(inner.empty() ? " "
+                            : closes      ? characters_of(inner).back()
+                                          : characters_of(inner).front());
+    if (!inner.empty())
+      (closes ? before : after).erase(closes ? inner.size() - moved.size() : 0, moved.size());
+    (closes ? after : before).insert(closes ? 0 : before.size(), moved);
+  }
+  return runs;
+}
+
 class InlineReader {
  public:
-  InlineReader(Splicer& splicer, std::span<const Span> lines, MarkdownLeaf leaf,
-               const std::set<std::string>& labels)
+  InlineReader(Splicer& splicer, std::span<const Span> lines, MarkdownLeaf leaf, const LinkLabels& labels)
       : splicer_(splicer),
         text_(splicer.text().substr(0, lines.back().end)),
         lines_(lines),
@@ -99,17 +128,13 @@ class InlineReader {
     }
     splicer_.translate(
         range, std::move(joined),
-        [&splicer = splicer_, leaf, labels = labels_used(range)](const RichText& translation,
-                                                                 const Translated& translated) {
+        [&splicer = splicer_, leaf, labels = labels_](const RichText& translation,
+                                                      const Translated& translated) {
           std::string written = splicer.write(
-              translation, [&](std::string_view text) { return escape_inlines(text, leaf, labels); },
-              translated);
+              with_sound_emphasis(translation),
+              [&](std::string_view text) { return escape_inlines(text, leaf, *labels); }, translated);
           return leaf == MarkdownLeaf::paragraph ? escape_line_starts(std::move(written)) : written;
         });
-  }
-
-  [[nodiscard]] std::set<std::string> labels_used(Span range) const {
-    return range.of(text_).find('[') == std::string_view::npos ? std::set<std::string>() : labels_;
   }
 
   std::size_t add(Kind kind, Span span) {
@@ -231,7 +256,7 @@ class InlineReader {
     if (length == 0) {
       length = std::max<std::size_t>(reference.length_at_start(rest), 1);
       is_own_label = length <= 3;
-      if (!labels_.contains(link_label(is_own_label ? own_label : rest.substr(2, length - 3)))) {
+      if (!labels_->contains(link_label(is_own_label ? own_label : rest.substr(2, length - 3)))) {
         openers_.erase(found.base() - 1);
         return add_text(at, at + 1);
       }
@@ -258,7 +283,7 @@ class InlineReader {
   std::string_view text_;
   std::span<const Span> lines_;  // from the current one on
   MarkdownLeaf leaf_;
-  const std::set<std::string>& labels_;
+  const LinkLabels& labels_;
   RichText runs_;
   std::vector<Opener> openers_;
 };
@@ -272,7 +297,7 @@ std::string link_label(std::string_view written) {
 }
 
 void read_markdown_inlines(Splicer& splicer, std::span<const Span> lines, MarkdownLeaf leaf,
-                           const std::set<std::string>& labels) {
+                           const LinkLabels& labels) {
   InlineReader(splicer, lines, leaf, labels).read();
 }
 

@@ -88,6 +88,7 @@ class SubtitleReader {
     if (!is_near || !is_open || is_new_voice || lines_.size() == most_lines || inner.size() == 0)
       end_passage();
     if (inner.size() > 0) lines_.push_back(inner);
+    if (whole.find("♪", lead.size()) != std::string_view::npos) end_passage();
   }
 
   void add_runs(Span line, RichText& runs) {

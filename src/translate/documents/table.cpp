@@ -53,16 +53,6 @@ std::optional<std::size_t> split_rows(std::string_view text, std::size_t at, cha
   return std::nullopt;
 }
 
-// The one that splits the most rows into as many cells as the first.
-char likeliest_separator(std::string_view text) {
-  return std::ranges::max(std::string_view("\t;,|"), {}, [&](char separator) {
-    std::vector<TableRow> rows;
-    const bool is_sound = !split_rows(text, 0, separator, data::head_records, rows);
-    if (rows.empty() || rows.front().size() < 2) return std::pair(std::ptrdiff_t{0}, separator == ',');
-    return std::pair(std::ranges::count(rows, rows.front().size(), &TableRow::size), is_sound);
-  });
-}
-
 // Names are short, and unlike the values below them.
 bool starts_with_header(const std::vector<TableRow>& rows) {
   const auto is_name = [](const TextColumn::Value& cell) {
@@ -79,6 +69,47 @@ bool starts_with_header(const std::vector<TableRow>& rows) {
     if (2 * std::count_if(rows.begin() + 1, rows.end(), differs) >= std::ssize(rows) - 1) return true;
   }
   return false;
+}
+
+// The commonest number of cells, and how many rows have it. The earlier wins a tie.
+std::pair<std::size_t, std::size_t> usual_width(const std::vector<TableRow>& rows) {
+  std::map<std::size_t, std::size_t> counts;
+  std::pair<std::size_t, std::size_t> usual;
+  for (const TableRow& row : rows) {
+    if (row.size() > 1 || !row.front().text.empty()) ++counts[row.size()];
+    if (counts[row.size()] > usual.second) usual = {row.size(), counts[row.size()]};
+  }
+  return usual;
+}
+
+// How many rows, such as a title, stand above the table itself.
+std::size_t rows_above(const std::vector<TableRow>& rows, const std::string& column) {
+  constexpr std::size_t most = 20;
+  const auto head = std::span(rows).first(std::min(rows.size(), most));
+  const std::size_t width = usual_width(rows).first;
+  const auto names_column = [&](const TableRow& row) {
+    return !column.empty() && std::ranges::count(row, lower_case(column), [](const TextColumn::Value& cell) {
+                                return lower_case(cell.text);
+                              }) > 0;
+  };
+  const auto is_full = [&](const TableRow& row) {
+    return row.size() >= width &&
+           std::ranges::none_of(std::span(row).first(width), &std::string::empty, &TextColumn::Value::text);
+  };
+  const bool is_name = column.find_first_not_of("0123456789") != std::string::npos;
+  const auto first = is_name ? std::ranges::find_if(head, names_column) : std::ranges::find_if(head, is_full);
+  if (first == head.end()) return 0;
+  return is_name || starts_with_header({first, std::span(rows).end()}) ? first - head.begin() : 0;
+}
+
+// The one that splits the most rows into the same number of cells.
+char likeliest_separator(std::string_view text) {
+  return std::ranges::max(std::string_view("\t;,|"), {}, [&](char separator) {
+    std::vector<TableRow> rows;
+    const bool is_sound = !split_rows(text, 0, separator, data::head_records, rows);
+    const auto [width, count] = usual_width(rows);
+    return width < 2 ? std::pair(std::size_t{0}, separator == ',') : std::pair(count, is_sound);
+  });
 }
 
 std::string written_cell(std::string_view text, std::string_view source, bool was_quoted, char separator) {
@@ -113,8 +144,9 @@ void read_table(Splicer& splicer, bool is_tsv, const std::string& column) {
   });
   if (rows.empty()) return;
 
-  const bool has_header =
-      column.find_first_not_of("0123456789") != std::string::npos || starts_with_header(rows);
+  rows.erase(rows.begin(), rows.begin() + static_cast<std::ptrdiff_t>(rows_above(rows, column)));
+  const bool is_named = column.find_first_not_of("0123456789") != std::string::npos;
+  const bool has_header = is_named || starts_with_header(rows);
   std::vector<TextColumn> columns(rows.front().size());
   for (const TableRow& row : rows) {
     for (std::size_t index = 0; index < row.size(); ++index) {
@@ -131,7 +163,16 @@ void read_table(Splicer& splicer, bool is_tsv, const std::string& column) {
       }
     }
   }
-  for (const auto& [value, range] : choose_column(columns, column, splicer.file().name, "column").values) {
+  const TextColumn& chosen = choose_column(columns, column, splicer.file().name, "column");
+  if (has_header && !is_named) {
+    splicer.document().notes.push_back(
+        Diagnostic::note("header-assumed", "a row is taken for the header, and is not translated")
+            .at(fmt::format("{}:{}", splicer.file().name,
+                            LineNumbers(text).at(rows.front().front().range.begin)),
+                "names the column " + quote(chosen.name))
+            .fixed_by("if it is one, name that column with --column; if not, add a header"));
+  }
+  for (const auto& [value, range] : chosen.values) {
     if (value.starts_with('=')) continue;
     splicer.translate(
         range, with_layout(value),

@@ -87,12 +87,16 @@ class XliffReader {
     for (const XmlElement& child : element.children) read_group(child, is_wanted, keeps_spaces);
   }
 
-  // Tools that segment a source leave empty segments in its target.
-  [[nodiscard]] bool has_content(const XmlElement& element) const {
-    return !is_blank(character_data(text_, element.content)) ||
-           std::ranges::any_of(element.children, [&](const XmlElement& child) {
-             return child.name != "mrk" && child.name != "g";
-           });
+  // Tools leave empty segments, and the codes between them, in a target that awaits translation.
+  [[nodiscard]] bool has_text(const XmlElement& element) const {
+    std::size_t done = element.content.begin;
+    for (const XmlElement& child : element.children) {
+      const bool holds_text = child.name == "g" || child.name == "pc" || child.name == "mrk";
+      if (!is_blank(character_data(text_, {std::exchange(done, child.end), child.tag.span.begin})) ||
+          (holds_text && has_text(child)))
+        return true;
+    }
+    return !is_blank(character_data(text_, {done, element.content.end}));
   }
 
   void read_unit(const XmlElement& unit, bool keeps_spaces) {
@@ -100,13 +104,13 @@ class XliffReader {
         unit.child("seg-source") != nullptr ? unit.child("seg-source") : unit.child("source");
     if (source == nullptr) splicer_.refuse(unit.tag.span.begin, "this unit has no <source>");
     const XmlElement* target = unit.child("target");
-    if (target != nullptr && has_content(*target)) {
+    if (target != nullptr && (has_text(*target) || (!has_text(*source) && !target->children.empty()))) {
       // A copy of the source that awaits its translation is none.
       const std::string_view state = value_of(is_version_2_ ? unit : *target, "state");
       const bool awaits = state == "new" || state == "needs-translation" || state == "initial";
       if (!awaits || target->content.of(text_) != source->content.of(text_)) return;
     }
-    if (!has_content(*source)) return;
+    if (!has_text(*source) && source->children.empty()) return;
 
     RichText runs;
     add_content(*source, keeps_spaces || value_of(*source, "xml:space") == "preserve", runs);
@@ -145,31 +149,46 @@ class XliffReader {
     std::ranges::move(with_layout(words), std::back_inserter(runs));
   }
 
+  // Its kind and, for half of a pair, what the two share.
+  [[nodiscard]] std::pair<Kind, std::string_view> code_of(const XmlElement& code) const {
+    std::string_view id = value_of(code, "id");
+    for (const char* key : {"rid", "startRef"}) id = value_of(code, key).empty() ? id : value_of(code, key);
+    const std::string_view name = code.name;
+    if (value_of(code, "ctype") == "lb" || value_of(code, "subType") == "xlf:lb")
+      return {Kind::line_break, id};
+    // Angular writes a pair as START_LINK_1 and CLOSE_LINK.
+    if (name == "x" && (id.starts_with("START_") || id.starts_with("CLOSE_")))
+      return {id.starts_with('S') ? Kind::open : Kind::close,
+              id.substr(0, id.find_last_not_of("_0123456789") + 1).substr(id.find('_'))};
+    if (name == "bpt" || name == "bx" || name == "sc") return {Kind::open, id};
+    if (name == "ept" || name == "ex" || name == "ec") return {Kind::close, id};
+    return {name == "x" || name == "ph" ? Kind::literal : Kind::mark, id};
+  }
+
   void add_content(const XmlElement& element, bool keeps_spaces, RichText& runs) {
     std::size_t done = element.content.begin;
     for (const XmlElement& child : element.children) {
+      if (child.end <= done) continue;
       add_words({std::exchange(done, child.end), child.tag.span.begin}, keeps_spaces, runs);
       const std::string_view name = child.name;
-      const bool is_kept = value_of(child, "mtype") == "protected" || value_of(child, "translate") == "no";
-      if ((name == "g" || name == "pc" || name == "mrk") && !is_kept && child.tag.kind == Tag::Kind::open) {
+      if (value_of(child, "mtype") == "protected" || value_of(child, "translate") == "no") {
+        const auto ends = [&](const XmlElement& other) {
+          return name == "sm" && other.name == "em" && other.end > done &&
+                 value_of(other, "startRef") == value_of(child, "id");
+        };
+        if (const auto end = std::ranges::find_if(element.children, ends); end != element.children.end())
+          done = end->end;
+        runs.push_back(splicer_.markup(Kind::literal, {child.tag.span.begin, done}));
+      } else if ((name == "g" || name == "pc" || name == "mrk") && child.tag.kind == Tag::Kind::open) {
         const bool is_segment = value_of(child, "mtype") == "seg";
         runs.push_back(splicer_.markup(is_segment ? Kind::wall : Kind::open, child.tag.span));
         add_content(child, keeps_spaces, runs);
         runs.push_back(splicer_.markup(is_segment ? Kind::wall : Kind::close, child.closing_tag()));
       } else {
-        const bool is_break = value_of(child, "ctype") == "lb" || value_of(child, "subType") == "xlf:lb";
-        const bool is_word = is_kept || name == "x" || name == "ph";
-        const Kind half = name == "bpt" || name == "bx" || name == "sc"   ? Kind::open
-                          : name == "ept" || name == "ex" || name == "ec" ? Kind::close
-                                                                          : Kind::mark;
         // Two halves are a pair only within one element, since they may overlap others.
-        const std::string_view id = !value_of(child, "rid").empty()        ? value_of(child, "rid")
-                                    : !value_of(child, "startRef").empty() ? value_of(child, "startRef")
-                                                                           : value_of(child, "id");
-        runs.push_back(splicer_.markup(is_break  ? Kind::line_break
-                                       : is_word ? Kind::literal
-                                                 : half,
-                                       child.whole(), fmt::format("{} {}", element.tag.span.begin, id)));
+        const auto [kind, id] = code_of(child);
+        runs.push_back(
+            splicer_.markup(kind, child.whole(), fmt::format("{} {}", element.tag.span.begin, id)));
       }
     }
     add_words({done, element.content.end}, keeps_spaces, runs);

@@ -24,18 +24,21 @@ std::string_view text_after(std::span<const Inline> runs) {
                                                                 : std::string_view();
 }
 
-// How many runs make one word with the literal that they start with, as in "%s:%d".
-std::size_t joined_literals(std::span<const Inline> runs) {
+// How many runs go with the first: its own parts and, for a literal, those that make one word with it, as in
+// "%s:%d".
+std::size_t joined_runs(std::span<const Inline> runs) {
   const auto is_literal = [&](std::size_t index) {
-    return index < runs.size() && runs[index].kind == Inline::Kind::literal;
+    return runs.front().kind == Inline::Kind::literal && index < runs.size() &&
+           runs[index].kind == Inline::Kind::literal;
   };
   const auto is_link = [](const Inline& run) {
     return run.kind == Inline::Kind::text && run.text.size() <= 2 &&
            std::ranges::all_of(run.text, [](unsigned char byte) { return std::ispunct(byte) != 0; });
   };
   std::size_t count = 1;
-  while (is_literal(count) || (is_literal(count + 1) && is_link(runs[count])))
-    count += is_literal(count) ? 1 : 2;
+  while (count < runs.size() &&
+         (runs[count].continues || is_literal(count) || (is_literal(count + 1) && is_link(runs[count]))))
+    ++count;
   return count;
 }
 
@@ -80,16 +83,15 @@ MarkedText set_codes_aside(std::span<const Inline> runs) {
   MarkedText marked;
   while (!runs.empty()) {
     const Inline& run = runs.front();
-    const std::span<const Inline> taken = runs.first(run.kind == Inline::Kind::literal ? joined_literals(runs)
-                                                     : is_index(marked.text, runs)     ? 3
-                                                                                       : 1);
+    const bool is_one_mark = is_index(marked.text, runs);
+    const std::span<const Inline> taken = runs.first(is_one_mark ? 3 : joined_runs(runs));
     runs = runs.subspan(taken.size());
     if (run.kind == Inline::Kind::text) {
       marked.text += run.text;
       continue;
     }
     RichText content(taken.begin(), taken.end());
-    if (taken.size() == 1 && (run.kind == Inline::Kind::open || run.kind == Inline::Kind::close)) {
+    if (!is_one_mark && (run.kind == Inline::Kind::open || run.kind == Inline::Kind::close)) {
       marked.codes.push_back({run.kind == Inline::Kind::open ? Code::Role::open : Code::Role::close,
                               marked.text.size(), std::move(content)});
       continue;

@@ -68,11 +68,9 @@ bool follows_name(std::string_view before) {
                                             "paragraph", "figure",  "table",   "item",    "point"};
   if (!before.ends_with(' ')) return is_letter(last_code_point(before));
   before.remove_suffix(1);
-  const std::size_t space = before.rfind(' ');
-  const std::string_view word = before.substr(space + 1);
+  const std::string_view word = before.substr(before.rfind(' ') + 1);
   return labels.contains(lower_case(word)) ||
-         (space != std::string_view::npos && u_isupper(first_code_point(word)) != 0 &&
-          u_islower(last_code_point(word)) != 0);
+         (u_isupper(first_code_point(word)) != 0 && u_islower(last_code_point(word)) != 0);
 }
 
 }  // namespace

@@ -2,8 +2,8 @@
 
 #include <unicode/uchar.h>
 #include <algorithm>
-#include <array>
 #include <cctype>
+#include <ranges>
 #include <set>
 #include "common/io/markup.h"
 #include "common/letter_case.h"
@@ -15,6 +15,9 @@ namespace verto::translate {
 namespace {
 
 using Kind = Inline::Kind;
+
+// Stands for all that is not text while a passage is searched, so that a placeholder may hold markup.
+constexpr std::string_view other_run = "\uFFFF";
 
 // Every repeat is bounded or possessive, so that the time is linear in a line's length.
 const Pattern& built_in_pattern() {
@@ -30,14 +33,15 @@ const Pattern& built_in_pattern() {
     for (
         const std::string& other : std::vector<std::string>{
             R"((?<![A-Za-z0-9._%+-])[A-Za-z0-9._%+-]{1,64}+@[A-Za-z0-9-]{1,63}+(?:\.[A-Za-z0-9-]{1,63}+){1,8}+)",
-            R"(``[^`]{1,500}+``|`[^`\s][^`]{0,500}+(?<!\s)`)",
+            R"((?<![\w.@/-])(?:[A-Za-z0-9-]{2,63}+\.){1,8}(?:com|org|net|edu|gov|info|io|eu|de|uk)(?![\w-]|\.\w)(?:/[\w/.%?=&#~-]{0,2000}(?<![.?]))?)",
+            R"(\x1b\[[0-9;]{0,30}m)", R"(``[^`]{1,500}+``|`[^`\s][^`]{0,500}+(?<!\s)`)",
             R"([%$#]\{[^{}]{0,200}+\}|\$\([^()]{1,200}+\))",
             R"(%%|(?<!\d)%[A-Z][A-Z_0-9]{1,64}+(?:%(?!\w))?)",
             // In "5%ige" the sign belongs to the number.
             "(?<!\\d)" + printf_directive + "|" + printf_directive + "(?!\\p{L})", R"(%L?\d{1,2}(?!\d))",
             // Neither "US$" nor "$5 million" is a variable.
             R"((?<![A-Z])\$(?:[A-Za-z_][A-Za-z0-9_]{0,64}+\$?|[@#?]|\d(?![.,]?\d|\w|[ -](?:[mb]|tr)illion)))",
-            R"((?<![\w-])--[a-z][\w-]{0,64}+(?:=[\w-]{1,64}+)?)",
+            R"((?<![\w-])--[a-z][\w-]{0,64}+(?:=[\w-]{1,64}+)?|(?<![^\s(\[])-[A-Za-z](?=[,)\]]))",
             R"((?<![\w/<.])(?:~|\.{1,2})?(?:/[\w.+-]{1,255}+){2,32}/?(?<!\.)|\b[A-Z]:\\[^\s<>"]{0,255}(?<![.,;:!?)']))"})
       all += "|" + other;
     return Pattern(all);
@@ -45,10 +49,14 @@ const Pattern& built_in_pattern() {
   return pattern;
 }
 
+// Most lines have nothing for the pattern, and this is far quicker.
 bool may_match_built_in(std::string_view text) {
-  return text.find_first_of("%$#@`/\\") != std::string_view::npos ||
-         std::ranges::any_of(std::array{"www.", "WWW.", "--"},
-                             [&](const char* start) { return text.find(start) != std::string_view::npos; });
+  const auto starts_one = [](unsigned char first, unsigned char second) {
+    return (first == '.' && std::isalpha(second) != 0) ||
+           (second == '-' && (first == ' ' || first == '(' || first == '['));
+  };
+  return text.starts_with('-') || text.find_first_of("%$#@`/\\\x1b") != std::string_view::npos ||
+         std::ranges::adjacent_find(text, starts_one) != text.end();
 }
 
 // The length of the emoji, with its modifiers and all that is joined to it, that the text starts with.
@@ -77,8 +85,9 @@ std::size_t braces_length(std::string_view text, std::size_t longest) {
 
 class ProtectionScan {
  public:
-  ProtectionScan(std::span<const Pattern> patterns, const CanSpell& can_spell, RichText& runs)
-      : patterns_(patterns), can_spell_(can_spell), runs_(runs) {}
+  ProtectionScan(std::span<const Pattern> patterns, const CanSpell& can_spell, std::span<const Inline> others,
+                 RichText& runs)
+      : patterns_(patterns), can_spell_(can_spell), others_(others), runs_(runs) {}
 
   // `depth` counts the choices of ICU MessageFormat around the text.
   void scan(std::string_view text, int depth = 0, bool is_in_plural = false) {
@@ -90,7 +99,8 @@ class ProtectionScan {
       std::size_t length = 0;
       for (auto& [pattern, match] : next) {
         if (match && match->begin < at) match = pattern->find(text, at);
-        if (length == 0 && match && match->begin == at) length = add(Kind::literal, match->of(text));
+        if (length == 0 && match && match->begin == at && !text.substr(at).starts_with(other_run))
+          length = add(Kind::literal, match->of(text));
       }
       if (length == 0)
         length = is_in_plural && text[at] == '#' ? add(Kind::literal, "#")
@@ -101,14 +111,40 @@ class ProtectionScan {
 
  private:
   std::size_t add(Kind kind, std::string_view text, std::string name = {}) {
-    Inline& run =
-        runs_.emplace_back(Inline{.kind = kind, .text = std::string(text), .name = std::move(name)});
+    std::vector<std::string_view> parts;
+    for (const auto part : std::views::split(text, other_run)) parts.emplace_back(part.begin(), part.end());
+    const std::span<const Inline> inner = others_.first(parts.size() - 1);
+    others_ = others_.subspan(inner.size());
+    // Half of a pair of tags must stay free to meet its partner.
+    int depth = 0;
+    const bool is_whole =
+        std::ranges::all_of(
+            inner,
+            [&](const Inline& run) {
+              return (depth += run.kind == Kind::open ? 1 : run.kind == Kind::close ? -1 : 0) >= 0;
+            }) &&
+        depth == 0;
+
+    Inline& run = runs_.emplace_back(Inline{.kind = is_whole || kind == Kind::wall ? kind : Kind::mark,
+                                            .text = std::string(parts.front()),
+                                            .name = std::move(name)});
     if (is_unnumbered(run)) run.name = std::to_string(runs_.size());
+    for (std::size_t index = 0; index < inner.size(); ++index) {
+      Inline& other = runs_.emplace_back(inner[index]);
+      if (is_whole && other.kind != Kind::literal) other.kind = Kind::mark;
+      other.continues = is_whole;
+      runs_.push_back({.kind = Kind::mark, .text = std::string(parts[index + 1]), .continues = is_whole});
+    }
     return text.size();
   }
 
   // Each of these returns how much of the text it took, which for the first is never nothing.
   std::size_t take_start(std::string_view text, int depth, bool is_in_plural) {
+    if (text.starts_with(other_run)) {
+      runs_.push_back(others_.front());
+      others_ = others_.subspan(1);
+      return other_run.size();
+    }
     const auto first = static_cast<unsigned char>(text.front());
     std::size_t length = first == '<'   ? take_tag(text)
                          : first == '&' ? take_reference(text)
@@ -200,6 +236,7 @@ class ProtectionScan {
 
   std::span<const Pattern> patterns_;
   const CanSpell& can_spell_;
+  std::span<const Inline> others_;  // that are still to come
   RichText& runs_;
 };
 
@@ -210,15 +247,18 @@ Protector::Protector(std::span<const std::string> expressions) {
 }
 
 RichText Protector::protect(const RichText& runs, const CanSpell& can_spell) const {
-  RichText found;
-  ProtectionScan scan(patterns_, can_spell, found);
+  std::string text;
+  RichText others;
   for (const Inline& run : runs) {
-    if (run.kind == Kind::text) {
-      scan.scan(run.text);
-    } else {
-      found.push_back(run);
-    }
+    const std::size_t start = text.size();
+    text += run.kind == Kind::text ? run.text : other_run;
+    if (run.kind != Kind::text) others.push_back(run);
+    for (std::size_t at = start;
+         run.kind == Kind::text && (at = text.find(other_run, at)) != std::string::npos;)
+      text.replace(at, other_run.size(), "\uFFFD");
   }
+  RichText found;
+  ProtectionScan(patterns_, can_spell, others, found).scan(text);
   return found;
 }
 

@@ -59,7 +59,7 @@ void settle_kinds(RichText& runs) {
 }
 
 RichText with_layout(std::string_view text) {
-  const auto is_layout = [](unsigned char byte) { return byte <= ' '; };
+  const auto is_layout = [](unsigned char byte) { return byte <= ' ' && byte != '\x1b'; };
   RichText runs;
   for (std::string_view before; !text.empty();) {
     const std::string_view word(text.begin(), std::ranges::find_if(text, is_layout));
@@ -102,8 +102,8 @@ std::vector<Span> significant_places(const RichText& runs) {
       place += run.written.size();
       continue;
     }
-    for (std::size_t position = 0; position < run.text.size(); ++place) {
-      const std::int32_t character = next_code_point(run.text, position);
+    for (std::size_t position = 0; position < run.spelling().size(); ++place) {
+      const std::int32_t character = next_code_point(run.spelling(), position);
       if (is_significant(character)) places.push_back({place, place + 1});
       if (!places.empty() && (U_GET_GC_MASK(character) & U_GC_M_MASK) != 0) places.back().end = place + 1;
     }

@@ -36,15 +36,20 @@ struct Inline {
   std::string text;
   // Set for a document's own markup, which has no text: a number that only the document can read.
   std::int32_t markup = -1;
-  std::string name;     // by which an open and a close find each other, and one %s is told from the next
-  std::string written;  // the character reference that the text was given as, if any
+  std::string name;        // by which an open and a close find each other, and one %s is told from the next
+  std::string written;     // the character reference that the text was given as, if any
+  bool continues = false;  // it is part of the one before, as markup within a placeholder is
 
   // In a translation only.
   Span origin;               // the source's word, counted in significant characters; empty if not known
   bool takes_space = false;  // the space that follows stood in for this
 
   [[nodiscard]] bool is_markup() const { return markup >= 0; }
-  [[nodiscard]] const std::string& spelling() const { return written.empty() ? text : written; }
+  // A document's own markup is a space if it parts words, and otherwise nothing.
+  [[nodiscard]] std::string_view spelling() const {
+    if (is_markup()) return kind == Kind::gap || kind == Kind::wall || kind == Kind::line_break ? " " : "";
+    return written.empty() ? text : written;
+  }
 };
 
 using RichText = std::vector<Inline>;
@@ -55,7 +60,6 @@ inline constexpr std::size_t max_nesting = 256;
 // Adds to the last stretch of text, if that is plain.
 void append_text(RichText& runs, std::string_view text);
 
-// The text as it is written, without any of a document's own markup.
 std::string spelling_of(const RichText& runs);
 
 // Decides what each line break is, and leaves opens and closes well nested. Those without a partner become

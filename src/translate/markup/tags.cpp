@@ -47,10 +47,11 @@ std::optional<Tag> tag_at(std::string_view text, std::size_t position) {
       rest.begin() + (closes ? 2 : 1),
       std::find_if_not(rest.begin() + (closes ? 2 : 1), rest.end(), is_name_character));
   std::size_t end = name.data() + name.size() - text.data();
-  if (name.empty() || end == text.size() || name.find_first_of(":.-") == 0) return std::nullopt;
+  if (name.empty() || end == text.size() || name.find_first_of(":.-") == 0 || name.ends_with(':'))
+    return std::nullopt;
   // Tools number their tags, as in <1>, but "<5 or >9" is text.
   const bool may_have_attributes = std::isdigit(static_cast<unsigned char>(name.front())) == 0;
-  if (text[end] != '>' && text[end] != '/' &&
+  if (text[end] != '>' && !text.substr(end).starts_with("/>") &&
       (!may_have_attributes || tag_spaces.find(text[end]) == std::string_view::npos))
     return std::nullopt;
 

@@ -98,7 +98,12 @@ void place_children(Element& parent, std::span<const TargetWord> words) {
         if (place > 0 && place < words.size() && owners[place] != nullptr &&
             owners[place] == owners[place - 1])
           return impossible;
-        if (place == last.end || place + later.size() > parent.target.end) return -1000.0;
+        if (place == last.end || place + std::max<std::size_t>(later.size(), 1) > parent.target.end)
+          return -1000.0;
+        // No line starts with a comma.
+        if (child.first->content.back().takes_space && words[place].gap.empty() &&
+            spelling_of(words[place].content).find_first_of(",.;:!?)") == 0)
+          return -500.0;
         // An index, or the mark of a footnote, follows its word wherever that goes.
         const Inline& start = child.first->content.front();
         const bool is_attached = child.first->role == Code::Role::mark && start.kind != Inline::Kind::gap &&

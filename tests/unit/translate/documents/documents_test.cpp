@@ -48,6 +48,7 @@ TEST_F(Documents, Html) {
 <p>The <a href="dog.html" title='red «dog»'>red <b>«dog»</b></a> sees <code>dog()</code> &amp; a&nbsp;«dog» <img src=dog.png alt="a «dog»">.
 <p translate="no">dog
 <ul><li>one «dog»<br>Two «dog»<li>a <span class="notranslate">dog</span> and {{ dog }} and a «dog»</ul>
+<p><% if dog && b %>a «dog» <%= dog %> <img alt="{{ _('dog') }} «dog»"><% end %>
 <pre>  dog
 </pre><textarea>dog</textarea><input name=dog value=dog placeholder="a «dog»">
 </body></html>
@@ -55,8 +56,11 @@ TEST_F(Documents, Html) {
   EXPECT_EQ(translated("a.html", "<p title=dog>dog\n  runs</p>", RewritingModel(always("a & \"b\" < c"))),
             "<p title=\"a &amp; &quot;b&quot; &lt; c\">a &amp; \"b\" &lt; c</p>");
   EXPECT_EQ(translated("a.html", "<p>a dog &lt;script&gt;</p>", translator_), "<p>a Hund &lt;script&gt;</p>");
-  EXPECT_EQ(translated("a.html", "<meta charset=iso-8859-1><p>gr\xFCn dog", translator_),
-            "<meta charset=UTF-8><p>grün Hund");
+  EXPECT_EQ(translated("a.html", "<meta charset=iso-8859-1><p>gr\xFCn \x80 dog", translator_),
+            "<meta charset=UTF-8><p>grün € Hund");
+  const RewritingModel reverser(words_reversed);
+  EXPECT_EQ(translated("a.html", "<a>red dog</a> | <a>cat</a><p>see <button>this</button> here", reverser),
+            "<a>dog red</a> | <a>cat</a><p>here <button>this</button> see");
   EXPECT_TRUE(is_refused("a.html", "<p>a\n<!-- dog", "malformed-document", {"a.html:2"}));
   EXPECT_TRUE(is_refused("a.html", "<p>a\n\ngr\xFCn", "wrong-encoding", {"a.html:3", "--encoding"}));
 }
@@ -69,6 +73,7 @@ title: dog
 
 A *red* **«dog»** sees `dog` at https://dog.org/a_b_c, [a «dog»](dog.html "dog") and ![the «dog»](dog.png).[^dog]
 
+- <https://dog.org>
 - [x] one «dog»
   1. a ~~«dog»~~ in [this][dog]
 
@@ -91,10 +96,17 @@ a «dog»
 </div>
 
 [dog]: https://dog.org
+  "dog"
 [^dog]: A «dog».
+
+!!! note
+
+    A «dog».
 )");
   EXPECT_EQ(translated("a.md", "> a dog\n> runs  \n> here [dog]\n\n[dog]: x\n", translator_),
             "> a Hund runs  \n> here [Hund][dog]\n\n[dog]: x\n");
+  EXPECT_EQ(translated("a.md", "a **red -** dog\n", RewritingModel(replacing({{" - ", "-"}}))),
+            "a **red**-dog\n");
   EXPECT_EQ(translated("a.md", "dog\n", RewritingModel(always("1. *a* [b](c) `d a_b"))),
             "1\\. \\*a\\* \\[b\\](c) \\`d a_b\n");
 }
@@ -119,6 +131,8 @@ TEST_F(Documents, Tables) {
       "a.csv",
       "sku,text,price\ndog1,A red «dog»,19.99\n\n2,\"A \"\"«dog»\"\", here\nA «dog»\",5\n3,=dog(),1\n");
   expect_only_text_changes("a.csv", "sep=;\ndog;Name\nA dog;A «dog», here\n", "name");
+  expect_only_text_changes("a.csv", "All dogs\n\nid,text\n1,A «dog»\n2,The «dog»\n");
+  EXPECT_TRUE(is_refused("a.md", "a\rb\r", "malformed-document", {"CR"}));
   expect_only_text_changes("a.tsv", "A dog runs.\tA «dog» runs.\n\"A dog\tThe «dog»\n", "2");
   expect_only_text_changes("a.jsonl",
                            "{\"id\": 1.50, \"dog\": {\"text\":\"A \\\"«dog»\\\"\\n\"}, \"note\": \"a "
@@ -195,6 +209,20 @@ TEST_F(Documents, XliffGetsTargetsWithItsCodes) {
           R"(<xliff version="2.0" srcLang="en"><file><unit><segment state="initial"><source>a <pc id="1">dog</pc></source><target/></segment></unit></file></xliff>)",
           translator_),
       R"(<xliff version="2.0" srcLang="en" trgLang="de"><file><unit><segment state="translated" subState="verto:machine"><source>a <pc id="1">dog</pc></source><target>a <pc id="1">Hund</pc></target></segment></unit></file></xliff>)");
+  const auto target_of = [&](const std::string& content, const std::string& target = "") {
+    const std::string all = translated(
+        "a.xlf", start + "<trans-unit><source>" + content + "</source>" + target + "</trans-unit>" + kept,
+        RewritingModel(words_reversed));
+    const std::size_t begin = all.find("suggestion\">") + 12;
+    return all.substr(begin, all.find("</target>") - begin);
+  };
+  EXPECT_EQ(target_of("{N, plural, =1 {one dog} other {<x/> dogs}}", "<target><x/></target>"),
+            "{N, plural, =1 {dog one} other {dogs <x/>}}");
+  EXPECT_EQ(target_of("&lt;a href='<x/>'&gt;red&lt;/a&gt; dog"), "dog &lt;a href='<x/>'&gt;red&lt;/a&gt;");
+  EXPECT_EQ(target_of("<x id='START_B_1'/>red<x id='CLOSE_B'/> dog"),
+            "dog <x id='START_B_1'/>red<x id='CLOSE_B'/>");
+  EXPECT_EQ(target_of("<sm id='1' translate='no'/>red dog<em startRef='1'/> runs"),
+            "runs <sm id='1' translate='no'/>red dog<em startRef='1'/>");
   EXPECT_TRUE(is_refused("a.xlf", "<xliff>\n<file></xliff>", "malformed-document", {"a.xlf:2"}));
   EXPECT_TRUE(is_refused("a.xlf", "<!DOCTYPE xliff [<!ENTITY a SYSTEM \"other.txt\">]><xliff>&a;</xliff>",
                          "malformed-document", {"entity"}));

@@ -40,6 +40,7 @@ const std::vector<std::string> placeholders{"%s",
                                             "anna.meyer@example.com",
                                             "`ls -l`",
                                             "--dry-run",
+                                            "example.com/a",
                                             "/etc/passwd",
                                             "<x id=\"1\"/>",
                                             "<file>",
@@ -144,7 +145,7 @@ TEST(Numbers, KeepTheirDigitsInTheTargetsSeparators) {
            {"it costs 1,250.75 today", "it costs 1.250,75 today"},
            {"it costs 19.99 today", "it costs 19,99 today"},
            {"dog 4827 is here", ""},
-           {"use version 3.11 or 2.7.18", ""},
+           {"Python 3.12 or version 3.11 or 2.7.18", ""},
            {"come at 10.30 am or 11:45", ""},
            {"host 192.168.0.1 is down", ""},
            {"from 2014-2017 on", ""}})
@@ -234,7 +235,7 @@ TEST_F(Aided, TermsAreFoundInAnyCaseAndSimpleInflections) {
   EXPECT_EQ(found(english, "CARS, Queries, side-panels, side, stopped, creating, IT"),
             (std::vector<std::string>{"CARS=a", "Queries=b", "side-panels=c", "side=d", "stopped=e",
                                       "creating=f", "IT=g"}));
-  EXPECT_TRUE(found(english, "it is a card with care inside a creature").empty());
+  EXPECT_TRUE(found(english, "it is a card that he cares for and cared for, in car.txt or my_car").empty());
 
   Glossary russian("ru", "en");
   russian.add("книга", "book");
@@ -268,6 +269,7 @@ TEST_F(Aided, EveryFormOfGlossaryGivesTheSameTerms) {
   for (
       const auto& [name, text] : std::vector<std::pair<std::string, std::string>>{
           {"a.tsv", "dog\tHund\n"},
+          {"notes.csv", "Source term,Target term,Notes\ndog,Hund,a pet\n"},
           {"b.csv", "\uFEFFGerman;English;Note\r\nHund;dog;a pet\r\n"},
           {"c.tbx",
            R"(<martif xml:lang="en"><text><body><termEntry><langSet xml:lang="de"><tig><term>Köter</term><termNote type="administrativeStatus">deprecatedTerm-admn-sts</termNote></tig>
@@ -295,6 +297,10 @@ TEST_F(Aided, AMemoryAnswersLinesAndSentences) {
   EXPECT_EQ(through(model, " <b>Open %s now</b>", options).text, " <b>Öffne %s</b>");
   EXPECT_TRUE(model.read.empty());
   EXPECT_EQ(through(model, "A dog runs. A cat runs.", options).text, "Ein Hund rennt. neu");
+  const TranslateOptions other{
+      .memory = {folder_.write("m.tsv", "en\tde\nTom & I\tTom & <ich>\nOpen %s\tAuf\n")}};
+  EXPECT_EQ(through(model, "<p>Tom &amp; I</p>", other).text, "<p>Tom &amp; &lt;ich></p>");
+  EXPECT_TRUE(mentions(through(model, "Open %s", other).text, {"%s"}));
   EXPECT_EQ(through(model, "a dog runs.", options).text, "neu");
 }
 
