@@ -43,6 +43,7 @@ Casing casing_of(std::string_view sentence) {
   std::int64_t other_letters = 0;
   std::int64_t later_words = 0;
   std::int64_t capitalized_words = 0;
+  std::int64_t long_small_words = 0;
   for (bool is_first = true; !sentence.empty();) {
     const std::string_view word = take_word(sentence);
     if (!has_words(word)) continue;
@@ -55,11 +56,12 @@ Casing casing_of(std::string_view sentence) {
       if (!std::exchange(is_initial, false)) continue;
       ++later_words;
       capitalized_words += is_capital ? 1 : 0;
+      long_small_words += !is_capital && word.size() >= 4 ? 1 : 0;
     }
   }
   if (other_letters == 0 && capitals > 1) return Casing::capitals;
-  // A title may leave its articles and prepositions small.
-  return capitalized_words * 2 > later_words ? Casing::title : Casing::ordinary;
+  // A title may leave its articles and prepositions small. With more, it is a sentence full of names.
+  return capitalized_words * 2 > later_words && long_small_words < 2 ? Casing::title : Casing::ordinary;
 }
 
 std::string in_familiar_case(std::string_view sentence, Casing casing, const tokenizer::Tokenizer& tokenizer,

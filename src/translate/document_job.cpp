@@ -40,9 +40,9 @@ TranslatedDocument translate_document(const TextTranslator& translator, const Do
   if (options.on_diagnostic) std::ranges::for_each(document.notes, options.on_diagnostic);
   TranslationJob job(translator, std::move(options), document.name);
   const std::vector<Passage>& passages = document.passages;
-  std::vector<RichText> runs;
+  std::vector<RichText> runs(passages.size());
   // A trial with the source itself, so that what writing would refuse costs no translation.
-  for (const Passage& passage : passages) runs.push_back(passage.text);
+  std::ranges::transform(passages, runs.begin(), &Passage::text);
   const Translated translated{passages, runs, job.info().target_language};
   document.write(translated);
 

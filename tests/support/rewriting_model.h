@@ -7,7 +7,7 @@
 #include <vector>
 #include "support/table_backend.h"
 #include "support/toy_models.h"
-#include "translate/text_translator.h"
+#include "translate/jobs.h"
 
 namespace verto::testing {
 
@@ -45,6 +45,11 @@ struct RewritingModel {
   TableBackend backend;
   TextTranslator translator;
 };
+
+inline Translation through(const RewritingModel& model, const std::string& line,
+                           const TranslateOptions& options = {}) {
+  return TranslationJob(model.translator, options, "lines").translate(std::vector{line}).front();
+}
 
 inline std::string as_it_is(const std::string& text) {
   return text;

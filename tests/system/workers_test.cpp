@@ -29,7 +29,7 @@ CheckpointDescription newest_checkpoint_in(const std::filesystem::path& run) {
 std::vector<float> mean_gradient_in(const std::filesystem::path& run) {
   const CheckpointDescription checkpoint = newest_checkpoint_in(run);
   const TensorTable table(checkpoint.model.info.architecture);
-std::vector<float> first_moment(table.buffer_size);
+  std::vector<float> first_moment(table.buffer_size);
   std::vector<float> unused(first_moment.size());
   read_checkpoint_tensors(checkpoint, table, {unused, first_moment, unused});
   return first_moment;

@@ -95,7 +95,8 @@ void WeightFiles::read_row(const std::string& name, std::int64_t row, std::span<
     }
   }
   constexpr std::int64_t most_values_held = 16 << 20;
-  if ((values_read_ += columns) < most_values_held) return;
+  values_read_ += columns;
+  if (values_read_ < most_values_held) return;
   values_read_ = 0;
   for (const MappedFile& file : files_) file.release_pages();
 }

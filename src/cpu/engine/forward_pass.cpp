@@ -179,7 +179,7 @@ void ForwardPass::normalize(float* out, const float* in, const model::Norm& norm
   if (norm.type == model::NormType::rms) {
     kernels_.rms_normalize(out, in, weights_.vector(norm.gain), epsilon, width_);
   } else {
-    kernels_.normalize(out, in, weights_.vector(norm.gain), weights_.vector(*norm.bias), epsilon, width_);
+    kernels_.normalize(out, in, weights_.vector(norm.gain), weights_.vector(norm.bias), epsilon, width_);
   }
 }
 

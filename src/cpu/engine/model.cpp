@@ -12,7 +12,7 @@ EngineModel::EngineModel(EngineWeights weights, int threads)
       thread_budget_{threads} {
   const model::Architecture& architecture = weights_.architecture();
   if (const auto slot = weights_.table().output_bias)
-    std::copy_n(weights_.vector(*slot), architecture.target_vocab, output_bias_.begin());
+    std::copy_n(weights_.vector(slot), architecture.target_vocab, output_bias_.begin());
   for (const TokenId id : architecture.banned_ids) output_bias_[id] = -std::numeric_limits<float>::infinity();
 }
 

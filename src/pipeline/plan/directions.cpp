@@ -80,8 +80,8 @@ void check_languages_kept(const TrainPlan& train_plan, const std::vector<Directi
   for (std::size_t index = 0; index < directions.size(); ++index) {
     const std::string section = corpus_section(index);
     const auto stored = [&](const std::string& key) {
-      const auto found =
-          state.settings.find((state.settings.contains(section + key) ? section : "data") + key);
+      const auto found = state.settings.find(
+          state.settings.contains(section + key) ? section + key : std::string("data") + key);
       return found == state.settings.end() ? "" : found->second;
     };
     const Direction& now = directions[index];

@@ -46,7 +46,7 @@ std::optional<training::ValidationResult> conclude_run(const TrainPlan& train_pl
   const model::Model best = model::load_model(run.model());
   const training::Validator validator(text, test_parts(train_plan, manifest.stats),
                                       best.description.tokenizers, best.description.info);
-  const training::ValidationResult result = measure_model(best, train_plan.config, validator, reporter);
+  training::ValidationResult result = measure_model(best, train_plan.config, validator, reporter);
   const Json scores{{"step", result.step},
                     {"pairs", text.sources.size()},
                     {"loss", result.loss},

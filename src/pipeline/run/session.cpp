@@ -127,6 +127,7 @@ training::Assignment assignment_for(const TrainPlan& train_plan, const data::Man
   const training::TrainOptions& train = config.train;
   const data::DataStats& stats = manifest.stats;
   std::vector<data::CorpusExtent> corpora;
+  corpora.reserve(stats.corpora.size());
 
   for (std::size_t index = 0; index < stats.corpora.size(); ++index) {
     corpora.push_back({stats.corpora[index].pairs, config.data.train[index].repeat});

@@ -74,7 +74,8 @@ void read_pairs(data::CorpusOptions corpus, const std::string& flag, const model
       if (pair->not_a_pair || (pair->line == 1 && is_header(*pair)) || is_blank(pair->source) ||
           is_blank(pair->target))
         continue;
-      if ((bytes += std::ssize(pair->source) + std::ssize(pair->target)) > max_aid_bytes)
+      bytes += std::ssize(pair->source) + std::ssize(pair->target);
+      if (bytes > max_aid_bytes)
         throw Error(Diagnostic::error("file-too-large", file + " is too large to hold")
                         .at(place, "is past the limit of " + format_bytes(max_aid_bytes) + " of text")
                         .fixed_by("keep the part that this job needs"));

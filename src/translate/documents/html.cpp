@@ -1,5 +1,6 @@
 #include "translate/documents/html.h"
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <cctype>
 #include <set>
@@ -41,16 +42,14 @@ void read_attributes(Splicer& splicer, const Tag& tag, const std::string& elemen
     }
     for (Inline& run : runs)
       std::ranges::replace_if(run.text, [](unsigned char byte) { return byte < ' '; }, ' ');
-    splicer.translate(
-        attribute.value, std::move(runs),
-        [&splicer, quote](const RichText& translation, const Translated& translated) {
-          return quote +
-                 splicer.write(
-                     translation,
-                     [](std::string_view text) { return escape_markup(text, /*in_attribute=*/true); },
-                     translated) +
-                 quote;
-        });
+    splicer.translate(attribute.value, std::move(runs),
+                      [&splicer, quote](const RichText& translation, const Translated& translated) {
+                        const Escape escape = [](std::string_view text) {
+                          return escape_markup(text, /*in_attribute=*/true);
+                        };
+                        return fmt::format("{0}{1}{0}", quote,
+                                           splicer.write(translation, escape, translated));
+                      });
   }
 }
 

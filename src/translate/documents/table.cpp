@@ -76,7 +76,7 @@ std::pair<std::size_t, std::size_t> usual_width(const std::vector<TableRow>& row
   std::map<std::size_t, std::size_t> counts;
   std::pair<std::size_t, std::size_t> usual;
   for (const TableRow& row : rows) {
-    if (row.size() > 1 || !row.front().text.empty()) ++counts[row.size()];
+    if (row.size() > 1 || (row.size() == 1 && !row.front().text.empty())) ++counts[row.size()];
     if (counts[row.size()] > usual.second) usual = {row.size(), counts[row.size()]};
   }
   return usual;
@@ -118,7 +118,7 @@ std::string written_cell(std::string_view text, std::string_view source, bool wa
     return trim_sentence(cell).find_first_of("=+-@") == 0;
   };
   const bool stays_as_it_was = is_formula(source) && source.front() == text.front();
-  const std::string cell = (is_formula(text) && !stays_as_it_was ? "'" : "") + std::string(text);
+  std::string cell = (is_formula(text) && !stays_as_it_was ? "'" : "") + std::string(text);
   const bool has_quote = separator == '\t' ? cell.starts_with('"') && !source.starts_with('"')
                                            : cell.find('"') != std::string::npos;
   if (!was_quoted && !has_quote &&

@@ -1,5 +1,6 @@
 #include "translate/markup/protector.h"
 
+#include <fmt/format.h>
 #include <unicode/uchar.h>
 #include <algorithm>
 #include <cctype>
@@ -38,7 +39,7 @@ const Pattern& built_in_pattern() {
             R"([%$#]\{[^{}]{0,200}+\}|\$\([^()]{1,200}+\))",
             R"(%%|(?<!\d)%[A-Z][A-Z_0-9]{1,64}+(?:%(?!\w))?)",
             // In "5%ige" the sign belongs to the number.
-            "(?<!\\d)" + printf_directive + "|" + printf_directive + "(?!\\p{L})", R"(%L?\d{1,2}(?!\d))",
+            fmt::format(R"((?<!\d){0}|{0}(?!\p{{L}}))", printf_directive), R"(%L?\d{1,2}(?!\d))",
             // Neither "US$" nor "$5 million" is a variable.
             R"((?<![A-Z])\$(?:[A-Za-z_][A-Za-z0-9_]{0,64}+\$?|[@#?]|\d(?![.,]?\d|\w|[ -](?:[mb]|tr)illion)))",
             R"((?<![\w-])--[a-z][\w-]{0,64}+(?:=[\w-]{1,64}+)?|(?<![^\s(\[])-[A-Za-z](?=[,)\]]))",

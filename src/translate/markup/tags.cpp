@@ -79,7 +79,9 @@ std::vector<Attribute> attributes_of(std::string_view text, const Tag& tag) {
     const std::size_t name_end = until(" \t\r\n\f=", at + 1);
     Attribute& attribute = attributes.emplace_back(Span{at, name_end}.of(text));
     at = past_spaces(text, name_end);
-    if (at == text.size() || text[at] != '=' || (at = past_spaces(text, at + 1)) == text.size()) continue;
+    if (at == text.size() || text[at] != '=') continue;
+    at = past_spaces(text, at + 1);
+    if (at == text.size()) break;
     attribute.is_quoted = text[at] == '"' || text[at] == '\'';
     attribute.value = attribute.is_quoted ? Span{at + 1, until(text.substr(at, 1), at + 1)}
                                           : Span{at, until(tag_spaces, at)};

@@ -121,9 +121,9 @@ std::vector<model::AlignmentHead> find_alignment_heads(
     const search::InferenceBackend& backend, const model::Architecture& architecture,
     const tokenizer::Tokenizer& source, const search::OutputRules& rules,
     const std::function<search::SearchInput(TokenIds)>& input_for) {
-  std::vector<model::AlignmentHead> all;
-  for (std::int64_t number = 0; number < 2 * architecture.decoder_layers * architecture.heads; ++number)
-    all.push_back({number / 2 / architecture.heads, number / 2 % architecture.heads, number % 2 == 1});
+  std::vector<model::AlignmentHead> all(2 * architecture.decoder_layers * architecture.heads);
+  for (std::int64_t number = 0; number < std::ssize(all); ++number)
+    all[number] = {number / 2 / architecture.heads, number / 2 % architecture.heads, number % 2 == 1};
 
   const std::vector<Probe> probes = translated_probes(backend, source, rules, input_for);
   const std::map<TokenId, TokenId> lexicon = lexicon_of(probes);

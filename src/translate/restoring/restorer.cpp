@@ -145,8 +145,8 @@ class Restoration {
   }
 
   void split_into_words() {
-    std::vector<std::size_t> cuts;
-    for (const Code& code : segment_.source.codes) cuts.push_back(code.offset);
+    std::vector<std::size_t> cuts(segment_.source.codes.size());
+    std::ranges::transform(segment_.source.codes, cuts.begin(), &Code::offset);
     source_words_ = words_in(source_, cuts);
 
     // A word with a tag inside, such as H<sub>2</sub>O, is cut alike where it is copied.

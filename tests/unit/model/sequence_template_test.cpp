@@ -6,10 +6,12 @@ namespace verto::testing {
 
 namespace {
 
-const Direction origins{"--source-language", "--target-language", "--tag"};
+Direction flag_names() {
+  return {"--source-language", "--target-language", "--tag"};
+}
 
 SequenceTemplate ids_for(const ModelInfo& info, const Direction& wanted) {
-  return template_for(info, settle_direction(info, wanted, origins), origins.tag);
+  return template_for(info, settle_direction(info, wanted, flag_names()), flag_names().tag);
 }
 
 TEST(SequenceTemplate, LanguageCodesGoOnTheirOwnSides) {

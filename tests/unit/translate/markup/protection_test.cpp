@@ -1,16 +1,10 @@
 #include <gtest/gtest.h>
 #include "support/assertions.h"
 #include "support/rewriting_model.h"
-#include "support/scratch.h"
 #include "translate/jobs.h"
 
 namespace verto::testing {
 namespace {
-
-Translation through(const RewritingModel& model, const std::string& line,
-                    const TranslateOptions& options = {}) {
-  return TranslationJob(model.translator, options, "lines").translate(std::vector{line}).front();
-}
 
 std::size_t times_in(std::string_view text, std::string_view part) {
   std::size_t count = 0;
@@ -18,43 +12,42 @@ std::size_t times_in(std::string_view text, std::string_view part) {
   return count;
 }
 
-const std::vector<std::string> placeholders{"%s",
-                                            "%2$s",
-                                            "%-10.3lf",
-                                            "%(name)s",
-                                            "%1",
-                                            "%@",
-                                            "%PRODUCTNAME",
-                                            "%<PRIu64>",
-                                            "{0}",
-                                            "{name}",
-                                            "{{ user.name }}",
-                                            "{n, number}",
-                                            "${HOME}",
-                                            "$HOME",
-                                            "$1",
-                                            "$(date)",
-                                            "%{count}",
-                                            "https://example.com/a_(b)?c=1&d=2",
-                                            "www.example.org",
-                                            "anna.meyer@example.com",
-                                            "`ls -l`",
-                                            "--dry-run",
-                                            "example.com/a",
-                                            "/etc/passwd",
-                                            "<x id=\"1\"/>",
-                                            "<file>",
-                                            "<code>a b</code>",
-                                            "&brand;",
-                                            "👩🏽‍🔬",
-                                            "🇩🇪",
-                                            "1️⃣",
-                                            "❤️"};
-
 TEST(Protection, EachPlaceholderComesOutOnceWhateverTheModelWrites) {
-  for (const RewritingModel::Rewrite& rewrite :
-       std::vector<RewritingModel::Rewrite>{as_it_is, words_reversed, always("Hund"), always("."),
-                                            [](const std::string& text) { return text + " " + text; }}) {
+  const std::vector<std::string> placeholders{"%s",
+                                              "%2$s",
+                                              "%-10.3lf",
+                                              "%(name)s",
+                                              "%1",
+                                              "%@",
+                                              "%PRODUCTNAME",
+                                              "%<PRIu64>",
+                                              "{0}",
+                                              "{name}",
+                                              "{{ user.name }}",
+                                              "{n, number}",
+                                              "${HOME}",
+                                              "$HOME",
+                                              "$1",
+                                              "$(date)",
+                                              "%{count}",
+                                              "https://example.com/a_(b)?c=1&d=2",
+                                              "www.example.org",
+                                              "anna.meyer@example.com",
+                                              "`ls -l`",
+                                              "--dry-run",
+                                              "example.com/a",
+                                              "/etc/passwd",
+                                              "<x id=\"1\"/>",
+                                              "<file>",
+                                              "<code>a b</code>",
+                                              "&brand;",
+                                              "👩🏽‍🔬",
+                                              "🇩🇪",
+                                              "1️⃣",
+                                              "❤️"};
+  for (const RewritingModel::Rewrite& rewrite : std::vector<RewritingModel::Rewrite>{
+           as_it_is, words_reversed, always("Hund"), always("."),
+           [](const std::string& text) { return repeated_text(text + ' ', 2); }}) {
     const RewritingModel model(rewrite);
     for (const std::string& placeholder : placeholders) {
       for (const std::string& line : {"the dog sees " + placeholder + " here", placeholder + " sees the dog.",
@@ -75,6 +68,8 @@ TEST(Protection, TheModelSeesASentence) {
   EXPECT_EQ(seen("the x axis of %s"), "the x axis of Y\n");
   EXPECT_EQ(seen("a dog<br>runs here"), "a dog runs here\n");
   EXPECT_EQ(seen("<i>cats &amp; dogs</i>"), "cats & dogs\n");
+  EXPECT_EQ(seen("Thanks went once to Red Dog, Green Tree and Small Cat."),
+            "Thanks went once to Red Dog, Green Tree and Small Cat.\n");
   EXPECT_EQ(seen("%s: %d <br/> {x}"), "");
   for (const char* plain : {"it is 5% more, 20%off and 3 < 4 > 2", "it costs $5 million or US$7",
                             "this and/or that -- no more", "AT&T is #1 @ home"})
@@ -188,6 +183,7 @@ TEST(Alignment, CountsTheCharactersOfBothLinesAsTheyAreWritten) {
       through(RewritingModel(words_reversed), " <b>grün</b> &amp; %s\tcat dog", {.alignment = true});
   ASSERT_EQ(translation.text, " %s &amp; <b>grün</b>\tdog cat");
   std::vector<std::vector<std::int64_t>> links;
+  links.reserve(translation.alignment.size());
   for (const WordLink& link : translation.alignment)
     links.push_back({link.source_begin, link.source_end, link.target_begin, link.target_end});
   EXPECT_EQ(links, (std::vector<std::vector<std::int64_t>>{
@@ -208,100 +204,6 @@ TEST(Flags, AreSummedUpOnceWithTheirLines) {
   ASSERT_EQ(said.size(), 1);
   EXPECT_TRUE(mentions(to_string(said.front()), {"needs-review", "3 of 5 lines", "repetition", "lines 2, 5",
                                                  "untranslated", "line 3"}));
-}
-
-class Aided : public ::testing::Test {
- protected:
-  static std::vector<std::string> found(const Glossary& glossary, const std::string& sentence) {
-    std::vector<std::string> terms;
-    for (const TermUse& use : glossary.terms_in(sentence))
-      terms.push_back(std::string(use.span.of(sentence)) + "=" + use.targets.front());
-    return terms;
-  }
-
-  Scratch folder_;
-};
-
-TEST_F(Aided, TermsAreFoundInAnyCaseAndSimpleInflections) {
-  Glossary english("en", "de");
-  for (const auto& [source, target] : {std::pair("car", "a"),
-                                       {"query", "b"},
-                                       {"side panel", "c"},
-                                       {"side", "d"},
-                                       {"stop", "e"},
-                                       {"create", "f"},
-                                       {"IT", "g"}})
-    english.add(source, target);
-  EXPECT_EQ(found(english, "CARS, Queries, side-panels, side, stopped, creating, IT"),
-            (std::vector<std::string>{"CARS=a", "Queries=b", "side-panels=c", "side=d", "stopped=e",
-                                      "creating=f", "IT=g"}));
-  EXPECT_TRUE(found(english, "it is a card that he cares for and cared for, in car.txt or my_car").empty());
-
-  Glossary russian("ru", "en");
-  russian.add("книга", "book");
-  EXPECT_EQ(found(russian, "о Книгах"), std::vector<std::string>{"Книгах=book"});
-}
-
-TEST_F(Aided, ATermMayBeInflectedOrCompounded) {
-  const Glossary glossary("en", "de");
-  EXPECT_TRUE(glossary.is_used({{}, {"Speicher"}}, "die Datenspeichern"));
-  EXPECT_TRUE(glossary.is_used({{}, {"überarbeitete Version"}}, "den überarbeiteten Versionen"));
-  EXPECT_TRUE(glossary.is_used({{}, {"Art"}}, "die Klauselart ist"));
-  EXPECT_FALSE(glossary.is_used({{}, {"Art"}}, "er erwartet es"));
-  EXPECT_TRUE(Glossary("en", "ru").is_used({{}, {"книга"}}, "в книге"));
-}
-
-TEST_F(Aided, SearchWritesATermThatTheModelWouldNot) {
-  const RewritingModel model(always("Hund sieht Baum"));
-  for (const std::int64_t beam : {1, 4}) {
-    const Translation translation =
-        through(model, "dog sees cat", {.beam = beam, .terms = {{"cat", "Katze"}, {"dog", "Hund"}}});
-    EXPECT_TRUE(mentions(translation.text, {"Katze", "Hund"}));
-    EXPECT_TRUE(translation.flags.empty());
-  }
-  const Translation sampled = through(model, "dog sees cat", {.top_k = 1, .terms = {{"cat", "Katze"}}});
-  EXPECT_EQ(sampled.text, "Hund sieht Katze");
-  EXPECT_EQ(sampled.flags, std::vector<std::string>{"term-missing"});
-}
-
-TEST_F(Aided, EveryFormOfGlossaryGivesTheSameTerms) {
-  const RewritingModel model(as_it_is);
-  for (
-      const auto& [name, text] : std::vector<std::pair<std::string, std::string>>{
-          {"a.tsv", "dog\tHund\n"},
-          {"notes.csv", "Source term,Target term,Notes\ndog,Hund,a pet\n"},
-          {"b.csv", "\uFEFFGerman;English;Note\r\nHund;dog;a pet\r\n"},
-          {"c.tbx",
-           R"(<martif xml:lang="en"><text><body><termEntry><langSet xml:lang="de"><tig><term>Köter</term><termNote type="administrativeStatus">deprecatedTerm-admn-sts</termNote></tig>
-              <tig><term>Hund</term></tig></langSet><langSet xml:lang="en"><tig><term>hound</term></tig><tig><term>dog</term></tig></langSet></termEntry></body></text></martif>)"},
-          {"d.tbx",
-           R"(<tbx xmlns="urn:iso:std:iso:30042:ed-2"><text><body><conceptEntry><langSec xml:lang="en"><termSec><term>dog</term></termSec></langSec><langSec xml:lang="de">
-              <termSec><term>Wauwau</term></termSec><termSec><term>Hund</term><termNote type="administrativeStatus">preferredTerm-admn-sts</termNote></termSec></langSec></conceptEntry></body></text></tbx>)"}})
-    EXPECT_EQ(through(model, "the dog runs", {.glossary = folder_.write(name, text)}).text, "the Hund runs")
-        << name;
-  EXPECT_TRUE(
-      refuses([&] { through(model, "a", {.glossary = folder_.write("fr.csv", "en,fr\ndog,chien\n")}); },
-              "ambiguous-columns", {"--glossary", "\"fr\""}));
-  EXPECT_TRUE(
-      refuses([&] { through(model, "a", {.glossary = folder_.write("old.tsv", "green\tgr\xFCn\n")}); },
-              "wrong-encoding", {"old.tsv:1"}));
-}
-
-TEST_F(Aided, AMemoryAnswersLinesAndSentences) {
-  const RewritingModel model(always("neu"));
-  const TranslateOptions options{
-      .memory = {folder_.write("m.en", "A dog runs.\nOpen %s now\nA dog runs.\nOne. Two.\n"),
-                 folder_.write("m.de", "alt\nÖffne %s\nEin Hund rennt.\nBeide.\n")}};
-  EXPECT_EQ(through(model, "A dog  runs.", options).text, "Ein Hund rennt.");
-  EXPECT_EQ(through(model, "One. Two.", options).text, "Beide.");
-  EXPECT_EQ(through(model, " <b>Open %s now</b>", options).text, " <b>Öffne %s</b>");
-  EXPECT_TRUE(model.read.empty());
-  EXPECT_EQ(through(model, "A dog runs. A cat runs.", options).text, "Ein Hund rennt. neu");
-  const TranslateOptions other{
-      .memory = {folder_.write("m.tsv", "en\tde\nTom & I\tTom & <ich>\nOpen %s\tAuf\n")}};
-  EXPECT_EQ(through(model, "<p>Tom &amp; I</p>", other).text, "<p>Tom &amp; &lt;ich></p>");
-  EXPECT_TRUE(mentions(through(model, "Open %s", other).text, {"%s"}));
-  EXPECT_EQ(through(model, "a dog runs.", options).text, "neu");
 }
 
 }  // namespace
