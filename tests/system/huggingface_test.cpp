@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "common/document.h"
+#include "support/assertions.h"
 #include "support/locations.h"
 #include "support/marian_model.h"
 #include "support/process.h"

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 #include "support/assertions.h"
 #include "support/rewriting_model.h"
+#include "support/scratch.h"
 #include "translate/jobs.h"
 
 namespace verto::testing {
