@@ -138,7 +138,7 @@ def assert_same(verto, corpus, tmp_path):
         assert list(map(float, scores.stdout.split())) == pytest.approx(expected, abs=1e-3)
 
         # A random model seldom ends, so both searches stop after 16 pieces.
-        search = ("--beam", 1, "--split", "never", "--max-length", 16)
+        search = ("--beam", 1, "--split", "never", "--no-protect", "--max-length", 16)
         output = verto("translate", "--model", ours, "-i", files[0], *search, *flags, *FLOAT32).stdout
         greedy = their_translations(
             tokenizer, model, sources, num_beams=1, max_length=17, forced_eos_token_id=None
