@@ -40,20 +40,16 @@ std::string with_references(std::string text, const SourceLine& source) {
 // The memory's translation, within the tags that surround the source.
 RichText remembered_text(const Segment& segment, const SourceLine& line) {
   RichText runs = with_codes(segment.source);
-  const auto is_content = [](const Inline& run) {
-    return run.kind == Inline::Kind::text || run.kind == Inline::Kind::literal;
-  };
-  const auto first = std::ranges::find_if(runs, is_content);
-  const auto last = std::max(first, std::find_if(runs.rbegin(), runs.rend(), is_content).base());
+  const auto first = std::ranges::find_if(runs, &Inline::is_content);
+  const auto last =
+      std::max(first, std::ranges::find_if(runs.rbegin(), runs.rend(), &Inline::is_content).base());
   runs.insert(runs.erase(first, last),
               {.kind = Inline::Kind::literal, .text = with_references(*segment.remembered, line)});
   return runs;
 }
 
 void append_segment(RichText& line, const Segment& segment, RichText runs) {
-  const auto has_text = [](const Inline& run) {
-    return !run.text.empty() && (run.kind == Inline::Kind::text || run.kind == Inline::Kind::literal);
-  };
+  const auto has_text = [](const Inline& run) { return !run.text.empty() && run.is_content(); };
   const auto last = std::find_if(line.rbegin(), line.rend(), has_text);
   const auto first = std::ranges::find_if(runs, has_text);
   if (segment.follows_sentence && last != line.rend() && !needs_no_space(last_code_point(last->text)) &&

@@ -236,11 +236,8 @@ void FrontEnd::add_translated(Segment segment, Reading& reading) const {
 bool FrontEnd::recall(Segment& segment) const {
   if (aids_->memory.is_empty()) return false;
   const RichText runs = with_codes(segment.source);
-  const auto is_content = [](const Inline& run) {
-    return run.kind == Inline::Kind::text || run.kind == Inline::Kind::literal;
-  };
-  const auto first = std::ranges::find_if(runs, is_content);
-  const auto last = std::find_if(runs.rbegin(), runs.rend(), is_content).base();
+  const auto first = std::ranges::find_if(runs, &Inline::is_content);
+  const auto last = std::ranges::find_if(runs.rbegin(), runs.rend(), &Inline::is_content).base();
   const RichText content(first, last);
   const auto is_tag = [](const Inline& run) {
     return run.is_markup() || run.kind == Inline::Kind::open || run.kind == Inline::Kind::close;

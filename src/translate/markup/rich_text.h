@@ -44,6 +44,7 @@ struct Inline {
   Span origin;               // the source's word, counted in significant characters; empty if not known
   bool takes_space = false;  // the space that follows stood in for this
 
+  [[nodiscard]] bool is_content() const { return kind == Kind::text || kind == Kind::literal; }
   [[nodiscard]] bool is_markup() const { return markup >= 0; }
   // A document's own markup is a space if it parts words, and otherwise nothing.
   [[nodiscard]] std::string_view spelling() const {

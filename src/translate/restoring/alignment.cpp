@@ -7,13 +7,6 @@
 namespace verto::translate {
 namespace {
 
-// The range of `words` that a piece overlaps.
-Span words_under(Span piece, std::span<const Span> words) {
-  const auto first = std::ranges::upper_bound(words, piece.begin, {}, &Span::end);
-  const auto last = std::ranges::lower_bound(first, words.end(), piece.end, {}, &Span::begin);
-  return {static_cast<std::size_t>(first - words.begin()), static_cast<std::size_t>(last - words.begin())};
-}
-
 std::vector<std::string> small_words(const LocatedText& text) {
   std::vector<std::string> words;
   for (const Span word : text.words) words.push_back(lower_case(word.of(text.text)));
@@ -51,6 +44,12 @@ std::vector<Weights> attention_of(const search::InferenceBackend& backend,
                         &all[row * input.source.size()] + input.source.size());
   }
   return by_head;
+}
+
+Span words_under(Span part, std::span<const Span> words) {
+  const auto first = std::ranges::upper_bound(words, part.begin, {}, &Span::end);
+  const auto last = std::ranges::lower_bound(first, words.end(), part.end, {}, &Span::begin);
+  return {static_cast<std::size_t>(first - words.begin()), static_cast<std::size_t>(last - words.begin())};
 }
 
 Weights align_words(std::span<const Weights> attention, std::size_t first_piece, const LocatedText& source,

@@ -26,6 +26,9 @@ struct LocatedText {
   std::span<const Span> words;
 };
 
+// The range of `words`, which are in order, that a part of their text overlaps.
+Span words_under(Span part, std::span<const Span> words);
+
 // How likely each target word is to translate each source word; a row sums to 1 or less. `first_piece` is the
 // column of the source's first piece.
 Weights align_words(std::span<const Weights> attention, std::size_t first_piece, const LocatedText& source,

@@ -3,12 +3,12 @@
 #include <unicode/uchar.h>
 #include <algorithm>
 #include <cctype>
-#include <numeric>
 #include <ranges>
 #include <utility>
 #include "common/text.h"
 #include "translate/line_text.h"
 #include "translate/markup/words.h"
+#include "translate/restoring/alignment.h"
 #include "translate/restoring/tag_placement.h"
 
 namespace verto::translate {
@@ -197,18 +197,6 @@ class Restoration {
     return weights;
   }
 
-  [[nodiscard]] Span source_words_of(const Kept& kept) const {
-    const auto first = std::ranges::upper_bound(source_words_, kept.source.begin, {}, &Span::end);
-    const auto last = std::ranges::lower_bound(source_words_, kept.source.end, {}, &Span::begin);
-    return {static_cast<std::size_t>(first - source_words_.begin()),
-            static_cast<std::size_t>(last - source_words_.begin())};
-  }
-
-  [[nodiscard]] double share_of(std::size_t word, Span source_words) const {
-    const auto weights = std::span(words_[word].weights).subspan(source_words.begin, source_words.size());
-    return std::accumulate(weights.begin(), weights.end(), 0.0);
-  }
-
   [[nodiscard]] std::size_t word_at(Span span) const {
     return std::ranges::find_if(spans_, [&](Span other) { return other.overlaps(span); }) - spans_.begin();
   }
@@ -223,14 +211,14 @@ class Restoration {
 
   void fill(std::size_t word, const Kept& kept) {
     words_[word].content = kept.content;
-    words_[word].weights = only(source_words_of(kept));
+    words_[word].weights = only(words_under(kept.source, source_words_));
   }
 
   void take_found(const Kept& kept) {
     if (kept.found.empty()) return;
     const Span best =
         kept.found.size() == 1 ? kept.found.front() : std::ranges::max(kept.found, {}, [&](Span span) {
-          return share_of(word_at(span), source_words_of(kept));
+          return weight_within(words_[word_at(span)], words_under(kept.source, source_words_));
         });
     fill(word_at(best), kept);
     for (const Span span : kept.found) {
@@ -241,7 +229,7 @@ class Restoration {
 
   void put_back(const Kept& kept) {
     restoring_.flags.insert(kept.kind == Kept::Kind::term ? "term-missing" : "repaired");
-    const Span source = source_words_of(kept);
+    const Span source = words_under(kept.source, source_words_);
     // A number that the source does not have is most likely this one, garbled.
     const auto merit = [&](std::size_t word) {
       const std::string_view text = spans_[word].of(written_);
@@ -249,7 +237,7 @@ class Restoration {
       const bool is_stray = kept.kind == Kept::Kind::number &&
                             text.find_first_of("0123456789") != std::string_view::npos &&
                             occurrences(source_, text).empty();
-      return share_of(word, source) + (is_stray ? 0.4 : 0);
+      return weight_within(words_[word], source) + (is_stray ? 0.4 : 0);
     };
     constexpr double enough = 0.5;
     std::size_t best = 0;

@@ -25,11 +25,6 @@ std::size_t words_before(const Code& code, std::span<const Span> words) {
   return std::ranges::lower_bound(words, code.offset, {}, &Span::begin) - words.begin();
 }
 
-double weight_within(const TargetWord& word, Span source) {
-  const auto weights = std::span(word.weights).subspan(source.begin, source.size());
-  return std::accumulate(weights.begin(), weights.end(), 0.0);
-}
-
 // A tag whose partner lies in another sentence is a mark here.
 std::vector<Element> elements_of(const MarkedText& source, std::span<const Span> words) {
   std::vector<Element> elements;
@@ -168,6 +163,11 @@ class TagWriter {
 };
 
 }  // namespace
+
+double weight_within(const TargetWord& word, Span source) {
+  const auto weights = std::span(word.weights).subspan(source.begin, source.size());
+  return std::accumulate(weights.begin(), weights.end(), 0.0);
+}
 
 bool has_inner_code(const MarkedText& source, std::span<const Span> source_words) {
   return std::ranges::any_of(source.codes, [&](const Code& code) {

@@ -15,6 +15,9 @@ struct TargetWord {
   std::vector<float> weights;  // [source words]; may be empty unless has_inner_code()
 };
 
+// How likely a word is to translate any of a range of source words.
+double weight_within(const TargetWord& word, Span source);
+
 // Whether any tag or mark lies between two words, so that placing it takes an alignment.
 bool has_inner_code(const MarkedText& source, std::span<const Span> source_words);
 
