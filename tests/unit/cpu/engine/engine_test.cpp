@@ -39,7 +39,7 @@ TEST(Engine, Int8IsCloseToFloat32) {
     const auto exact = random_engine(architecture, EnginePrecision::float32)->score(sources, targets);
     for (std::size_t pair = 0; pair < sources.size(); ++pair) {
       EXPECT_GT(largest_difference(rounded[pair], exact[pair]), 0);
-      EXPECT_LT(largest_difference(rounded[pair], exact[pair]), 0.25);
+      EXPECT_LT(largest_difference(rounded[pair], exact[pair]), architecture.gated ? 0.25 : 0.2);
     }
   }
 }
