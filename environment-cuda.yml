@@ -32,6 +32,7 @@ dependencies:
   - nccl=2.29.3.1
   # Libraries
   - cli11=2.7.2
+  - cpp-httplib=0.43.2
   - fmt=12.1.0
   - icu=78.3
   - indicators=2.3
@@ -44,6 +45,10 @@ dependencies:
   - xxhash=0.8.3
   - yaml-cpp=0.8.0
   - zlib=1.3.2
+  # The Python package. The program and the library need none of these.
+  - python=3.11
+  - pip
+  - nanobind=2.12.0
   # Tests
   - gtest=1.17.0
   - sentencepiece-spm=0.2.1

@@ -1,27 +1,27 @@
-# Builds the YAML files in the subfolders of configs into `target`, so that the program needs no file beside it.
-function(verto_embed_configs target)
-  file(GLOB names CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/configs" "${PROJECT_SOURCE_DIR}/configs/*/*.yaml")
+# verto_embed(TARGET FUNCTION ROOT PATTERN): builds the text files under ROOT that match PATTERN into TARGET, so that
+# the program needs no file beside it. Defines `std::string FUNCTION(std::string_view name)`, which gives a file's
+# text by its path within ROOT, or nothing.
+function(verto_embed target function root pattern)
+  file(GLOB names CONFIGURE_DEPENDS RELATIVE "${root}" "${root}/${pattern}")
   set(cases "")
   foreach(name IN LISTS names)
-    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/configs/${name}")
-    file(READ "${PROJECT_SOURCE_DIR}/configs/${name}" text)
-    string(APPEND cases "    {\"${name}\", R\"yaml(${text})yaml\"},\n")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${root}/${name}")
+    file(READ "${root}/${name}" text)
+    string(APPEND cases "  if (name == \"${name}\") return R\"embedded(${text})embedded\";\n")
   endforeach()
-  set(source "${CMAKE_CURRENT_BINARY_DIR}/built_in.cpp")
+  string(REGEX MATCH "^(.*)::(.*)$" function "${function}")
+  set(source "${PROJECT_BINARY_DIR}/generated/${CMAKE_MATCH_2}.cpp")
   file(CONFIGURE OUTPUT "${source}" @ONLY CONTENT [[
-#include "pipeline/config/built_in.h"
+#include <string>
+#include <string_view>
 
-namespace {
-constexpr std::string_view built_in_files[][2] = {
-@cases@};
-}  // namespace
+namespace @CMAKE_MATCH_1@ {
 
-std::string verto::pipeline::built_in_yaml(std::string_view name) {
-  for (const auto& [file, text] : built_in_files) {
-    if (file == name) return std::string(text);
-  }
-  return {};
+std::string @CMAKE_MATCH_2@(std::string_view name) {  // NOLINT(misc-use-internal-linkage)
+@cases@  return {};
 }
+
+}  // namespace @CMAKE_MATCH_1@
 ]])
   target_sources(${target} PRIVATE "${source}")
 endfunction()

@@ -1,3 +1,9 @@
+if(SKBUILD)
+  # The libraries are in the environment that pip runs in, or that its virtual environment was made from.
+  execute_process(COMMAND "${Python_EXECUTABLE}" -c "import sys; print(sys.base_prefix, end='')" OUTPUT_VARIABLE base)
+  list(APPEND CMAKE_PREFIX_PATH "${base}")
+endif()
+
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(ICU REQUIRED COMPONENTS uc i18n)
@@ -9,6 +15,8 @@ find_package(LibArchive REQUIRED)
 find_package(LibXml2 REQUIRED)
 find_package(hwy REQUIRED)
 find_package(indicators REQUIRED)
+# The header alone: its package's target would bring in TLS and compression, which the server does not offer.
+find_path(VERTO_HTTPLIB_INCLUDE_DIR httplib.h REQUIRED)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)

@@ -1,9 +1,10 @@
 # libverto: the API of include/verto as one shared library, whose users need no other package.
 # The folders named are those that define the API; the linker draws in what they use.
-add_library(verto_library SHARED $<TARGET_OBJECTS:verto_common> $<TARGET_OBJECTS:verto_translate>
-                                 $<TARGET_OBJECTS:verto_pipeline>)
+add_library(verto_library SHARED $<TARGET_OBJECTS:verto_common> $<TARGET_OBJECTS:verto_metrics>
+                                 $<TARGET_OBJECTS:verto_translate> $<TARGET_OBJECTS:verto_pipeline>
+                                 $<TARGET_OBJECTS:verto_convert>)
 add_library(verto::verto ALIAS verto_library)
-target_link_libraries(verto_library PRIVATE verto_pipeline)
+target_link_libraries(verto_library PRIVATE verto_convert)
 target_compile_features(verto_library INTERFACE cxx_std_20)
 target_include_directories(verto_library INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
 

@@ -3,7 +3,7 @@
 verto_folder(common EXPOSES fmt::fmt nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS}
              LINKS PkgConfig::xxhash indicators::indicators ICU::uc ZLIB::ZLIB LibArchive::LibArchive LibXml2::LibXml2)
 verto_folder(tokenizer USES common LINKS PkgConfig::sentencepiece PkgConfig::protobuf ICU::uc)
-verto_folder(metrics USES common LINKS ICU::uc)
+verto_folder(metrics USES tokenizer LINKS ICU::uc)
 verto_folder(data USES tokenizer LINKS ICU::uc LibXml2::LibXml2)
 verto_folder(search USES common)
 verto_folder(model USES data search)
@@ -15,12 +15,19 @@ if(VERTO_WITH_LIBTORCH)
 endif()
 verto_folder(pipeline USES training LINKS yaml-cpp::yaml-cpp PkgConfig::protobuf ICU::uc)
 verto_folder(convert USES pipeline LINKS LibArchive::LibArchive yaml-cpp::yaml-cpp ICU::uc)
-verto_folder(cli PROGRAM verto USES convert LINKS CLI11::CLI11)
+# The server uses include/verto alone, as the package in python/ does.
+verto_folder(server USES convert)
+verto_folder(cli PROGRAM verto USES server LINKS CLI11::CLI11)
 
 add_library(verto_run ALIAS verto_pipeline) # its name in docs/library.md
 set_property(SOURCE common/version.cpp PROPERTY COMPILE_DEFINITIONS VERTO_VERSION="${PROJECT_VERSION}")
 set_target_properties(verto PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
+verto_embed(verto_pipeline verto::pipeline::built_in_yaml "${PROJECT_SOURCE_DIR}/configs" "*/*.yaml")
+verto_embed(verto_server verto::server::built_in_asset "${CMAKE_CURRENT_SOURCE_DIR}/server/assets" "*")
+target_include_directories(verto_server SYSTEM PRIVATE "${VERTO_HTTPLIB_INCLUDE_DIR}")
+target_compile_definitions(verto_server PRIVATE CPPHTTPLIB_LISTEN_BACKLOG=1024
+                           CPPHTTPLIB_REQUEST_URI_MAX_LENGTH=250000 CPPHTTPLIB_MAX_LINE_LENGTH=262144)
 verto_use_proto(verto_pipeline "${CMAKE_CURRENT_SOURCE_DIR}/pipeline/report/events.proto")
 
 # Highway includes each of these again for every instruction set.

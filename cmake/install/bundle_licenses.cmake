@@ -2,7 +2,7 @@
 # come from, and lists those packages in index.txt.
 
 # Header-only libraries, which are compiled into Verto itself.
-set(compiled_in "^(cli11|indicators|nlohmann_json)-[0-9]")
+set(compiled_in "^(cli11|cpp-httplib|indicators|nanobind|nlohmann_json)-[0-9]")
 
 # The first text field of this name. The records are too large to parse as JSON once for each field.
 function(read_record_field variable record name)

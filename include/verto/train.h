@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "verto/diagnostic.h"
+#include "verto/progress.h"
 
 namespace verto {
 
@@ -19,6 +20,7 @@ struct TrainRequest {
   DiagnosticSink on_diagnostic;
   std::function<void(std::string_view)> on_message;  // the plan and the lines of the log
   std::function<bool()> should_stop;                 // asked between steps; true saves and returns
+  ProgressSink on_progress;
 };
 
 struct TrainResult {
@@ -29,5 +31,22 @@ struct TrainResult {
 
 // What `verto train` does: check, prepare, then train or resume. Failures throw Error.
 TrainResult train(const TrainRequest& request);
+
+struct CheckRequest {
+  std::filesystem::path config;
+  std::vector<std::string> settings;
+  DiagnosticSink on_diagnostic;
+  ProgressSink on_progress;
+};
+
+// What training would do.
+struct Plan {
+  std::string text;  // as `verto check` prints it
+  std::string json;  // the field "plan" of `verto check --json`
+};
+
+// What `verto check` does. It writes nothing. If training would be refused, it throws Error with every
+// problem.
+Plan check(const CheckRequest& request);
 
 }  // namespace verto

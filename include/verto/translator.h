@@ -2,15 +2,19 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
+#include <initializer_list>
 #include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
-#include <utility>
 #include "verto/diagnostic.h"
+#include "verto/languages.h"
+#include "verto/progress.h"
 
 namespace verto {
 
@@ -25,7 +29,7 @@ struct LoadOptions {
 
   Device device = Device::automatic;
   Precision precision = Precision::automatic;
-  std::optional<std::int64_t> threads;  // for each call; unset: every core that the process may use
+  std::optional<std::int64_t> threads;  // which all callers share; unset: every core that the process may use
 };
 
 // Which lines are translated sentence by sentence.
@@ -71,6 +75,13 @@ struct TranslateOptions {
   std::vector<std::pair<std::string, std::string>> terms;  // more terms, each with its translation
   std::vector<std::string> memory;  // known translations: one corpus file, or two that go line for line
   bool alignment = false;           // fill Translation::alignment
+
+  bool keep_line_breaks =
+      false;  // a text may hold several lines, and so does its translation; otherwise they are spaces
+
+  ProgressSink on_progress;
+  std::function<bool()>
+      should_stop;  // asked as often as progress is told; true makes the call throw "cancelled"
 };
 
 // A word of a source and one that translates it. Ranges count code points from 0, and exclude their ends.
@@ -86,8 +97,15 @@ struct Alternative {
   double score = 0;
 };
 
+// One sentence of a translation. The range counts code points, as a WordLink's does.
+struct FlaggedSentence {
+  std::int64_t begin = 0;
+  std::int64_t end = 0;
+  std::vector<std::string> flags;
+};
+
 struct Translation {
-  std::string text;  // one line of valid UTF-8, which is empty only for a blank input
+  std::string text;  // valid UTF-8, which is empty only for a blank input
   // The log-probability divided by the length to the power of the length penalty. The end marker counts.
   double score = 0;
   std::int64_t parts = 0;                 // above 1 if the line was split, and 0 if nothing was translated
@@ -99,6 +117,7 @@ struct Translation {
   double confidence = 1;            // from 0 to 1: the geometric mean of its pieces' probabilities
   std::vector<std::string> flags;   // why a person should look at it, such as "numbers-differ"; in order
   std::vector<WordLink> alignment;  // in the target's order
+  std::vector<FlaggedSentence> flagged_sentences;  // which sentences earned the flags
 };
 
 struct ScoreOptions {
@@ -109,6 +128,8 @@ struct ScoreOptions {
   std::string tag;
   std::string source_language;
   std::string target_language;
+  ProgressSink on_progress;
+  std::function<bool()> should_stop;
 };
 
 struct PairScore {
@@ -116,7 +137,66 @@ struct PairScore {
   std::int64_t tokens = 0;     // how many terms that sum has; 0, with a sum of NaN, if the pair was skipped
 };
 
-// A loaded model. Copies share it, and any number of threads may use it at once. Failures throw Error.
+// How to read a file or a document.
+struct InputOptions {
+  std::string format;  // as for --input-format, such as "html"; empty goes by the name's extension
+  std::string column;  // of a table, by name or number, or the field of JSON Lines
+  std::string
+      encoding;  // of input without a byte-order mark; empty for the one that it declares, or else UTF-8
+};
+
+struct FileRequest {
+  std::filesystem::path input;   // "-" is standard input
+  std::filesystem::path output;  // appears once it is whole; "-" is standard output
+  InputOptions read_as;
+  std::filesystem::path prefixes;  // a file with the start of each line's translation
+  bool writes_records = false;     // JSON Lines, as for --format jsonl
+};
+
+// Counts lines, or a document's passages.
+struct FileResult {
+  std::int64_t lines = 0;
+  std::int64_t flagged = 0;
+  bool is_sound = true;  // false if an error was reported, as for a line that was skipped
+};
+
+// A paragraph, a message or a cell of a document.
+struct TranslatedPassage {
+  std::int64_t line = 0;  // where it starts; in DOCX, the paragraph's number
+  std::string source;
+  Translation translation;
+};
+
+struct TranslatedDocument {
+  std::string bytes;  // the whole file; any text in it is UTF-8
+  std::vector<TranslatedPassage> passages;
+  bool is_sound = true;  // as for a file
+};
+
+// One input that arrives in parts. Its lines are numbered through, and their results do not depend on where
+// the parts end. For one thread at a time.
+class TranslationStream {
+ public:
+  TranslationStream(TranslationStream&& other) noexcept;
+  TranslationStream& operator=(TranslationStream&& other) noexcept;
+  ~TranslationStream();
+
+  // There are no prefixes, or one for each line. Those of the options are not read.
+  [[nodiscard]] std::vector<Translation> translate(std::span<const std::string> lines,
+                                                   std::span<const std::string> prefixes = {});
+  // Reports on the input as a whole.
+  void finish();
+
+ private:
+  friend class Translator;
+  struct State;
+  explicit TranslationStream(std::unique_ptr<State> state);
+
+  std::unique_ptr<State> state_;
+};
+
+// A loaded model and its workers. Copies share them, and any number of threads may use them at once: their
+// sentences then share batches. Failures throw Error.
 class Translator {
  public:
   // `model` is a model folder or a run folder.
@@ -126,6 +206,18 @@ class Translator {
   [[nodiscard]] std::vector<Translation> translate(std::span<const std::string> lines,
                                                    const TranslateOptions& options = {}) const;
   [[nodiscard]] Translation translate(std::string_view line, const TranslateOptions& options = {}) const;
+  // Without this, {"a", "b"} would be taken for the two ends of one string_view.
+  [[nodiscard]] std::vector<Translation> translate(std::initializer_list<std::string> lines,
+                                                   const TranslateOptions& options = {}) const;
+  [[nodiscard]] TranslationStream stream(const TranslateOptions& options = {}) const;
+
+  // What `verto translate` does with a file: lines of text are streamed, and a document is held whole.
+  // NOLINTNEXTLINE(modernize-use-nodiscard)
+  FileResult translate_file(const FileRequest& request, const TranslateOptions& options = {}) const;
+  // The same for the bytes of a file, which need not exist. `name` is what diagnostics call it.
+  [[nodiscard]] TranslatedDocument translate_document(std::string bytes, const std::string& name,
+                                                      const InputOptions& read_as = {},
+                                                      const TranslateOptions& options = {}) const;
 
   // How likely each target is as the translation of its source.
   [[nodiscard]] std::vector<PairScore> score(std::span<const std::string> sources,
@@ -135,11 +227,15 @@ class Translator {
   // As the training config named them. Empty if it did not.
   [[nodiscard]] const std::string& source_language() const;
   [[nodiscard]] const std::string& target_language() const;
+  // All that it translates from, and into from one of those. Empty for a side that the model does not name.
+  [[nodiscard]] std::vector<Language> source_languages() const;
+  [[nodiscard]] std::vector<Language> target_languages(const std::string& source_language = {}) const;
 
   // Which device computes, and why, in words.
   [[nodiscard]] const std::string& device() const;
 
  private:
+  friend class LanguageDetector;
   struct State;
   std::shared_ptr<const State> state_;
 };

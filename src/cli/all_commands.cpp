@@ -8,6 +8,7 @@ std::unique_ptr<Command> check_command();
 std::unique_ptr<Command> prepare_command();
 std::unique_ptr<Command> train_command();
 std::unique_ptr<Command> translate_command();
+std::unique_ptr<Command> serve_command();
 std::unique_ptr<Command> score_command();
 std::unique_ptr<Command> evaluate_command();
 std::unique_ptr<Command> tokenize_command();
@@ -19,9 +20,10 @@ std::unique_ptr<Command> export_command();
 
 std::vector<std::unique_ptr<Command>> all_commands() {
   std::vector<std::unique_ptr<Command>> commands;
-  for (const auto make : {init_command, check_command, prepare_command, train_command, translate_command,
-                          score_command, evaluate_command, tokenize_command, detokenize_command,
-                          inspect_command, average_command, import_command, export_command}) {
+  for (const auto make :
+       {init_command, check_command, prepare_command, train_command, translate_command, serve_command,
+        score_command, evaluate_command, tokenize_command, detokenize_command, inspect_command,
+        average_command, import_command, export_command}) {
     commands.push_back(make());
   }
   return commands;

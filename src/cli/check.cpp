@@ -2,7 +2,6 @@
 
 #include "cli/command.h"
 #include "common/document.h"
-#include "pipeline/config/config.h"
 #include "pipeline/plan/check_run.h"
 
 namespace verto::cli {
@@ -21,13 +20,8 @@ class CheckCommand : public ConfigCommand {
 
   int run(Reporter& console) override {
     Findings findings;
-    std::optional<pipeline::PlanSummary> plan;
-    findings.attempt([&] {
-      const pipeline::Config config = pipeline::load_config(config_path_, overrides(), findings);
-      plan = pipeline::check_run(pipeline::open_run(config, findings), pipeline::Host::this_machine(),
-                                 findings, console)
-                 .plan.summary;
-    });
+    const std::optional<pipeline::PlanSummary> plan =
+        pipeline::check_config(config_path_, overrides(), findings, console);
     console.end_progress();
     for (const Diagnostic& diagnostic : findings.all()) console.report(diagnostic);
     if (as_json_) {

@@ -1,29 +1,12 @@
-#include "convert/ctranslate2/export.h"
-
 #include <fmt/format.h>
 
 #include "cli/command.h"
-#include "common/safe_write.h"
-#include "convert/huggingface/export.h"
-#include "model/destination.h"
+#include "verto/convert.h"
 
 namespace verto::cli {
 namespace {
 
-enum class ExportFormat { ctranslate2, huggingface };
-
-// Fills `folder`, and returns how to use it once it is named `destination`.
-std::string export_as(ExportFormat format, model::Model model, const std::filesystem::path& folder,
-                      const std::filesystem::path& destination) {
-  switch (format) {
-    case ExportFormat::ctranslate2:
-      convert::export_ctranslate2(folder, model);
-      return convert::ctranslate2_usage(destination, model.description);
-    case ExportFormat::huggingface:
-      return convert::export_huggingface(folder, std::move(model), destination);
-  }
-  return {};
-}
+using ExportFormat = ExportRequest::Format;
 
 class ExportCommand : public Command {
  public:
@@ -45,12 +28,7 @@ class ExportCommand : public Command {
   }
 
   int run(Reporter& console) override {
-    model::require_unused_folder(output_path_, "--output");
-    model::Model model = model::load_model(model::find_model_folder(model_path_));
-    StagedFolder staged(output_path_);
-    const std::string usage = export_as(format_, std::move(model), staged.path(), output_path_);
-    model::require_unused_folder(output_path_, "--output");  // something may have been put there meanwhile
-    staged.commit();
+    const std::string usage = export_model({model_path_, output_path_, format_});
     console.say(fmt::format("Wrote {}. {}", output_path_, usage));
     return 0;
   }

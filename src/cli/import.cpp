@@ -4,11 +4,8 @@
 #include "common/safe_write.h"
 #include "common/shell_word.h"
 #include "common/text.h"
-#include "convert/huggingface/import.h"
 #include "convert/opennmt/import_config.h"
-#include "model/destination.h"
-#include "model/tensor_table.h"
-#include "translate/loaded_model.h"
+#include "verto/convert.h"
 
 namespace verto::cli {
 namespace {
@@ -22,16 +19,6 @@ void require_new_file(const std::string& path) {
   throw Error(Diagnostic::error("output-exists", "the output would replace what is there")
                   .at(path, "exists already")
                   .fixed_by("name a new file after -o, or remove that one"));
-}
-
-std::string language_flags(const model::ModelInfo& info) {
-  const model::Direction example = model::example_direction(info);
-  return (example.source_language == info.source_language
-              ? ""
-              : " --source-language " + shell_word(example.source_language)) +
-         (example.target_language == info.target_language
-              ? ""
-              : " --target-language " + shell_word(example.target_language));
 }
 
 class ImportCommand : public Command {
@@ -54,12 +41,12 @@ class ImportCommand : public Command {
         .required();
     options.add("output", output_, "Where to write, which must not exist; a config goes to stdout without it")
         .also('o');
-    options.add("adapter", model_.adapter, "The folder of a PEFT LoRA adapter to merge into the model");
+    options.add("adapter", adapter_, "The folder of a PEFT LoRA adapter to merge into the model");
     options
-        .add("keep_pieces_of", model_.edits.keep_pieces_of,
+        .add("keep_pieces_of", model_.keep_pieces_of,
              "Cut the vocabulary down to what these text files use, in both languages")
         .takes_several_words = true;
-    options.add("add_language", model_.edits.add_languages,
+    options.add("add_language", model_.add_languages,
                 "NEW=RELATED, such as ty=mi: a language to fine-tune on, and the one that it starts from");
     options.add("model_type", opennmt_.model_type, "OpenNMT-tf's --model_type, such as TransformerBig");
     options.add("auto_config", opennmt_.auto_config, "OpenNMT-tf was run with --auto_config");
@@ -67,7 +54,7 @@ class ImportCommand : public Command {
 
   int run(Reporter& console) override {
     if (format_ == ImportFormat::huggingface) {
-      import_model(console);
+      import_weights(console);
     } else {
       import_config(console);
     }
@@ -86,31 +73,18 @@ class ImportCommand : public Command {
     if (!problem.evidence.empty()) throw Error(problem);
   }
 
-  void import_model(Reporter& console) {
+  void import_weights(Reporter& console) {
     check_model_arguments();
-    model::require_unused_folder(output_, "--output");
-    Findings findings;
     model_.path = opennmt_.files.front();
-    const convert::ImportedModel model = convert::import_huggingface(model_, findings);
-    for (const Diagnostic& found : findings.all()) console.report(found);
-    const model::ModelInfo& info = model.description.info;
-    StagedFolder staged(output_);
-    model::write_model(staged.path(), info, model.description.tokenizers, model.weights.tensors,
-                       model.weights.stream);
-    translate::store_alignment_heads(staged.path());
-    model::require_unused_folder(output_, "--output");  // something may have been put there meanwhile
-    staged.commit();
-    console.say(
-        printable("wrote " + output_ + ", a model of " +
-                  format_count(model::TensorTable(info.architecture).parameters, "parameter") + " and " +
-                  format_count(info.architecture.target_vocab, "piece") +
-                  (info.added_pieces == 0 ? "" : ", " + format_count(info.added_pieces) + " of them new") +
-                  (info.tags.empty() ? "" : ", with " + format_count(std::ssize(info.tags), "tag")) +
-                  "; next: verto translate --model " + shell_word(output_) + language_flags(info)));
+    model_.output = output_;
+    model_.adapter = adapter_;
+    model_.on_diagnostic = [&](const Diagnostic& found) { console.report(found); };
+    model_.on_progress = [&](const Progress& progress) { console.progress(progress); };
+    console.say(import_model(model_));
   }
 
   void import_config(Reporter& console) const {
-    if (!model_.adapter.empty() || !model_.edits.is_empty())
+    if (!adapter_.empty() || !model_.keep_pieces_of.empty() || !model_.add_languages.empty())
       throw Error(Diagnostic::error("bad-argument", "a config has no adapter and no vocabulary to change")
                       .fixed_by("leave those flags out, or use --from huggingface"));
     const bool prints = output_.empty() || output_ == "-";
@@ -129,7 +103,8 @@ class ImportCommand : public Command {
 
   std::optional<ImportFormat> format_;
   convert::OpenNmtImport opennmt_;
-  convert::HuggingFaceImport model_;
+  ImportRequest model_;
+  std::string adapter_;
   std::string output_;
 };
 

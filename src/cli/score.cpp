@@ -3,9 +3,11 @@
 #include <cmath>
 
 #include "cli/failure.h"
-#include "cli/line_output.h"
 #include "cli/model_command.h"
+#include "common/io/line_output.h"
+#include "model/find_model.h"
 #include "translate/jobs.h"
+#include "translate/line_files.h"
 
 namespace verto::cli {
 namespace {
@@ -26,10 +28,11 @@ class ScoreCommand : public ModelCommand {
   int run(Reporter& console) override {
     const std::vector paths{source_path_, target_path_};
     translate::LineWindows input(paths, encoding_, batch_tokens_);
-    LineOutput output(output_path_, with_model_files(paths, model_path_));
+    LineOutput output(output_path_, model::with_model_files(paths, model_path_));
 
     const translate::LoadedModel model = load(console, LoadOptions::Precision::float32);
-    look_ahead(paths, model.translator.tokenizers());
+    const ProgressSink on_progress = progress_for(console, paths);
+    translate::look_ahead(paths, encoding_, model.translator.tokenizers(), allowed_, on_progress);
 
     translate::ScoringJob job(model.translator,
                               {.batch_tokens = batch_tokens_,
@@ -39,8 +42,8 @@ class ScoreCommand : public ModelCommand {
                                .source_language = direction_.source_language,
                                .target_language = direction_.target_language},
                               input.name(0), input.name(1));
-    work_through(input, output, console, [&](const search::ShareDone& /*on_progress*/) {
-      for (const PairScore& score : job.score(input.window(0), input.window(1)))
+    translate::work_through(input, output, "score", on_progress, [&](const search::ShareDone& show) {
+      for (const PairScore& score : job.score(input.window(0), input.window(1), show))
         output.write_line(line_for(score));
     });
     return job.finish(encoding_) ? 0 : input_at_fault;

@@ -13,7 +13,8 @@ void* libtorch_entry_point(const char* name) {
   if (entry_point == nullptr) {
     throw Error(Diagnostic::error("backend-missing", "cannot load Verto's LibTorch backend")
                     .at(library_name, ::dlerror())
-                    .fixed_by("build again with tools/build, or with VERTO_WITH_LIBTORCH on"),
+                    .fixed_by("build again with tools/build, or with VERTO_WITH_LIBTORCH on; with the Python "
+                              "package, run pip install 'verto[train]'"),
                 Cause::system);
   }
   return entry_point;

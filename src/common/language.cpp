@@ -61,6 +61,34 @@ std::string language_name(std::string_view code) {
   return language.empty() || language == "mul" || language == "und" || name == language ? "" : name;
 }
 
+std::vector<Language> describe_languages(const std::vector<std::string>& codes) {
+  std::map<std::string, int> spellings;
+  for (const std::string& code : codes) ++spellings[short_language_code(code)];
+  std::vector<Language> languages;
+  for (const std::string& code : codes) {
+    Language& language = languages.emplace_back(code, code, code);
+    if (language_name(code).empty()) continue;
+    icu::Locale locale = locale_of(code);
+    const std::string bare = locale.getLanguage();
+    UErrorCode status = U_ZERO_ERROR;
+    if (icu::Locale whole = locale; bare == "zh" && spellings[bare] <= 2) {
+      locale = icu::Locale(("zh_" + std::string(usual_script(whole))).c_str());
+    } else if (spellings[bare] == 1 && codes.size() > 1) {
+      locale = icu::Locale(bare.c_str());
+    }
+    language.tag = locale.toLanguageTag<std::string>(status);
+    icu::UnicodeString shown;
+    language.name.clear();
+    locale.getDisplayName(icu::Locale::getEnglish(), shown).toUTF8String(language.name);
+  }
+  // Two codes may be spellings of one tag.
+  std::map<std::string, int> uses;
+  for (Language& language : languages) {
+    if (uses[language.tag]++ > 0) language.tag = language.code;
+  }
+  return languages;
+}
+
 std::vector<std::string> matching_languages(std::string_view wanted, const std::vector<std::string>& codes) {
   std::vector<std::string> best;
   int nearest = 1;

@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include "verto/languages.h"
 
 namespace verto {
 
@@ -14,8 +15,7 @@ std::string short_language_code(std::string_view code);
 // "German"; empty unless the code names one known language.
 std::string language_name(std::string_view code);
 
-// Those of `codes` that suit the wanted language best, by its script and then its region. Several mean that
-// it is ambiguous.
-std::vector<std::string> matching_languages(std::string_view wanted, const std::vector<std::string>& codes);
+// The languages of one model, with tags as short as tells them apart. Chinese always says its script.
+std::vector<Language> describe_languages(const std::vector<std::string>& codes);
 
 }  // namespace verto

@@ -1,19 +1,11 @@
 #pragma once
 
-#include <optional>
-#include <string>
 #include <string_view>
 
 #include "verto/diagnostic.h"
+#include "verto/progress.h"
 
 namespace verto {
-
-// How far a long task has come.
-struct Progress {
-  std::string task;                // "encoding", "training"
-  std::optional<double> fraction;  // unset when the end is not known
-  std::string detail;              // "1,200,000 pairs"
-};
 
 // Where long work tells what it is doing. This base class stays silent.
 class Reporter {

@@ -6,6 +6,7 @@
 #include <limits>
 #include <numeric>
 
+#include <algorithm>
 #include "libtorch/runtime.h"
 #include "libtorch/tensors.h"
 
@@ -41,7 +42,7 @@ CachedDecoding::CachedDecoding(const Transformer& model, const Sentences& source
   }
 }
 
-std::vector<search::Candidate> CachedDecoding::step(std::span<const search::DecoderRow> rows, int count,
+std::vector<search::Candidate> CachedDecoding::step(std::span<const search::DecoderRow> rows,
                                                     std::span<const TokenId> excluded) {
   return in_libtorch(threads_, [&] {
     const at::Tensor log_probabilities = extend(rows);  // [rows, vocab]
@@ -63,12 +64,18 @@ std::vector<search::Candidate> CachedDecoding::step(std::span<const search::Deco
     log_probabilities.index_fill_(1, index_tensor({excluded.begin(), excluded.end()}, device), barred);
     if (!barred_places.empty()) flat.index_fill_(0, index_tensor(barred_places, device), barred);
 
-    const std::int64_t places = count == search::every_token ? vocab : count;
-    std::vector<search::Candidate> candidates = likeliest(log_probabilities, places);
+    std::size_t places = 1;
+    for (const search::DecoderRow& row : rows) places = std::max(places, row.offered(vocab));
+    const std::vector<search::Candidate> best =
+        likeliest(log_probabilities, static_cast<std::int64_t>(places));
+    std::vector<search::Candidate> candidates;
     const float* next = scored.defined() ? scored.const_data_ptr<float>() : nullptr;
     for (std::size_t row = 0; row < rows.size(); ++row) {
-      if (rows[row].forced)
-        search::leave_only({*rows[row].forced, *next++}, std::span(candidates).subspan(row * places, places));
+      if (rows[row].forced) {
+        candidates.push_back({*rows[row].forced, *next++});
+      } else {
+        std::copy_n(&best[row * places], rows[row].offered(vocab), std::back_inserter(candidates));
+      }
       for (const TokenId id : rows[row].wanted) candidates.push_back({id, *next++});
     }
     return candidates;

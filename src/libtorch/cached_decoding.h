@@ -12,7 +12,7 @@ class CachedDecoding : public search::Decoding {
  public:
   CachedDecoding(const Transformer& model, const Sentences& source, int threads);
 
-  std::vector<search::Candidate> step(std::span<const search::DecoderRow> rows, int count,
+  std::vector<search::Candidate> step(std::span<const search::DecoderRow> rows,
                                       std::span<const TokenId> excluded) override;
 
  private:

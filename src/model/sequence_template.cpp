@@ -52,14 +52,41 @@ std::string choose_language(std::string_view side, const std::string& wanted, co
   return matches.front();
 }
 
-// A model without marks has the one language that it was trained on, if it says which.
+std::set<std::string> marked_sources(const ModelInfo& info) {
+  std::set<std::string> sources;
+  for (const LanguageMark& mark : info.marks) sources.insert(mark.source_language);
+  sources.erase("");
+  return sources;
+}
+
+std::set<std::string> marked_targets(const ModelInfo& info, const std::string& source) {
+  std::set<std::string> targets;
+  for (const LanguageMark& mark : info.marks) {
+    if (mark.source_language.empty() || source.empty() || mark.source_language == source)
+      targets.insert(mark.target_language);
+  }
+  targets.erase("");
+  return targets;
+}
+
+std::vector<std::string> tag_names(const ModelInfo& info) {
+  const auto names = std::views::keys(info.tags);
+  return {names.begin(), names.end()};
+}
+
+// A model without marks has the one language that it was trained on, if it says which, and those of its tags.
+std::vector<std::string> own_languages(const std::string& own, std::vector<std::string> tags) {
+  std::erase_if(tags, [](const std::string& tag) { return language_name(tag).empty(); });
+  if (!language_name(own).empty() && matching_languages(own, tags).empty()) tags.push_back(own);
+  return tags;
+}
+
 void require_own_language(std::string_view side, const std::string& wanted, const std::string& origin,
                           const std::string& own, std::vector<std::string> tags = {}) {
   if (wanted.empty() || wanted == own) return;
-  std::erase_if(tags, [](const std::string& tag) { return language_name(tag).empty(); });
-  if (!language_name(own).empty() && matching_languages(own, tags).empty()) tags.push_back(own);
-  if (!tags.empty() && matching_languages(wanted, tags).size() != 1)
-    refuse_language(side, wanted, origin, tags, /*can_be_added=*/false);
+  const std::vector<std::string> known = own_languages(own, std::move(tags));
+  if (!known.empty() && matching_languages(wanted, known).size() != 1)
+    refuse_language(side, wanted, origin, known, /*can_be_added=*/false);
 }
 
 }  // namespace
@@ -73,23 +100,30 @@ void SequenceTemplate::wrap_target(TokenIds& target) const {
   target.insert(target.begin(), before_target.begin(), before_target.end());
 }
 
+std::vector<std::string> source_languages(const ModelInfo& info) {
+  std::set<std::string> sources = marked_sources(info);
+  if (sources.empty() && !info.source_language.empty()) return {info.source_language};
+  // A model that is told only where to go, as MADLAD is, reads all its languages.
+  if (sources.empty()) sources = marked_targets(info, "");
+  return {sources.begin(), sources.end()};
+}
+
+std::vector<std::string> target_languages(const ModelInfo& info, const std::string& source) {
+  if (const std::set<std::string> targets = marked_targets(info, source); !targets.empty())
+    return {targets.begin(), targets.end()};
+  const std::vector<std::string> known = own_languages(info.target_language, tag_names(info));
+  return known.empty() && !info.target_language.empty() ? std::vector{info.target_language} : known;
+}
+
 Direction settle_direction(const ModelInfo& info, const Direction& wanted, const Direction& origins) {
   Direction settled{wanted.source_language.empty() ? info.source_language : wanted.source_language,
                     wanted.target_language.empty() ? info.target_language : wanted.target_language,
                     wanted.tag};
-  std::set<std::string> sources;
-  std::set<std::string> targets;
-  for (const LanguageMark& mark : info.marks) sources.insert(mark.source_language);
-  sources.erase("");
+  const std::set<std::string> sources = marked_sources(info);
   if (!sources.empty())
     settled.source_language =
         choose_language("source", settled.source_language, origins.source_language, sources);
-  for (const LanguageMark& mark : info.marks) {
-    if (mark.source_language.empty() || mark.source_language == settled.source_language)
-      targets.insert(mark.target_language);
-  }
-  targets.erase("");
-  if (!targets.empty()) {
+  if (const std::set<std::string> targets = marked_targets(info, settled.source_language); !targets.empty()) {
     // The model's usual target may not go with another source.
     if (wanted.target_language.empty() && !sources.empty() && targets.size() == 1)
       settled.target_language.clear();
@@ -98,8 +132,7 @@ Direction settle_direction(const ModelInfo& info, const Direction& wanted, const
     return settled;
   }
 
-  const auto keys = std::views::keys(info.tags);
-  const std::vector<std::string> tags(keys.begin(), keys.end());
+  const std::vector<std::string> tags = tag_names(info);
   require_own_language("source", wanted.source_language, origins.source_language, info.source_language);
   require_own_language("target", wanted.target_language, origins.target_language, info.target_language, tags);
   if (settled.tag.empty() && !wanted.target_language.empty()) {

@@ -3,6 +3,7 @@
 #include <compare>
 #include <string>
 
+#include <vector>
 #include "common/tokens.h"
 
 namespace verto::model {
@@ -38,6 +39,10 @@ struct Direction {
 
   auto operator<=>(const Direction&) const = default;
 };
+
+// As the model names them. Empty if it names none. `source` is one of its own, or empty for any.
+std::vector<std::string> source_languages(const ModelInfo& info);
+std::vector<std::string> target_languages(const ModelInfo& info, const std::string& source);
 
 // The direction with its languages as the model names them, and with the tag that stands for its target
 // language if it has no other. The model's own languages fill any gap. Refuses a language that the model

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <limits>
 #include <memory>
@@ -19,35 +18,35 @@ struct Candidate {
   float log_probability = -std::numeric_limits<float>::infinity();
 };
 
+// As a count of candidates: the whole vocabulary, in no order.
+inline constexpr int every_token = 0;
+
 // One hypothesis to extend.
 struct DecoderRow {
   // Its row in the step before. Sentences that have joined since are numbered on from those rows.
   std::int32_t parent = 0;
   TokenId last_token = 0;         // ignored for a new sentence, where the backend feeds the model's own start
+  int count = 1;                  // of candidates to offer; at most the vocabulary
   std::optional<TokenId> forced;  // its only candidate, even if excluded
   TokenIds barred;                // excluded for this row alone
   TokenIds wanted;                // scored whatever their rank
+
+  [[nodiscard]] std::size_t offered(std::size_t vocabulary) const {
+    if (forced) return 1;
+    return count == every_token ? vocabulary : count;
+  }
 };
-
-// As a count of candidates: the whole vocabulary, in no order.
-inline constexpr int every_token = 0;
-
-// Makes `forced` the only one of a row's candidates.
-inline void leave_only(Candidate forced, std::span<Candidate> candidates) {
-  std::ranges::fill(candidates, Candidate{});
-  candidates.front() = forced;
-}
 
 // The decoding of some sentences, with their cached keys and values. For one thread at a time.
 class Decoding {
  public:
   virtual ~Decoding() = default;
 
-  // Returns [rows, count]: each row's likeliest next tokens, best first. Rows of one sentence are adjacent
-  // and sentences keep their order; a row that no one names as parent is dropped. `excluded` tokens keep
-  // their share of the probability, but are not offered: places left over have minus infinity. `count` is
-  // at most the vocabulary. After those come the wanted tokens of each row, in order.
-  virtual std::vector<Candidate> step(std::span<const DecoderRow> rows, int count,
+  // Returns for each row in turn its likeliest next tokens, best first, and then its wanted ones. Rows of one
+  // sentence are adjacent and sentences keep their order; a row that no one names as parent is dropped.
+  // `excluded` tokens keep their share of the probability, but are not offered: places left over have minus
+  // infinity.
+  virtual std::vector<Candidate> step(std::span<const DecoderRow> rows,
                                       std::span<const TokenId> excluded) = 0;
 };
 

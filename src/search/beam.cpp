@@ -7,6 +7,17 @@
 
 namespace verto::search {
 
+namespace {
+
+int candidates_wanted(const SearchPlan& plan, std::int64_t vocabulary) {
+  // One more than the beam, since one candidate of each row may be the end.
+  if (!plan.sampling) return static_cast<int>(std::min(plan.beam + 1, vocabulary));
+  const std::int64_t top_k = plan.sampling->top_k.value_or(vocabulary);
+  return top_k < vocabulary ? static_cast<int>(top_k) : every_token;
+}
+
+}  // namespace
+
 Beam::Beam(std::int32_t row, const SearchInput& input, const OutputRules& rules, const SearchPlan& plan,
            bool starts_visibly)
     : input_(input),
@@ -21,7 +32,8 @@ void Beam::append_rows(std::vector<DecoderRow>& rows) {
   for (Open& open : open_) {
     const TokenId before = led_ == 0 ? rules_.end : input_.lead[led_ - 1];
     DecoderRow row{.parent = open.parent_row,
-                   .last_token = open.tokens.empty() ? before : open.tokens.back()};
+                   .last_token = open.tokens.empty() ? before : open.tokens.back(),
+                   .count = candidates_wanted(plan_, rules_.vocabulary)};
     if (led_ < input_.lead.size()) {
       row.forced = input_.lead[led_];
     } else if (length_ < std::ssize(input_.prefix)) {
@@ -32,6 +44,7 @@ void Beam::append_rows(std::vector<DecoderRow>& rows) {
       row.wanted = advancing_tokens(input_.phrases, open.phrases_written, open.tokens);
       std::erase_if(row.wanted, [&](TokenId token) { return std::ranges::count(row.barred, token) > 0; });
     }
+    open.offered = row.offered(rules_.vocabulary);
     open.wanted = row.wanted.size();
     rows.push_back(std::move(row));
   }
@@ -55,16 +68,16 @@ bool Beam::lacks_phrases(std::uint64_t written) const {
   return std::cmp_less(std::popcount(written), input_.phrases.size());
 }
 
-void Beam::advance(std::span<const Candidate> candidates, std::size_t count,
-                   std::span<const Candidate>& wanted) {
+void Beam::advance(std::span<const Candidate>& answer) {
   if (led_ < input_.lead.size()) {
     ++led_;
+    answer = answer.subspan(1);
     open_.front().parent_row = first_row_;
     return;
   }
   ++length_;
   std::vector<Open> kept;
-  const std::vector<Extension> extensions = ranked_extensions(candidates, count, wanted);
+  const std::vector<Extension> extensions = ranked_extensions(answer);
   if (input_.phrases.empty()) {
     keep_likeliest(extensions, kept);
   } else {
@@ -117,11 +130,12 @@ void Beam::keep_advancing(std::span<const Extension> extensions, std::vector<Ope
   }
 }
 
-std::vector<Beam::Extension> Beam::ranked_extensions(std::span<const Candidate> candidates, std::size_t count,
-                                                     std::span<const Candidate>& wanted) {
+std::vector<Beam::Extension> Beam::ranked_extensions(std::span<const Candidate>& answer) {
   std::vector<Extension> extensions;
   for (std::int32_t open = 0; std::cmp_less(open, open_.size()); ++open) {
-    std::span<const Candidate> offered = candidates.subspan((first_row_ + open) * count, count);
+    std::span<const Candidate> offered = answer.first(open_[open].offered);
+    const std::span<const Candidate> wanted = answer.subspan(offered.size(), open_[open].wanted);
+    answer = answer.subspan(offered.size() + wanted.size());
     Candidate drawn;
     if (plan_.sampling) {
       drawn = sample(offered, *plan_.sampling, random_.uniform());
@@ -133,10 +147,9 @@ std::vector<Beam::Extension> Beam::ranked_extensions(std::span<const Candidate> 
                             open_[open].phrases_written});
     };
     std::ranges::for_each(offered, add);
-    for (const Candidate& candidate : wanted.first(open_[open].wanted)) {
+    for (const Candidate& candidate : wanted) {
       if (std::ranges::count(offered, candidate.token, &Candidate::token) == 0) add(candidate);
     }
-    wanted = wanted.subspan(open_[open].wanted);
   }
   std::ranges::stable_sort(extensions, std::ranges::greater(), &Extension::log_probability);
   return extensions;

@@ -23,9 +23,8 @@ class Beam {
   // Adds the open hypotheses to the rows of the next step.
   void append_rows(std::vector<DecoderRow>& rows);
 
-  // Takes that step's answer for the whole batch: [rows, count]. Its own wanted tokens are taken off
-  // `wanted`.
-  void advance(std::span<const Candidate> candidates, std::size_t count, std::span<const Candidate>& wanted);
+  // Takes the candidates of those rows off the front of that step's answer.
+  void advance(std::span<const Candidate>& answer);
 
   // Once it is done.
   [[nodiscard]] Ranking take_ranking();
@@ -36,7 +35,9 @@ class Beam {
     double log_probability = 0;
     std::int32_t parent_row = 0;
     std::uint64_t phrases_written = 0;
-    std::size_t wanted = 0;  // tokens, in the step under way
+    // Its candidates in the step under way.
+    std::size_t offered = 0;
+    std::size_t wanted = 0;
   };
 
   struct Extension {
@@ -47,9 +48,7 @@ class Beam {
   };
 
   [[nodiscard]] TokenIds barred_after(const TokenIds& tokens) const;
-  [[nodiscard]] std::vector<Extension> ranked_extensions(std::span<const Candidate> candidates,
-                                                         std::size_t count,
-                                                         std::span<const Candidate>& wanted);
+  [[nodiscard]] std::vector<Extension> ranked_extensions(std::span<const Candidate>& answer);
   void keep_likeliest(std::span<const Extension> extensions, std::vector<Open>& kept);
   void keep_advancing(std::span<const Extension> extensions, std::vector<Open>& kept);
   [[nodiscard]] Open extended(const Extension& extension) const;

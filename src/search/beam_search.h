@@ -23,9 +23,6 @@ struct OutputRules {
   std::function<bool(std::span<const TokenId>)> is_blank;
 };
 
-// Is told the share of some work that is done, from any thread, but by one at a time.
-using ShareDone = std::function<void(double)>;
-
 struct SearchPlan {
   std::int64_t beam = 1;
   double length_penalty = 1;
@@ -34,7 +31,6 @@ struct SearchPlan {
   std::optional<Sampling> sampling;  // with a beam of 1
   // The source tokens that one worker holds at a time. A longer sentence goes alone.
   std::int64_t batch_tokens = std::numeric_limits<std::int32_t>::max();
-  ShareDone on_progress;  // by source tokens
 };
 
 struct SearchInput {
@@ -63,7 +59,7 @@ using Ranking = std::vector<Hypothesis>;
 // What hypotheses are ranked by.
 double normalized_score(double log_probability, std::int64_t length, double length_penalty);
 
-// A ranking for each input, which does not depend on the other inputs.
+// One search on a pool of its own; see SearchPool.
 std::vector<Ranking> beam_search(const InferenceBackend& backend, std::span<const SearchInput> inputs,
                                  const OutputRules& rules, const SearchPlan& plan);
 

@@ -46,7 +46,7 @@ void probe_validation(const TrainingBackend& backend, const model::Architecture&
   }
   const auto positions = static_cast<double>(std::ssize(rows) * worst.valid_output_length);
   const auto cache = backend.reserve(static_cast<std::int64_t>(search_cache_bytes(architecture, positions)));
-  backend.inference().start(sources)->step(rows, 1, {});
+  backend.inference().start(sources)->step(rows, {});
 }
 
 }  // namespace

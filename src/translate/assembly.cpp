@@ -58,25 +58,40 @@ void append_segment(RichText& line, const Segment& segment, RichText runs) {
   std::ranges::move(runs, std::back_inserter(line));
 }
 
-// Drops the spaces that stood in for gaps, and writes characters as the source did.
-RichText in_final_form(RichText runs, const SourceLine& source) {
+// Drops the spaces that stood in for gaps, and writes characters as the source did. The ranges of `sentences`
+// count runs before, and code points after.
+RichText in_final_form(RichText runs, const SourceLine& source, std::vector<FlaggedSentence>& sentences) {
+  std::vector<std::int64_t> offsets{0};  // [runs + 1], if there are sentences
+  const auto count = [&](const Inline& run) {
+    if (!sentences.empty()) offsets.push_back(offsets.back() + std::ssize(characters_of(run.spelling())));
+  };
+  // Several control characters end a line for some readers.
+  const std::string_view kept = source.keeps_line_breaks ? "\t\r\n" : "\t";
+  const auto is_unwanted = [&](unsigned char byte) {
+    return byte < ' ' && kept.find(static_cast<char>(byte)) == std::string_view::npos;
+  };
   RichText all;
   bool drops_space = false;
   for (Inline& run : runs) {
     drops_space = drops_space || run.takes_space;
     if (run.kind != Inline::Kind::text) {
+      count(run);
       all.push_back(std::move(run));
       continue;
     }
     if (std::exchange(drops_space, false) && run.text.starts_with(' ')) run.text.erase(0, 1);
-    // Several control characters end a line for some readers.
-    std::ranges::replace_if(run.text, [](unsigned char byte) { return byte < ' ' && byte != '\t'; }, ' ');
+    std::ranges::replace_if(run.text, is_unwanted, ' ');
     run.text = with_references(std::move(run.text), source);
+    count(run);
     if (run.origin.size() > 0) {
       all.push_back(std::move(run));
     } else {
       append_text(all, run.text);
     }
+  }
+  for (FlaggedSentence& sentence : sentences) {
+    sentence.begin = offsets[sentence.begin];
+    sentence.end = offsets[sentence.end];
   }
   return all;
 }
@@ -134,12 +149,13 @@ TranslatedLine Assembler::assemble(const PreparedLine& line, std::span<const sea
 
   for (std::size_t rank = 0; rank < ranks; ++rank) {
     RichText runs;
-    std::set<std::string> flags;
+    std::vector<FlaggedSentence> flagged;
     search::Hypothesis sum{.log_probability = 0};
     std::size_t part = 0;
     std::size_t characters = 0;  // the significant ones of the source so far
     for (const Segment& segment : line.source.segments) {
       RichText restored;
+      std::set<std::string> flags;
       if (segment.ids.empty()) {
         restored = segment.remembered ? remembered_text(segment, line.source) : with_codes(segment.source);
       } else {
@@ -153,9 +169,12 @@ TranslatedLine Assembler::assemble(const PreparedLine& line, std::span<const sea
           run.origin = {run.origin.begin + characters, run.origin.end + characters};
         characters += significant_before(segment.source, std::string::npos);
       }
+      const std::int64_t added = std::ssize(restored);
       append_segment(runs, segment, std::move(restored));
+      if (!flags.empty())
+        flagged.push_back({std::ssize(runs) - added, std::ssize(runs), {flags.begin(), flags.end()}});
     }
-    runs = in_final_form(std::move(runs), line.source);
+    runs = in_final_form(std::move(runs), line.source, flagged);
     const double score =
         parts.empty() ? 0 : search::normalized_score(sum.log_probability, sum.length, length_penalty);
     if (rank > 0) {
@@ -166,7 +185,11 @@ TranslatedLine Assembler::assemble(const PreparedLine& line, std::span<const sea
     translation.score = score;
     translation.confidence =
         parts.empty() ? 1 : std::exp(search::normalized_score(sum.log_probability, sum.length, 1));
+    std::set<std::string> flags;
+    for (const FlaggedSentence& sentence : flagged)
+      flags.insert(sentence.flags.begin(), sentence.flags.end());
     translation.flags.assign(flags.begin(), flags.end());
+    translation.flagged_sentences = std::move(flagged);
     if (!line.source.places.empty()) translation.alignment = links_of(runs, line.source.places);
     result.runs = std::move(runs);
   }

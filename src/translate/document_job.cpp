@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <algorithm>
+#include "common/callbacks.h"
 #include "common/language.h"
 #include "common/text.h"
 #include "translate/jobs.h"
@@ -35,10 +36,11 @@ void take_languages(const Document& document, const model::ModelInfo& info, Tran
 }  // namespace
 
 TranslatedDocument translate_document(const TextTranslator& translator, const Document& document,
-                                      TranslateOptions options, const search::ShareDone& on_progress) {
+                                      TranslateOptions options) {
   take_languages(document, translator.info(), options);
   if (options.on_diagnostic) std::ranges::for_each(document.notes, options.on_diagnostic);
-  TranslationJob job(translator, std::move(options), document.name);
+  TranslationJob job(translator, options, document.name);
+  const ProgressSink on_progress = progress_sink_of(options);
   const std::vector<Passage>& passages = document.passages;
   std::vector<RichText> runs(passages.size());
   // A trial with the source itself, so that what writing would refuse costs no translation.
@@ -52,13 +54,16 @@ TranslatedDocument translate_document(const TextTranslator& translator, const Do
     const std::span<const Passage> some =
         std::span(passages).subspan(first, std::min(window, passages.size() - first));
     const search::ShareDone show = [&](double share) {
-      if (on_progress)
-        on_progress((static_cast<double>(first) + (share * static_cast<double>(some.size()))) /
-                    static_cast<double>(passages.size()));
+      const double done = static_cast<double>(first) + (share * static_cast<double>(some.size()));
+      on_progress({"translate", done / static_cast<double>(passages.size()),
+                   format_count(std::ssize(passages), "passage")});
     };
+    show(0);
     for (TranslatedLine& line : job.translate(some, show)) {
-      runs[result.translations.size()] = std::move(line.runs);
-      result.translations.push_back(std::move(line.translation));
+      const std::size_t index = result.passages.size();
+      runs[index] = std::move(line.runs);
+      result.passages.push_back(
+          {passages[index].line, spelling_of(passages[index].text), std::move(line.translation)});
     }
   }
   result.bytes = document.write(translated);

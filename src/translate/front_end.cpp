@@ -113,8 +113,12 @@ SourceLine FrontEnd::read_as_written(std::string_view line) const {
 }
 
 SourceLine FrontEnd::read(std::string_view line, Split split, bool may_protect) const {
-  Reading reading{split, "", {.is_protected = may_protect && aids_->protector}};
-  if (is_blank(line)) return {};
+  Reading reading{split,
+                  "",
+                  {.is_protected = may_protect && aids_->protector,
+                   .keeps_line_breaks = may_protect && aids_->keeps_line_breaks}};
+  if (is_blank(line) && !(reading.line.keeps_line_breaks && line.find('\n') != std::string_view::npos))
+    return {};
   std::string_view rest = line;
   reading.opening = take_tag(rest, reading.line);
   if (is_blank(rest)) rest = line;
@@ -140,20 +144,21 @@ void FrontEnd::add_runs(RichText runs, Reading& reading) const {
       return tokenizers_.source.unknown_text(sign).empty() && tokenizers_.target.unknown_text(sign).empty();
     });
   }
-  if (const std::string* known = is_bare ? recalled(aids_->memory, runs) : nullptr)
+  if (const std::string* known = is_bare ? recalled(*aids_->memory, runs) : nullptr)
     return line.segments.push_back({.remembered = *known});
   if (line.is_protected) line.references = references_of(runs);
   settle_kinds(runs);
   if (aids_->aligns) line.places = significant_places(runs);
 
+  const std::string cell_ends =
+      std::string(reading.split == Split::never ? "" : "\t") + (line.keeps_line_breaks ? "\n" : "");
   for (auto start = runs.begin(); start != runs.end();) {
     const auto wall = std::ranges::find(start, runs.end(), Inline::Kind::wall, &Inline::kind);
     MarkedCutter cutter(set_codes_aside({start, wall}));
     const std::string_view all = cutter.text();
     do {
-      const std::size_t tab =
-          reading.split == Split::never ? std::string_view::npos : all.find('\t', cutter.position());
-      const std::size_t end = tab == std::string_view::npos ? all.size() : tab + 1;
+      const std::size_t cell_end = all.find_first_of(cell_ends, cutter.position());
+      const std::size_t end = cell_end == std::string_view::npos ? all.size() : cell_end + 1;
       const std::string_view text = without_outer_spaces(Span{cutter.position(), end}.of(all));
       add_copy(cutter.take_until(text.data() - all.data()), line);
       add_cell(cutter.take_until(cutter.position() + text.size()), reading);
@@ -193,7 +198,7 @@ void FrontEnd::add_sentence(MarkedText sentence, bool follows_sentence, Reading&
   if (has_words(text) && !recall(segment)) {
     segment.numbers = number_rules_.numbers_in(text);
 
-    encode_sentence(segment, tokenizers_, info_.source_language, aids_->glossary, aids_->aligns);
+    encode_sentence(segment, tokenizers_, info_.source_language, *aids_->glossary, aids_->aligns);
   }
   if (segment.ids.empty()) return reading.line.segments.push_back(std::move(segment));
   reading.line.bytes += std::ssize(text);
@@ -201,7 +206,7 @@ void FrontEnd::add_sentence(MarkedText sentence, bool follows_sentence, Reading&
   if (reading.split == Split::never || std::ssize(segment.ids) <= limits_.sentence())
     return add_translated(std::move(segment), reading);
   if (segment.pieces.empty())
-    encode_sentence(segment, tokenizers_, info_.source_language, aids_->glossary, /*locates=*/true);
+    encode_sentence(segment, tokenizers_, info_.source_language, *aids_->glossary, /*locates=*/true);
   add_parts(segment, reading);
 }
 
@@ -234,7 +239,7 @@ void FrontEnd::add_translated(Segment segment, Reading& reading) const {
 // A memory holds text, so markup may only surround the sentence. The translation takes the place of all
 // between.
 bool FrontEnd::recall(Segment& segment) const {
-  if (aids_->memory.is_empty()) return false;
+  if (aids_->memory->is_empty()) return false;
   const RichText runs = with_codes(segment.source);
   const auto first = std::ranges::find_if(runs, &Inline::is_content);
   const auto last = std::ranges::find_if(runs.rbegin(), runs.rend(), &Inline::is_content).base();
@@ -243,7 +248,7 @@ bool FrontEnd::recall(Segment& segment) const {
     return run.is_markup() || run.kind == Inline::Kind::open || run.kind == Inline::Kind::close;
   };
   const std::string* known =
-      std::ranges::any_of(content, is_tag) ? nullptr : recalled(aids_->memory, content);
+      std::ranges::any_of(content, is_tag) ? nullptr : recalled(*aids_->memory, content);
   if (known != nullptr) segment.remembered = *known;
   return known != nullptr;
 }

@@ -15,7 +15,7 @@
 namespace verto::translate {
 
 // Brings a line into the shape that a model was trained on: normalized, in familiar case, one sentence at a
-// time, and without markup or what has nothing to translate. Immutable.
+// time, and without markup or what has nothing to translate.
 class FrontEnd {
  public:
   FrontEnd(tokenizer::TokenizerPair tokenizers, const model::ModelInfo& info,
@@ -27,6 +27,8 @@ class FrontEnd {
   [[nodiscard]] SourceLine read(const RichText& passage, Split split) const;
   // A line as training would have had it: normalized, and otherwise as it is. It has one segment.
   [[nodiscard]] SourceLine read_as_written(std::string_view line) const;
+
+  void use(std::shared_ptr<const Aids> aids) { aids_ = std::move(aids); }
 
   [[nodiscard]] const std::shared_ptr<const Aids>& aids() const { return aids_; }
   [[nodiscard]] const NumberRules& number_rules() const { return number_rules_; }

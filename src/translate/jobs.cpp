@@ -73,7 +73,7 @@ TranslationJob::TranslationJob(const TextTranslator& translator, TranslateOption
       prefix_screen_(std::move(prefix_name), translator.tokenizers().target, reports_),
       familiarity_(translator_.tokenizers().source, translator_.info()) {
   require_sound(options_);
-  translator_.use(load_aids(options_, translator_.info()));
+  translator_.use_aids(options_);
   if (!options_.tag.empty()) translator.tag_id(options_.tag);
 }
 
@@ -126,8 +126,11 @@ std::vector<TranslatedLine> TranslationJob::run(std::span<const Entry> entries,
   for (std::size_t index = 0; index < lines.size(); ++index) {
     Translation& translation = lines[index].translation;
     translation.skipped = entries[index].is_skipped;
-    if (translation.skipped) translation.confidence = 0;
-    if (translation.skipped) translation.flags = {"untranslated"};
+    if (translation.skipped) {
+      translation.confidence = 0;
+      translation.flags = {"untranslated"};
+      translation.flagged_sentences = {{0, std::ssize(characters_of(translation.text)), translation.flags}};
+    }
     report(entries[index], prepared[index].source, translation);
   }
   return lines;
@@ -210,7 +213,8 @@ ScoringJob::ScoringJob(const TextTranslator& translator, ScoreOptions options, s
 }
 
 std::vector<PairScore> ScoringJob::score(std::span<const std::string> sources,
-                                         std::span<const std::string> targets) {
+                                         std::span<const std::string> targets,
+                                         const search::ShareDone& on_progress) {
   const std::vector<std::string> all_sources = sources_.admit(sources);
   const std::vector<std::string> all_targets = targets_.admit(targets);
   const std::int64_t limit = translator_.limits().unsplit();
@@ -230,7 +234,7 @@ std::vector<PairScore> ScoringJob::score(std::span<const std::string> sources,
     taken_sources.push_back(all_sources[pair]);
     taken_targets.push_back(all_targets[pair]);
   }
-  const std::vector<PairScore> found = translator_.score(taken_sources, taken_targets, options_);
+  const std::vector<PairScore> found = translator_.score(taken_sources, taken_targets, options_, on_progress);
   std::vector<PairScore> scores(sources.size(), {std::numeric_limits<double>::quiet_NaN(), 0});
   for (std::size_t index = 0; index < taken.size(); ++index) scores[taken[index]] = found[index];
   return scores;

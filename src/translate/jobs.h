@@ -35,6 +35,8 @@ class TranslationJob {
   bool finish(const std::string& encoding = "utf-8");
 
   [[nodiscard]] const model::ModelInfo& info() const { return translator_.info(); }  // in the job's direction
+  [[nodiscard]] const TranslateOptions& options() const { return options_; }
+  [[nodiscard]] const ReviewList& review() const { return review_; }
 
  private:
   // A line or a passage on its way to the model.
@@ -74,7 +76,8 @@ class ScoringJob {
   ScoringJob& operator=(const ScoringJob&) = delete;
 
   // The windows are of one length.
-  std::vector<PairScore> score(std::span<const std::string> sources, std::span<const std::string> targets);
+  std::vector<PairScore> score(std::span<const std::string> sources, std::span<const std::string> targets,
+                               const search::ShareDone& on_progress = {});
   bool finish(const std::string& encoding = "utf-8");
 
  private:

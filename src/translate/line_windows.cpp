@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "common/findings.h"
+#include "common/io/line_counts.h"
 #include "common/text.h"
 
 namespace verto::translate {
@@ -12,17 +13,15 @@ namespace {
 // A line past max_line_bytes is still read, to be copied. One past this is no text at all.
 constexpr std::size_t longest_line_held = 256 << 20;
 
-// Some sixteen batches, at four bytes a piece.
-std::int64_t window_bytes_for(std::int64_t batch_tokens) {
-  return std::clamp<std::int64_t>(64 * batch_tokens, 128 << 10, 16 << 20);
-}
-
 }  // namespace
+
+std::int64_t window_bytes(std::optional<std::int64_t> batch_tokens) {
+  return std::clamp<std::int64_t>(64 * batch_tokens.value_or(0), 128 << 10, 16 << 20);
+}
 
 LineWindows::LineWindows(const std::vector<std::string>& paths, const std::string& encoding,
                          std::optional<std::int64_t> batch_tokens)
-    : window_bytes_(window_bytes_for(batch_tokens.value_or(0))),
-      reads_standard_input_(std::ranges::count(paths, "-") > 0) {
+    : window_bytes_(window_bytes(batch_tokens)) {
   require_known_encoding(encoding, "--encoding");
   if (std::ranges::count(paths, "-") > 1) {
     throw Error(Diagnostic::error("bad-argument", "standard input can stand for only one of the files")
@@ -72,12 +71,6 @@ void LineWindows::require_even_end() {
     counts.emplace_back(input.reader.name(), std::exchange(input.lines, fewest));
   }
   if (has_surplus_text) throw Error(different_line_counts(counts));
-}
-
-Diagnostic different_line_counts(const std::vector<std::pair<std::string, std::int64_t>>& counts) {
-  Diagnostic error = Diagnostic::error("line-count-mismatch", "the texts differ in their number of lines");
-  for (const auto& [name, lines] : counts) error = error.at(name, "has " + format_count(lines, "line"));
-  return error.fixed_by("give texts of the same sentences, one on each line; blank lines count");
 }
 
 }  // namespace verto::translate

@@ -11,6 +11,9 @@
 
 namespace verto::translate {
 
+// How much text is taken at a time: some sixteen batches, at four bytes a piece.
+std::int64_t window_bytes(std::optional<std::int64_t> batch_tokens);
+
 // Reads one input, or several in step, in windows of bounded size. A window ends early rather than wait for a
 // terminal or a pipe, whose writer may be waiting for the answer.
 class LineWindows {
@@ -27,7 +30,6 @@ class LineWindows {
   [[nodiscard]] const std::string& name(std::size_t input) const { return inputs_[input].reader.name(); }
   [[nodiscard]] std::int64_t lines() const { return inputs_.front().lines; }  // this window's included
   [[nodiscard]] std::optional<double> fraction_read() const { return inputs_.front().reader.fraction_read(); }
-  [[nodiscard]] bool reads_standard_input() const { return reads_standard_input_; }
 
  private:
   struct Input {
@@ -40,11 +42,8 @@ class LineWindows {
 
   std::vector<Input> inputs_;
   std::int64_t window_bytes_;
-  bool reads_standard_input_;
+
   bool has_ended_ = false;
 };
-
-// The error for inputs that should have one line for each of the others'.
-Diagnostic different_line_counts(const std::vector<std::pair<std::string, std::int64_t>>& counts);
 
 }  // namespace verto::translate

@@ -16,6 +16,9 @@ class ReviewList {
   // How many need a look, why and where. `unit` is what was counted, such as "line".
   [[nodiscard]] std::optional<Diagnostic> summary(const std::string& name, std::string_view unit) const;
 
+  [[nodiscard]] std::int64_t all() const { return all_; }
+  [[nodiscard]] std::int64_t flagged() const { return flagged_; }
+
  private:
   struct Flagged {
     std::int64_t count = 0;

@@ -33,6 +33,7 @@ struct SourceLine {
   std::int64_t pieces = 0;
   std::int64_t bytes = 0;  // that those pieces stand for
   bool is_protected = false;
+  bool keeps_line_breaks = false;
   std::map<std::string, std::string> references;  // how the line writes these characters, such as &amp;
   std::vector<Span> places;                       // of its significant characters, if an alignment is wanted
 };

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 #include <mutex>
+#include <thread>
 #include "common/hash.h"
 #include "common/machine.h"
 #include "common/random.h"
@@ -40,11 +41,15 @@ search::OutputRules output_rules(const tokenizer::TokenizerPair& tokenizers, con
 
 }  // namespace
 
-struct TextTranslator::HeadSearch {
-  explicit HeadSearch(model::ModelInfo stored) : info(std::move(stored)) {}
+struct TextTranslator::Shared {
+  Shared(const search::InferenceBackend& backend, const tokenizer::TokenizerPair& tokenizers,
+         model::ModelInfo stored)
+      : info(std::move(stored)), pool(backend, output_rules(tokenizers, info)) {}
 
   model::ModelInfo info;  // in the model's own direction, so that the heads do not depend on who asks first
-  std::once_flag once;
+  std::once_flag heads_found;
+  search::SearchPool pool;
+  AidLoader aids;
 };
 
 TextTranslator::TextTranslator(const search::InferenceBackend& backend, tokenizer::TokenizerPair tokenizers,
@@ -54,16 +59,19 @@ TextTranslator::TextTranslator(const search::InferenceBackend& backend, tokenize
       info_(std::move(info)),
       limits_(info_.text, info_.architecture.learned_positions),
       front_end_(tokenizers_, info_),
-      rules_(output_rules(tokenizers_, info_)),
-      head_search_(std::make_shared<HeadSearch>(info_)) {}
+      shared_(std::make_shared<Shared>(backend, tokenizers_, info_)) {}
+
+void TextTranslator::use_aids(const TranslateOptions& options) {
+  front_end_.use(shared_->aids.load(options, info_));
+}
 
 const std::vector<model::AlignmentHead>& TextTranslator::alignment_heads() const {
-  model::ModelInfo& info = head_search_->info;
-  std::call_once(head_search_->once, [&] {
+  model::ModelInfo& info = shared_->info;
+  std::call_once(shared_->heads_found, [&] {
     if (!info.alignment_heads.empty()) return;
     const model::SequenceTemplate ids = model::template_for(info, model::example_direction(info), "--tag");
-    info.alignment_heads =
-        find_alignment_heads(backend_, info.architecture, tokenizers_.source, rules_, [&](TokenIds source) {
+    info.alignment_heads = find_alignment_heads(
+        backend_, info.architecture, tokenizers_.source, shared_->pool.rules(), [&](TokenIds source) {
           return search::SearchInput{.source = with_markers(std::move(source), ids),
                                      .lead = ids.before_target};
         });
@@ -178,7 +186,7 @@ search::SearchInput TextTranslator::search_input(const Segment& segment, const P
         std::ranges::count(segment.terms.begin(), term, term->targets, &TermUse::targets) > 0)
       continue;
 
-    search::Phrase phrase = front_end_.aids()->glossary.phrase_for(*term, tokenizers_.target);
+    search::Phrase phrase = front_end_.aids()->glossary->phrase_for(*term, tokenizers_.target);
     if (phrase.spellings.empty()) continue;
     required += std::ssize(phrase.spellings.front());
     input.phrases.push_back(std::move(phrase));
@@ -208,18 +216,19 @@ TokenIds TextTranslator::with_markers(TokenIds source, const model::SequenceTemp
 }
 
 std::vector<search::Ranking> TextTranslator::search(std::vector<search::SearchInput> parts,
-                                                    search::SearchPlan plan, std::int64_t n_best,
+                                                    const search::SearchPlan& plan, std::int64_t n_best,
                                                     const search::ShareDone& on_progress) const {
   const auto draws = static_cast<double>(plan.sampling ? n_best : 1);
   std::int64_t draw = 0;
-  if (on_progress)
-    plan.on_progress = [&](double share) { on_progress((static_cast<double>(draw) + share) / draws); };
-  std::vector<search::Ranking> found = search::beam_search(backend_, parts, rules_, plan);
+  const search::ShareDone show = [&](double share) {
+    if (on_progress) on_progress((static_cast<double>(draw) + share) / draws);
+  };
+  std::vector<search::Ranking> found = shared_->pool.search(parts, plan, show);
   if (!plan.sampling) return found;
 
   for (draw = 1; draw < n_best; ++draw) {
     for (search::SearchInput& part : parts) part.seed = derive_key({part.seed});
-    std::vector<search::Ranking> drawn = search::beam_search(backend_, parts, rules_, plan);
+    std::vector<search::Ranking> drawn = shared_->pool.search(parts, plan, show);
     for (std::size_t part = 0; part < parts.size(); ++part) {
       if (!drawn[part].front().tokens.empty()) found[part].push_back(std::move(drawn[part].front()));
     }
@@ -236,7 +245,8 @@ std::vector<search::Ranking> TextTranslator::search(std::vector<search::SearchIn
 
 std::vector<PairScore> TextTranslator::score(std::span<const std::string> sources,
                                              std::span<const std::string> targets,
-                                             const ScoreOptions& options) const {
+                                             const ScoreOptions& options,
+                                             const search::ShareDone& on_progress) const {
   std::vector<TokenIds> source_ids;
   std::vector<TokenIds> target_ids;
   std::vector<std::int64_t> lengths;
@@ -256,7 +266,10 @@ std::vector<PairScore> TextTranslator::score(std::span<const std::string> source
   const search::BatchHints hints = backend_.hints();
   const auto batches = batches_by_length(
       lengths, std::min(options.batch_tokens.value_or(default_batch_tokens), 4 * hints.rows));
+  const std::thread::id caller = std::this_thread::get_id();
   parallel_for(batches.size(), hints.workers, [&](std::size_t index) {
+    if (on_progress && std::this_thread::get_id() == caller)
+      on_progress(static_cast<double>(index) / static_cast<double>(batches.size()));
     const std::vector<std::size_t>& batch = batches[index];
     std::vector<TokenIds> batch_sources;
     std::vector<TokenIds> batch_targets;

@@ -7,15 +7,15 @@
 #include <memory>
 #include "model/model_folder.h"
 #include "search/backend.h"
-#include "search/beam_search.h"
+#include "search/search_pool.h"
 #include "translate/assembly.h"
 #include "translate/length_limits.h"
 #include "verto/translator.h"
 
 namespace verto::translate {
 
-// Lines of text through a model, in batches of like length. It reports nothing: the results say what
-// happened. Its const functions are safe to call from many threads. The backend must outlive it.
+// Lines of text through a model. It reports nothing: the results say what happened. Copies share one pool of
+// search workers, and const functions are safe to call from many threads. The backend must outlive it.
 class TextTranslator {
  public:
   TextTranslator(const search::InferenceBackend& backend, tokenizer::TokenizerPair tokenizers,
@@ -23,8 +23,8 @@ class TextTranslator {
 
   // The same model between the languages of a settled direction.
   [[nodiscard]] TextTranslator between(const model::Direction& direction) const;
-  // In place of the built-in protection alone.
-  void use(std::shared_ptr<const Aids> aids) { front_end_ = FrontEnd(tokenizers_, info_, std::move(aids)); }
+  // Takes the glossary, memory and protection of these options, in place of the built-in protection alone.
+  void use_aids(const TranslateOptions& options);
 
   // `number` is the line's place in its input, from 0. A blank prefix leaves the line free.
   [[nodiscard]] PreparedLine prepare(std::string_view line, const TranslateOptions& options,
@@ -43,7 +43,8 @@ class TextTranslator {
   // The spans are of one length.
   [[nodiscard]] std::vector<PairScore> score(std::span<const std::string> sources,
                                              std::span<const std::string> targets,
-                                             const ScoreOptions& options = {}) const;
+                                             const ScoreOptions& options = {},
+                                             const search::ShareDone& on_progress = {}) const;
 
   // Those stored with the model, or else found on the first call.
   [[nodiscard]] const std::vector<model::AlignmentHead>& alignment_heads() const;
@@ -62,7 +63,7 @@ class TextTranslator {
   [[nodiscard]] search::SearchInput search_input(const Segment& segment, const PreparedLine& line,
                                                  const TranslateOptions& options) const;
   [[nodiscard]] std::vector<search::Ranking> search(std::vector<search::SearchInput> parts,
-                                                    search::SearchPlan plan, std::int64_t n_best,
+                                                    const search::SearchPlan& plan, std::int64_t n_best,
                                                     const search::ShareDone& on_progress) const;
 
   const search::InferenceBackend& backend_;
@@ -70,9 +71,8 @@ class TextTranslator {
   model::ModelInfo info_;
   LengthLimits limits_;
   FrontEnd front_end_;
-  search::OutputRules rules_;
-  struct HeadSearch;
-  std::shared_ptr<HeadSearch> head_search_;  // shared among copies
+  struct Shared;
+  std::shared_ptr<Shared> shared_;  // among copies
 };
 
 // Settles the options' languages, and refuses in the terms of the flags.

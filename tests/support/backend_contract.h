@@ -21,7 +21,8 @@ inline void expect_incremental_equals_full(const InferenceBackend& backend, floa
   std::vector<Row> rows{{0, {}}, {1, {}}, {2, {}}, {3, {}}, {4, {}}};
   std::vector<DecoderRow> requests{{0}, {1}, {2}, {3}, {4}};
   for (std::size_t step = 0; !rows.empty(); ++step) {
-    const std::vector<Candidate> candidates = decoding->step(requests, 3, {});
+    for (DecoderRow& request : requests) request.count = 3;
+    const std::vector<Candidate> candidates = decoding->step(requests, {});
     std::vector<Row> next_rows;
     requests.clear();
     for (std::size_t row = 0; row < rows.size(); ++row) {
@@ -45,8 +46,9 @@ inline void expect_incremental_equals_full(const InferenceBackend& backend, floa
 // For a model that bans the ids 0 and 36.
 inline void expect_bans_and_exclusions(const InferenceBackend& backend) {
   const std::vector<TokenIds> sources = random_sentences(1, 1);
-  const auto first_step = [&](const std::vector<DecoderRow>& rows, int count, const TokenIds& excluded) {
-    return backend.start(sources)->step(rows, count, excluded);
+  const auto first_step = [&](std::vector<DecoderRow> rows, int count, const TokenIds& excluded) {
+    for (DecoderRow& row : rows) row.count = count;
+    return backend.start(sources)->step(rows, excluded);
   };
   const std::vector<Candidate> all = first_step({{}}, 37, {});
   double total = 0;
@@ -72,12 +74,15 @@ inline void expect_bans_and_exclusions(const InferenceBackend& backend) {
   EXPECT_EQ(ranks_offered(first_step(rows, 2, {all[0].token})),
             (std::vector<std::ptrdiff_t>{1, 2, 2, 3, 0, 9}));
   const std::vector<Candidate> whole = first_step(rows, every_token, {all[0].token});
-  ASSERT_EQ(whole.size(), 4 * 37);
+  ASSERT_EQ(whole.size(), 37 + 37 + 1 + 1);
   EXPECT_EQ(ranks_offered(whole).size(), 34 + 33 + 1 + 1);
 
   const std::vector<DecoderRow> wanting{
       {.wanted = {all[20].token, all[0].token}}, {.forced = all[3].token}, {.wanted = {all[7].token}}};
-  EXPECT_EQ(ranks_offered(first_step(wanting, 1, {})), (std::vector<std::ptrdiff_t>{0, 3, 0, 20, 0, 7}));
+  EXPECT_EQ(ranks_offered(first_step(wanting, 1, {})), (std::vector<std::ptrdiff_t>{0, 20, 0, 3, 0, 7}));
+  EXPECT_EQ(ranks_offered(
+                backend.start(sources)->step(std::vector<DecoderRow>{{.count = 3}, {}, {.count = 2}}, {})),
+            (std::vector<std::ptrdiff_t>{0, 1, 2, 0, 0, 1}));
 }
 
 }  // namespace verto::testing

@@ -49,7 +49,7 @@ class TableBackend : public InferenceBackend {
     return weights;
   }
 
-  // What it was asked, for tests on one thread.
+  // What it was asked. It has one worker.
   mutable std::vector<std::vector<TokenIds>> batches;
   mutable std::vector<std::size_t> rows_by_step;
 
@@ -59,29 +59,23 @@ class TableBackend : public InferenceBackend {
     TableDecoding(const TableBackend& backend, std::vector<TokenIds> sources)
         : backend_(backend), sources_(std::move(sources)) {}
 
-    std::vector<Candidate> step(std::span<const DecoderRow> rows, int count,
+    std::vector<Candidate> step(std::span<const DecoderRow> rows,
                                 std::span<const TokenId> excluded) override {
       backend_.rows_by_step.push_back(rows.size());
       follow(rows);
       std::vector<Candidate> best;
-      std::vector<Candidate> wanted;
       for (const Path& path : paths_) {
         const DecoderRow& row = rows[&path - paths_.data()];
-        std::vector<Candidate> all = backend_.next(sources_.at(path.sentence), path.prefix);
-        for (const TokenId id : row.wanted) wanted.push_back(all.at(id));
-        if (row.forced) {
-          leave_only(all.at(*row.forced), all);
-        } else {
-          for (const TokenId id : excluded) all.at(id) = {};
-          for (const TokenId id : row.barred) all.at(id) = {};
-        }
-        if (count != every_token) {
-          std::ranges::stable_sort(all, std::ranges::greater(), &Candidate::log_probability);
-          all.resize(count);
-        }
-        best.insert(best.end(), all.begin(), all.end());
+        const std::vector<Candidate> all = backend_.next(sources_.at(path.sentence), path.prefix);
+        std::vector<Candidate> offered = all;
+        for (const TokenId id : excluded) offered.at(id) = {};
+        for (const TokenId id : row.barred) offered.at(id) = {};
+        if (row.count != every_token)
+          std::ranges::stable_sort(offered, std::ranges::greater(), &Candidate::log_probability);
+        if (row.forced) offered.front() = all.at(*row.forced);
+        std::copy_n(offered.begin(), row.offered(all.size()), std::back_inserter(best));
+        for (const TokenId id : row.wanted) best.push_back(all.at(id));
       }
-      best.insert(best.end(), wanted.begin(), wanted.end());
       return best;
     }
 

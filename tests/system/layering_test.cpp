@@ -41,12 +41,13 @@ TEST(Layering, AFolderUsesOnlyEarlierOnes) {
   for (const auto& entry : std::filesystem::directory_iterator(source_root() / "src")) {
     if (!entry.is_directory()) continue;
     const std::string folder = entry.path().filename();
-    ASSERT_TRUE(level.contains(folder)) << folder << " has no place in the order";
+    const bool is_client = folder == "server" || folder == "python";  // of include/verto alone
+    ASSERT_TRUE(is_client || level.contains(folder)) << folder << " has no place in the order";
     for (const auto& file : files_under(entry.path())) {
       for (const std::string& include : includes_of(file)) {
         const std::string used = include.substr(1, include.find('/') - 1);
         if (!include.starts_with('"') || used == folder || used == "verto") continue;
-        EXPECT_TRUE(level.contains(used) && level.at(used) < level.at(folder))
+        EXPECT_TRUE(!is_client && level.contains(used) && level.at(used) < level.at(folder))
             << file << " includes " << include;
         ++uses;
       }

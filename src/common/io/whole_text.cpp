@@ -14,9 +14,10 @@ namespace {
 
 // The name of the encoding that a file's start declares, as a view of it.
 std::string_view declared_encoding(std::string_view text, Declaration declaration) {
+  if (declaration == Declaration::none) return {};
   std::string head(text.substr(0, declaration == Declaration::xml ? text.find('>') : 1 << 16));
   std::ranges::transform(head, head.begin(), [](unsigned char byte) { return std::tolower(byte); });
-  if (declaration == Declaration::none) return {};
+
   const std::string_view holder = declaration == Declaration::xml    ? "<?xml"
                                   : declaration == Declaration::html ? "<meta"
                                                                      : "content-type:";
@@ -34,20 +35,33 @@ std::string_view declared_encoding(std::string_view text, Declaration declaratio
   return {};
 }
 
+void require_small(const WholeBytes& file) {
+  if (std::ssize(file.bytes) <= max_whole_text_bytes) return;
+  throw Error(Diagnostic::error("file-too-large", file.name + " is too large to hold whole")
+                  .at(file.name, fmt::format("is past the limit of {} MiB", max_whole_text_bytes >> 20))
+                  .fixed_by("split it into several files"));
+}
+
 }  // namespace
 
 WholeText read_whole_text(const std::string& path, Declaration declaration, const std::string& encoding,
                           const std::string& encoding_key) {
-  ByteStream stream = path == "-" ? ByteStream::standard_input() : ByteStream(path);
-  WholeText whole{stream.name()};
-  std::string bytes;
-  while (stream.append_to(bytes, Wait::yes) != Supply::ended) {
-    if (std::ssize(bytes) <= max_whole_text_bytes) continue;
-    throw Error(Diagnostic::error("file-too-large", whole.name + " is too large to hold whole")
-                    .at(whole.name, fmt::format("is past the limit of {} MiB", max_whole_text_bytes >> 20))
-                    .fixed_by("split it into several files"));
-  }
+  return decode_whole_text(read_whole_bytes(path), declaration, encoding == "utf-8" ? "" : encoding,
+                           encoding_key);
+}
 
+WholeBytes read_whole_bytes(const std::string& path) {
+  ByteStream stream = path == "-" ? ByteStream::standard_input() : ByteStream(path);
+  WholeBytes file{stream.name()};
+  while (stream.append_to(file.bytes, Wait::yes) != Supply::ended) require_small(file);
+  return file;
+}
+
+WholeText decode_whole_text(const WholeBytes& file, Declaration declaration, const std::string& encoding,
+                            const std::string& encoding_key) {
+  require_small(file);
+  const std::string& bytes = file.bytes;
+  WholeText whole{file.name};
   UErrorCode status = U_ZERO_ERROR;
   std::int32_t mark_bytes = 0;
   const char* marked = ucnv_detectUnicodeSignature(bytes.data(), static_cast<std::int32_t>(bytes.size()),
@@ -61,9 +75,10 @@ WholeText read_whole_text(const std::string& path, Declaration declaration, cons
                                            ucnv_compareNames(declared.c_str(), "latin1") == 0))
     declared = "windows-1252";
   const bool is_declared =
-      !declared.empty() && declared != "CHARSET" && !declared.ends_with("16") && encoding == "utf-8";
+      !declared.empty() && declared != "CHARSET" && !declared.ends_with("16") && encoding.empty();
   Decoder decoder(whole.had_byte_order_mark ? marked
                   : is_declared             ? declared
+                  : encoding.empty()        ? "utf-8"
                                             : encoding,
                   is_declared ? whole.name : encoding_key);
   decoder.append_decoded(std::string_view(bytes).substr(whole.had_byte_order_mark ? mark_bytes : 0), true,

@@ -25,6 +25,15 @@ struct WholeText {
 WholeText read_whole_text(const std::string& path, Declaration declaration, const std::string& encoding,
                           const std::string& encoding_key);
 
+// Its two halves. An encoding that is given outranks the declaration.
+struct WholeBytes {
+  std::string name;
+  std::string bytes;
+};
+WholeBytes read_whole_bytes(const std::string& path);
+WholeText decode_whole_text(const WholeBytes& file, Declaration declaration, const std::string& encoding,
+                            const std::string& encoding_key);
+
 // Finds the line of any place in a text.
 class LineNumbers {
  public:

@@ -12,8 +12,11 @@
 
 namespace verto {
 
-ZipPackage::ZipPackage(std::string path, std::string form) : path_(std::move(path)), form_(std::move(form)) {
-  const std::string bytes = read_file(path_ == "-" ? "/dev/stdin" : path_, max_unpacked_bytes);
+ZipPackage::ZipPackage(const std::string& path, std::string form)
+    : ZipPackage(path, read_file(path == "-" ? "/dev/stdin" : path, max_unpacked_bytes), std::move(form)) {}
+
+ZipPackage::ZipPackage(std::string name, std::string_view bytes, std::string form)
+    : path_(std::move(name)), form_(std::move(form)) {
   const std::unique_ptr<archive, int (*)(archive*)> reader(archive_read_new(), archive_read_free);
   if (!reader) throw std::bad_alloc();
   const auto require_sound = [&](la_ssize_t outcome) {

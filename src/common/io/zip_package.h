@@ -20,7 +20,8 @@ class ZipPackage {
 
   ZipPackage() = default;
   // `form` is what it should be, such as "DOCX". Throws Error for damage, and past the limits.
-  ZipPackage(std::string path, std::string form);
+  ZipPackage(const std::string& path, std::string form);
+  ZipPackage(std::string name, std::string_view bytes, std::string form);
 
   [[nodiscard]] const std::string* find(std::string_view name) const;  // null if there is none
   [[nodiscard]] const std::string& require(std::string_view name) const;

@@ -19,9 +19,13 @@ bool is_likelier(const search::Candidate& a, const search::Candidate& b) {
 // One row's way through the vocabulary. Its candidates hold logits until finish().
 class Selection {
  public:
-  Selection(const search::DecoderRow& row, std::span<const TokenId> excluded, bool wants_all,
+  Selection(const search::DecoderRow& row, std::span<const TokenId> excluded,
             std::span<search::Candidate> candidates, std::span<search::Candidate> wanted)
-      : row_(row), excluded_(excluded), wants_all_(wants_all), candidates_(candidates), wanted_(wanted) {
+      : row_(row),
+        excluded_(excluded),
+        wants_all_(row.count == search::every_token),
+        candidates_(candidates),
+        wanted_(wanted) {
     std::ranges::fill(candidates_, search::Candidate{});
   }
 
@@ -88,19 +92,16 @@ class Selection {
 }  // namespace
 
 void find_candidates(ForwardPass& pass, const EngineModel& model, std::span<const search::DecoderRow> rows,
-                     int count, std::span<const TokenId> excluded, std::span<search::Candidate> candidates,
-                     std::span<search::Candidate>& wanted) {
-  const std::size_t places = candidates.size() / rows.size();
+                     std::span<const TokenId> excluded, std::span<search::Candidate>& answer) {
+  const auto vocabulary = static_cast<std::size_t>(model.weights().architecture().target_vocab);
   std::vector<Selection> selections;
   selections.reserve(rows.size());
   for (const search::DecoderRow& row : rows) {
-    selections.emplace_back(row, excluded, count == search::every_token,
-                            candidates.subspan(selections.size() * places, places),
-                            wanted.first(row.wanted.size()));
-    wanted = wanted.subspan(row.wanted.size());
+    const std::size_t offered = row.offered(vocabulary);
+    selections.emplace_back(row, excluded, answer.first(offered), answer.subspan(offered, row.wanted.size()));
+    answer = answer.subspan(offered + row.wanted.size());
   }
 
-  const auto vocabulary = static_cast<std::size_t>(model.weights().architecture().target_vocab);
   for (std::size_t first = 0; first < vocabulary; first += stretch_size) {
     const std::size_t size = std::min(stretch_size, vocabulary - first);
     const FloatRows logits = pass.logits(first, size);

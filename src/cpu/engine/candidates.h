@@ -7,11 +7,10 @@
 
 namespace verto::cpu {
 
-// Fills `candidates` ([rows, count]), and takes the rows' places off `wanted`, from the pass's last decode(),
-// as Decoding::step describes. Logits are made a stretch at a time, and the softmax and the selection both
-// take what they need while it is in cache.
+// Fills the front of `answer` for these rows, as Decoding::step describes, from the pass's last decode(), and
+// takes that part off. Logits are made a stretch at a time, and the softmax and the selection both take what
+// they need while it is in cache.
 void find_candidates(ForwardPass& pass, const EngineModel& model, std::span<const search::DecoderRow> rows,
-                     int count, std::span<const TokenId> excluded, std::span<search::Candidate> candidates,
-                     std::span<search::Candidate>& wanted);
+                     std::span<const TokenId> excluded, std::span<search::Candidate>& answer);
 
 }  // namespace verto::cpu

@@ -17,7 +17,7 @@ void EngineDecoding::add(std::span<const TokenIds> sources) {
   pass_.encode(sources, list_places(std::span(paths_).last(sources.size())));
 }
 
-std::vector<search::Candidate> EngineDecoding::step(std::span<const search::DecoderRow> rows, int count,
+std::vector<search::Candidate> EngineDecoding::step(std::span<const search::DecoderRow> rows,
                                                     std::span<const TokenId> excluded) {
   std::vector<Path> extended;
   extended.reserve(rows.size());
@@ -34,7 +34,7 @@ std::vector<search::Candidate> EngineDecoding::step(std::span<const search::Deco
     inputs.push_back(pass_row(path, places, path.written - 1, rows[inputs.size()].last_token));
     places = places.subspan(path.length());
   }
-  return run(inputs, rows, count, excluded);
+  return run(inputs, rows, excluded);
 }
 
 std::vector<PassRow> EngineDecoding::follow(std::span<const TokenIds> sources,
@@ -82,7 +82,7 @@ std::vector<std::vector<float>> EngineDecoding::score(std::span<const TokenIds> 
   for (const TokenIds& target : targets) {
     for (const TokenId token : target) rows.push_back({.forced = token});
   }
-  const std::vector<search::Candidate> forced = run(follow(sources, targets), rows, 1, {});
+  const std::vector<search::Candidate> forced = run(follow(sources, targets), rows, {});
   std::vector<std::vector<float>> scores;
   auto next = forced.begin();
   for (const TokenIds& target : targets) {
@@ -113,19 +113,17 @@ PassRow EngineDecoding::pass_row(const Path& path, std::span<float* const> place
 }
 
 std::vector<search::Candidate> EngineDecoding::run(std::span<const PassRow> inputs,
-                                                   std::span<const search::DecoderRow> rows, int count,
+                                                   std::span<const search::DecoderRow> rows,
                                                    std::span<const TokenId> excluded) {
-  const std::size_t places =
-      count == search::every_token ? model_.weights().architecture().target_vocab : count;
-  std::size_t all = rows.size() * places;
-  for (const search::DecoderRow& row : rows) all += row.wanted.size();
+  std::size_t all = 0;
+  for (const search::DecoderRow& row : rows)
+    all += row.offered(model_.weights().architecture().target_vocab) + row.wanted.size();
   std::vector<search::Candidate> candidates(all);
-  std::span<search::Candidate> wanted = std::span(candidates).subspan(rows.size() * places);
+  std::span<search::Candidate> unfilled = candidates;
   for (std::size_t first = 0; first < rows.size(); first += rows_in_pass) {
     const std::size_t size = std::min(rows_in_pass, rows.size() - first);
     pass_.decode(inputs.subspan(first, size));
-    find_candidates(pass_, model_, rows.subspan(first, size), count, excluded,
-                    std::span(candidates).subspan(first * places, size * places), wanted);
+    find_candidates(pass_, model_, rows.subspan(first, size), excluded, unfilled);
   }
   return candidates;
 }

@@ -14,7 +14,7 @@ class EngineDecoding : public search::RefillableDecoding {
   explicit EngineDecoding(const EngineModel& model);
 
   void add(std::span<const TokenIds> sources) override;
-  std::vector<search::Candidate> step(std::span<const search::DecoderRow> rows, int count,
+  std::vector<search::Candidate> step(std::span<const search::DecoderRow> rows,
                                       std::span<const TokenId> excluded) override;
 
   // As InferenceBackend::score, with all tokens of a target in one pass. Drops any sentences that it held.
@@ -41,7 +41,7 @@ class EngineDecoding : public search::RefillableDecoding {
   [[nodiscard]] PassRow pass_row(const Path& path, std::span<float* const> places, std::size_t position,
                                  TokenId last_token) const;
   std::vector<search::Candidate> run(std::span<const PassRow> inputs,
-                                     std::span<const search::DecoderRow> rows, int count,
+                                     std::span<const search::DecoderRow> rows,
                                      std::span<const TokenId> excluded);
 
   const EngineModel& model_;

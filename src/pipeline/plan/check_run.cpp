@@ -60,4 +60,15 @@ CheckedRun check_run(const RunState& run, const Host& host, Findings& findings, 
   return checked;
 }
 
+std::optional<PlanSummary> check_config(const std::filesystem::path& path,
+                                        const std::vector<std::string>& overrides, Findings& findings,
+                                        Reporter& reporter) {
+  std::optional<PlanSummary> plan;
+  findings.attempt([&] {
+    const Config config = load_config(path, overrides, findings);
+    plan = check_run(open_run(config, findings), Host::this_machine(), findings, reporter).plan.summary;
+  });
+  return plan;
+}
+
 }  // namespace verto::pipeline

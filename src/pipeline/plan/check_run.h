@@ -15,4 +15,9 @@ struct CheckedRun {
 // It loads no LibTorch.
 CheckedRun check_run(const RunState& run, const Host& host, Findings& findings, Reporter& reporter);
 
+// All of `verto check`, on this machine. There is no plan if the problems leave none to show.
+std::optional<PlanSummary> check_config(const std::filesystem::path& path,
+                                        const std::vector<std::string>& overrides, Findings& findings,
+                                        Reporter& reporter);
+
 }  // namespace verto::pipeline

@@ -1,33 +1,30 @@
-// verto::train, of the public API.
+// What verto/train.h declares.
 
+#include <nlohmann/json.hpp>
+
+#include "common/callbacks.h"
+#include "common/document.h"
+#include "pipeline/plan/check_run.h"
 #include "pipeline/run/training_run.h"
 
 namespace verto {
-namespace {
-
-class CallbackReporter : public Reporter {
- public:
-  explicit CallbackReporter(const TrainRequest& request) : request_(request) {}
-
-  void say(std::string_view lines) override {
-    if (request_.on_message) request_.on_message(lines);
-  }
-  void report(const Diagnostic& diagnostic) override {
-    if (request_.on_diagnostic) request_.on_diagnostic(diagnostic);
-  }
-
- private:
-  const TrainRequest& request_;
-};
-
-}  // namespace
 
 TrainResult train(const TrainRequest& request) {
-  CallbackReporter reporter(request);
+  CallbackReporter reporter(request.on_diagnostic, request.on_progress, request.on_message);
   training::WorkerGroup alone;
   return pipeline::run_training(
       request.config, request.settings, reporter,
       [&request] { return request.should_stop && request.should_stop(); }, alone);
+}
+
+Plan check(const CheckRequest& request) {
+  CallbackReporter reporter(request.on_diagnostic, request.on_progress);
+  Findings findings;
+  const std::optional<pipeline::PlanSummary> plan =
+      pipeline::check_config(request.config, request.settings, findings, reporter);
+  findings.throw_if_errors();
+  for (const Diagnostic& diagnostic : findings.all()) reporter.report(diagnostic);
+  return plan ? Plan{to_string(*plan), dump_json(pipeline::plan_to_json(*plan))} : Plan{"", "null"};
 }
 
 }  // namespace verto

@@ -103,26 +103,48 @@ const std::string* Memory::find(std::string_view source) const {
   return found == targets_.end() ? nullptr : &found->second;
 }
 
-std::shared_ptr<const Aids> load_aids(const TranslateOptions& options, const model::ModelInfo& info) {
-  Aids aids{options.protect ? std::optional(Protector(options.protected_patterns)) : std::nullopt,
-            Glossary(info.source_language, info.target_language),
-            {},
-            options.alignment};
-  const auto add_term = [&](std::string_view source, std::string_view target) {
-    aids.glossary.add(source, target);
-  };
-  for (const auto& [source, target] : options.terms)
-    add_term(as_text(source), trim_sentence(as_text(target)));
-  if (!options.glossary.empty()) read_pairs({.path = options.glossary}, "--glossary", info, add_term);
-
-  const std::vector<std::string>& files = options.memory;
-  if (!files.empty()) {
-    read_pairs(files.size() == 1 ? data::CorpusOptions{.path = files[0]}
-                                 : data::CorpusOptions{.source = files[0], .target = files[1]},
-               "--memory", info,
-               [&](std::string_view source, std::string_view target) { aids.memory.add(source, target); });
+std::shared_ptr<const Aids> AidLoader::load(const TranslateOptions& options, const model::ModelInfo& info) {
+  Aids aids{
+      .protector = options.protect ? std::optional(Protector(options.protected_patterns)) : std::nullopt,
+      .aligns = options.alignment,
+      .keeps_line_breaks = options.keep_line_breaks};
+  const std::string languages = info.source_language + " " + info.target_language;
+  if (!options.glossary.empty()) {
+    aids.glossary = glossaries_.get({options.glossary}, languages, [&] {
+      Glossary glossary(info.source_language, info.target_language);
+      read_pairs({.path = options.glossary}, "--glossary", info,
+                 [&](std::string_view source, std::string_view target) { glossary.add(source, target); });
+      return glossary;
+    });
+  }
+  if (!options.terms.empty()) {
+    Glossary terms(info.source_language, info.target_language, aids.glossary);
+    for (const auto& [source, target] : options.terms)
+      terms.add(as_text(source), trim_sentence(as_text(target)));
+    aids.glossary = std::make_shared<const Glossary>(std::move(terms));
+  }
+  if (const std::vector<std::string>& files = options.memory; !files.empty()) {
+    aids.memory = memories_.get(files, languages, [&] {
+      Memory memory;
+      read_pairs(files.size() == 1 ? data::CorpusOptions{.path = files[0]}
+                                   : data::CorpusOptions{.source = files[0], .target = files[1]},
+                 "--memory", info,
+                 [&](std::string_view source, std::string_view target) { memory.add(source, target); });
+      return memory;
+    });
   }
   return std::make_shared<const Aids>(std::move(aids));
 }
 
 }  // namespace verto::translate
+
+// One that names them is refused between two languages that no glossary pairs.
+bool verto::names_its_languages(const std::filesystem::path& glossary) {
+  try {
+    translate::AidLoader().load({.glossary = glossary}, {.source_language = "haw", .target_language = "zu"});
+    return false;
+  } catch (const Error& error) {
+    if (error.diagnostics().front().code != "ambiguous-columns") throw;
+    return true;
+  }
+}

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <unordered_map>
 #include "model/model_folder.h"
+#include "translate/aids/file_cache.h"
 #include "translate/aids/glossary.h"
 #include "translate/markup/protector.h"
 #include "verto/translator.h"
@@ -28,15 +29,24 @@ class Memory {
 // What a translation goes by, beside the model.
 struct Aids {
   std::optional<Protector> protector = Protector();
-  Glossary glossary;
-  Memory memory;
+  std::shared_ptr<const Glossary> glossary = std::make_shared<const Glossary>();
+  std::shared_ptr<const Memory> memory = std::make_shared<const Memory>();
   bool aligns = false;
+  bool keeps_line_breaks = false;
 };
 
 // A glossary or a memory is held whole.
 inline constexpr std::int64_t max_aid_bytes = 1 << 30;
 
-// Reads the files that the options name, between the languages of `info`. Throws Error.
-std::shared_ptr<const Aids> load_aids(const TranslateOptions& options, const model::ModelInfo& info);
+// Reads the files that options name, and holds the last few until they change. Safe to use from many threads.
+class AidLoader {
+ public:
+  // Between the languages of `info`. Throws Error.
+  std::shared_ptr<const Aids> load(const TranslateOptions& options, const model::ModelInfo& info);
+
+ private:
+  FileCache<Glossary> glossaries_;
+  FileCache<Memory> memories_;
+};
 
 }  // namespace verto::translate

@@ -69,8 +69,9 @@ bool holds_stems(std::string_view text, const std::vector<std::string>& stems) {
 
 }  // namespace
 
-Glossary::Glossary(const std::string& source_language, const std::string& target_language)
-    : source_is_english_(short_language_code(source_language) == "en") {
+Glossary::Glossary(const std::string& source_language, const std::string& target_language,
+                   std::shared_ptr<const Glossary> base)
+    : source_is_english_(short_language_code(source_language) == "en"), base_(std::move(base)) {
   static const std::set<std::string> only_adding{"", "en", "de", "nl", "sv", "da", "nb", "tr", "id"};
   target_replaces_endings_ = !only_adding.contains(short_language_code(target_language));
 }
@@ -136,15 +137,17 @@ std::vector<TermUse> Glossary::terms_in(std::string_view sentence) const {
     };
     const std::string& word = words[start];
     for (std::size_t cut = 0; cut < std::min(word.size(), 2 * longest_ending); ++cut) {
-      const auto [first, last] = terms_.equal_range(word.substr(0, word.size() - cut));
-      for (const auto& [stem, term] : std::ranges::subrange(first, last)) {
-        const bool fits =
-            term.words.size() <= words.size() - start &&
-            spans[start].of(sentence).starts_with(term.acronym.substr(0, spans[start].size())) &&
-            std::equal(
-                term.words.begin(), term.words.end(), &word,
-                [&](const std::string& lemma, const std::string& form) { return is_form_of(form, lemma); });
-        if (fits && (best == nullptr || merit(term) > merit(*best))) best = &term;
+      for (const Glossary* glossary = this; glossary != nullptr; glossary = glossary->base_.get()) {
+        const auto [first, last] = glossary->terms_.equal_range(word.substr(0, word.size() - cut));
+        for (const auto& [stem, term] : std::ranges::subrange(first, last)) {
+          const bool fits =
+              term.words.size() <= words.size() - start &&
+              spans[start].of(sentence).starts_with(term.acronym.substr(0, spans[start].size())) &&
+              std::equal(
+                  term.words.begin(), term.words.end(), &word,
+                  [&](const std::string& lemma, const std::string& form) { return is_form_of(form, lemma); });
+          if (fits && (best == nullptr || merit(term) > merit(*best))) best = &term;
+        }
       }
     }
     const Span use{spans[start].begin, spans[start + (best == nullptr ? 0 : best->words.size() - 1)].end};

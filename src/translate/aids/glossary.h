@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -19,11 +20,13 @@ struct TermUse {
 // Terms and their translations.
 class Glossary {
  public:
-  // The languages decide what counts as an inflection, and may be empty.
-  explicit Glossary(const std::string& source_language = {}, const std::string& target_language = {});
+  // The languages decide what counts as an inflection, and may be empty. The terms of `base` count too,
+  // unless this one has the same.
+  explicit Glossary(const std::string& source_language = {}, const std::string& target_language = {},
+                    std::shared_ptr<const Glossary> base = {});
 
   void add(std::string_view source, std::string_view target);
-  [[nodiscard]] bool is_empty() const { return terms_.empty(); }
+  [[nodiscard]] bool is_empty() const { return terms_.empty() && (!base_ || base_->is_empty()); }
 
   // In any case and in simple inflections. They do not overlap, and the longest wins.
   [[nodiscard]] std::vector<TermUse> terms_in(std::string_view sentence) const;
@@ -45,6 +48,7 @@ class Glossary {
   bool source_is_english_;
   bool target_replaces_endings_;
   std::unordered_multimap<std::string, Term> terms_;  // by the stem of their first word
+  std::shared_ptr<const Glossary> base_;
 };
 
 }  // namespace verto::translate

@@ -1,15 +1,32 @@
 #include "translate/documents/document.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <filesystem>
 #include <map>
 #include <set>
 #include "common/io/file_extension.h"
 #include "common/letter_case.h"
+#include "common/text.h"
 #include "translate/documents/splicer.h"
 #include "verto/diagnostic.h"
 
 namespace verto::translate {
+
+namespace {
+
+void read_lines(Splicer& splicer) {
+  const std::string_view text = splicer.text();
+  for (std::size_t start = 0; start < text.size();) {
+    const std::size_t end = std::min(text.find('\n', start), text.size());
+    const Span line{start, end > start && text[end - 1] == '\r' ? end - 1 : end};
+    splicer.translate(line, {{.text = std::string(line.of(text))}},
+                      [](std::string_view part) { return std::string(part); });
+    start = end + 1;
+  }
+}
+
+}  // namespace
 
 Choices<InputFormat> input_format_choices() {
   using enum InputFormat;
@@ -70,10 +87,20 @@ InputFormat input_format_of(const std::string& path) {
   return format == formats.end() ? text : format->second;
 }
 
+InputFormat input_format_of(const std::string& path, const std::string& name) {
+  if (name.empty() || name == "auto") return input_format_of(path);
+  for (const auto& [known, format] : input_format_choices()) {
+    if (known == name) return format;
+  }
+  throw Error(
+      Diagnostic::error("bad-value", "there is no input format " + quote(name))
+          .fixed_by(fmt::format("give one of {}", fmt::join(names_of(input_format_choices()), ", "))));
+}
+
 Document read_document(const DocumentRequest& request) {
   using enum InputFormat;
   const InputFormat format = request.format;
-  if (format == docx) return read_docx(request.path);
+  if (format == docx) return read_docx(request);
   const Declaration declaration = format == po      ? Declaration::po
                                   : format == xliff ? Declaration::xml
                                   : format == html  ? Declaration::html
@@ -82,10 +109,14 @@ Document read_document(const DocumentRequest& request) {
       format == markdown ? "Markdown" : upper_case(name_of(format, input_format_choices()), "");
 
   Document document;
-  const auto splicer = std::make_shared<Splicer>(
-      read_whole_text(request.path, declaration, request.encoding, "--encoding"), form, document);
+  const auto splicer =
+      std::make_shared<Splicer>(decode_whole_text(request.bytes ? WholeBytes{request.path, *request.bytes}
+                                                                : read_whole_bytes(request.path),
+                                                  declaration, request.encoding, "--encoding"),
+                                form, document);
   document.name = splicer->file().name;
   document.write = [splicer](const Translated& translated) { return splicer->write_file(translated); };
+  if (format == text) read_lines(*splicer);
   if (format == html) read_html(*splicer, {0, splicer->text().size()});
   if (format == markdown) read_markdown(*splicer);
   if (format == srt || format == vtt) read_subtitles(*splicer, format == vtt);
@@ -94,6 +125,11 @@ Document read_document(const DocumentRequest& request) {
   if (format == csv || format == tsv) read_table(*splicer, format == tsv, request.column);
   if (format == jsonl) read_records(*splicer, request.column);
   return document;
+}
+
+Document read_document(std::string bytes, const std::string& name, const InputOptions& read_as) {
+  return read_document(
+      {name, input_format_of(name, read_as.format), read_as.encoding, read_as.column, std::move(bytes)});
 }
 
 }  // namespace verto::translate

@@ -1,12 +1,13 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 #include "common/options.h"
 #include "translate/markup/rich_text.h"
-#include "verto/diagnostic.h"
+#include "verto/translator.h"
 
 namespace verto::translate {
 
@@ -17,6 +18,8 @@ Choices<InputFormat> input_format_choices();
 // By the file's extension; text for standard input, and for any that means nothing. Refuses by name a kind of
 // file that cannot be translated.
 InputFormat input_format_of(const std::string& path);
+// The format of this name, or that of the path if the name is empty or "auto".
+InputFormat input_format_of(const std::string& path, const std::string& name);
 
 // What is translated as a whole: a paragraph, a message or a cell.
 struct Passage {
@@ -45,11 +48,13 @@ struct Document {
 struct DocumentRequest {
   std::string path;  // "-" is standard input
   InputFormat format = InputFormat::automatic;
-  std::string encoding = "utf-8";
-  std::string column;  // of a table or JSON Lines
+  std::string encoding;              // empty for the one that it declares, or else UTF-8
+  std::string column;                // of a table or JSON Lines
+  std::optional<std::string> bytes;  // if given, `path` is only a name
 };
 
 // Reads all of it. Throws Error, with the line, for one that is malformed.
 Document read_document(const DocumentRequest& request);
+Document read_document(std::string bytes, const std::string& name, const InputOptions& read_as);
 
 }  // namespace verto::translate

@@ -164,9 +164,11 @@ class WordPartReader {
 
 }  // namespace
 
-Document read_docx(const std::string& path) {
+Document read_docx(const DocumentRequest& request) {
+  const std::string& path = request.path;
   static const Pattern with_text(R"(word/(?:document|header|footer|footnotes|endnotes|comments)\d*\.xml$)");
-  const auto package = std::make_shared<ZipPackage>(path, "DOCX");
+  const auto package = request.bytes ? std::make_shared<ZipPackage>(path, *request.bytes, "DOCX")
+                                     : std::make_shared<ZipPackage>(path, "DOCX");
   if (package->find("word/document2.xml") == nullptr) std::ignore = package->require("word/document.xml");
 
   Document document{path};

@@ -76,6 +76,6 @@ void read_catalogue(Splicer& splicer);
 void read_xliff(Splicer& splicer);
 void read_table(Splicer& splicer, bool is_tsv, const std::string& column);
 void read_records(Splicer& splicer, const std::string& field);
-Document read_docx(const std::string& path);
+Document read_docx(const DocumentRequest& request);
 
 }  // namespace verto::translate

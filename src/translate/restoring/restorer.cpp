@@ -124,7 +124,7 @@ class Restoration {
 
   void find_terms() {
     for (const TermUse& term : segment_.terms) {
-      if (!restoring_.aids.glossary.is_used(term, written_))
+      if (!restoring_.aids.glossary->is_used(term, written_))
         kept_.push_back({Kept::Kind::term, term.span, {{.text = term.targets.front()}}});
     }
   }

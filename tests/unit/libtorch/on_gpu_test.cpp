@@ -54,14 +54,14 @@ TEST_F(OnGpu, TheLossFallsAsOnTheCpu) {
 
 TEST_F(OnGpu, ScoresAndSearchEqualTheCpus) {
   const std::vector<TokenIds> sources = random_sentences(3, 3);
-  const std::vector<DecoderRow> rows{{0, 5}, {1, 6}, {2, 7}};
+  const std::vector<DecoderRow> rows{{0, 5, 2}, {1, 6, 2}, {2, 7, 2}};
   for (const Architecture& architecture : architectures()) {
     const auto log_probabilities = [&](const Placement& placement) {
       const auto model = libtorch_inference().open(architecture, random_weights(architecture), placement);
       std::vector<float> found = model->score(sources, random_sentences(3, 4)).back();
       const auto decoding = model->start(sources);
       for (int step = 0; step < 3; ++step) {
-        for (const Candidate& best : decoding->step(rows, 2, {})) found.push_back(best.log_probability);
+        for (const Candidate& best : decoding->step(rows, {})) found.push_back(best.log_probability);
       }
       return found;
     };

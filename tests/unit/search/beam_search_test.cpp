@@ -177,14 +177,6 @@ TEST(BeamSearch, DoesNotEndBeforeTheLeastLength) {
   EXPECT_FALSE(found.reached_limit);
 }
 
-TEST(BeamSearch, TellsTheShareOfSourceTokensThatIsDone) {
-  const std::vector<SearchInput> inputs{{{0}, 5}, {{0, 0, 0}, 5}};
-  std::vector<double> shares;
-  beam_search(constant_model({1, 1, 1, 9, 1}), inputs, toy_rules(),
-              {.batch_tokens = 1, .on_progress = [&](double share) { shares.push_back(share); }});
-  EXPECT_EQ(shares, (std::vector{0.75, 1.0}));
-}
-
 TEST(BeamSearch, FindsNothingWhereNoProbabilityIsFinite) {
   const Hypothesis found = search_one(constant_model({0, 0, 0, 0, 0}), {{0}, 5}, {2, 1});
   EXPECT_TRUE(found.tokens.empty());

@@ -5,9 +5,11 @@
 
 #include <numeric>
 
+#include "common/machine.h"
 #include "common/spin_pool.h"
 #include "cpu/engine/attention_cache.h"
 #include "search/beam_search.h"
+#include "search/search_pool.h"
 #include "support/assertions.h"
 #include "support/backend_contract.h"
 #include "support/sample_model.h"
@@ -42,6 +44,38 @@ TEST(Engine, Int8IsCloseToFloat32) {
       EXPECT_LT(largest_difference(rounded[pair], exact[pair]), architecture.gated ? 0.25 : 0.2);
     }
   }
+}
+
+TEST(Engine, CallersWithDifferentPlansShareBatchesAndKeepTheirBits) {
+  const OutputRules rules{
+      .vocabulary = 37, .end = 2, .is_blank = [](std::span<const TokenId> ids) { return ids.empty(); }};
+  std::vector<SearchInput> inputs;
+  for (TokenIds& source : random_sentences(12, 1))
+    inputs.push_back({.source = std::move(source), .max_length = 9, .seed = inputs.size()});
+  const std::vector<SearchPlan> plans{{1},
+                                      {5, 0.6, 3},
+                                      {2, 1, 1, 2},
+                                      {.sampling = Sampling{.top_k = 7}},
+                                      {.sampling = Sampling{.top_p = 0.9}},
+                                      {.beam = 30, .batch_tokens = 1}};
+  const auto bits_of = [](const std::vector<Ranking>& rankings) {
+    std::vector<std::pair<TokenIds, double>> bits;
+    for (const Ranking& ranking : rankings) {
+      for (const Hypothesis& hypothesis : ranking)
+        bits.emplace_back(hypothesis.tokens, hypothesis.log_probability);
+    }
+    return bits;
+  };
+  const auto engine = random_engine(odd_architecture(), EnginePrecision::int8, 2);
+  SearchPool pool(*engine, rules);
+  std::vector<std::vector<Ranking>> found(plans.size());
+  parallel_for(plans.size(), 6, [&](std::size_t caller) {
+    for (std::size_t first = 0; first < inputs.size(); first += 3)
+      std::ranges::move(pool.search(std::span(inputs).subspan(first, 3), plans[caller]),
+                        std::back_inserter(found[caller]));
+  });
+  for (std::size_t caller = 0; caller < plans.size(); ++caller)
+    EXPECT_EQ(bits_of(found[caller]), bits_of(beam_search(*engine, inputs, rules, plans[caller]))) << caller;
 }
 
 // Small batches make sentences join a decoding that is under way.

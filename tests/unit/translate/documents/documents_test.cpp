@@ -13,8 +13,7 @@ class Documents : public ::testing::Test {
   std::string translated(const std::string& name, const std::string& text, const RewritingModel& model,
                          const std::string& column = "") {
     const std::string path = folder_.write(name, text);
-    return translate_document(model.translator, read_document({path, input_format_of(path), "utf-8", column}),
-                              {})
+    return translate_document(model.translator, read_document({path, input_format_of(path), "", column}), {})
         .bytes;
   }
 

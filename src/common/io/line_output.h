@@ -10,7 +10,7 @@
 #include "common/io/compression.h"
 #include "common/safe_write.h"
 
-namespace verto::cli {
+namespace verto {
 
 // Where a command writes lines. A regular file appears under its name only on commit(), and a symbolic
 // link's target is what gets replaced. Standard output, a device or a pipe is written directly. A name such
@@ -36,8 +36,4 @@ class LineOutput {
   std::string pending_;
 };
 
-// `inputs`, and the files that `--model` may mean: itself, or those of a model or run folder.
-std::vector<std::string> with_model_files(std::vector<std::string> inputs,
-                                          const std::filesystem::path& model);
-
-}  // namespace verto::cli
+}  // namespace verto

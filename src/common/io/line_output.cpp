@@ -1,4 +1,4 @@
-#include "cli/line_output.h"
+#include "common/io/line_output.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -8,7 +8,7 @@
 
 #include "verto/diagnostic.h"
 
-namespace verto::cli {
+namespace verto {
 namespace {
 
 bool names_standard_stream(const std::string& path) {
@@ -51,18 +51,6 @@ std::filesystem::path follow_links(std::filesystem::path path) {
 }
 
 }  // namespace
-
-std::vector<std::string> with_model_files(std::vector<std::string> inputs,
-                                          const std::filesystem::path& model) {
-  inputs.push_back(model);
-  for (const char* folder : {"", "model", "tokenizer"}) {
-    for (const char* name :
-         {"model.json", "model.safetensors", "joint.model", "source.model", "target.model"}) {
-      inputs.push_back(model / folder / name);
-    }
-  }
-  return inputs;
-}
 
 LineOutput::LineOutput(const std::string& path, const std::vector<std::string>& inputs)
     : name_(names_standard_stream(path) ? "standard output" : path) {
@@ -121,4 +109,4 @@ void LineOutput::commit() {
   if (file_) file_->commit();
 }
 
-}  // namespace verto::cli
+}  // namespace verto
