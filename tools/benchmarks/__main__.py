@@ -7,13 +7,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import finetune, markup, memory, prepare, scale, train, translate
+from . import finetune, markup, memory, prepare, scale, serve, train, translate
 from .common import ROOT, BenchmarkError, InputError, positive
 
 MODES = {
     "train": train,
     "finetune": finetune,
     "translate": translate,
+    "serve": serve,
     "markup": markup,
     "prepare": prepare,
     "scale": scale,
