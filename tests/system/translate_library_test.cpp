@@ -58,7 +58,7 @@ TEST_F(TranslatorLibrary, KeepsLineBreaksIfAskedAndSaysWhichSentenceIsFlagged) {
   const Translator translator(folder_ / "model");
   EXPECT_EQ(translator.translate("dog\r\n\n cat\n", {.keep_line_breaks = true}).text, "Hund\r\n\n Hund\n");
   EXPECT_EQ(translator.translate("\n\n", {.keep_line_breaks = true}).text, "\n\n");
-  const Translation both = translator.translate("😀 dog\ncat 17", {.keep_line_breaks = true});
+  const Translation both = translator.translate("😀 dog\ncat 4711", {.keep_line_breaks = true});
   ASSERT_FALSE(both.flagged_sentences.empty());
   const FlaggedSentence& last = both.flagged_sentences.back();
   EXPECT_EQ(last.begin, characters_of(both.text.substr(0, both.text.find('\n') + 1)).size());
