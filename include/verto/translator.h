@@ -143,6 +143,8 @@ struct InputOptions {
   std::string column;  // of a table, by name or number, or the field of JSON Lines
   std::string
       encoding;  // of input without a byte-order mark; empty for the one that it declares, or else UTF-8
+  // A document may unpack to this many bytes, and have a passage for each 512 of them.
+  std::int64_t size_limit = 512 << 20;
 };
 
 struct FileRequest {

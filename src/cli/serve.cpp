@@ -1,4 +1,6 @@
 #include <fmt/format.h>
+#include <algorithm>
+#include <mutex>
 #include "cli/model_command.h"
 #include "cli/signals.h"
 #include "common/io/line_reader.h"
@@ -13,13 +15,13 @@ std::vector<std::string> read_api_keys(const std::string& path) {
   std::vector<std::string> keys;
   LineReader reader(path);
   while (const std::optional<Line> line = reader.next()) {
-    const std::string_view key = trim_sentence(line->text);
+    const std::string_view key = trim_sentence(line->text.substr(0, line->text.find('#')));
     if (!line->is_valid) {
       throw Error(Diagnostic::error("wrong-encoding", path + " is not in UTF-8")
                       .at(fmt::format("{}:{}", path, line->number), "has bytes that are not text")
                       .fixed_by("save it as UTF-8"));
     }
-    if (!is_blank(key) && !key.starts_with('#')) keys.emplace_back(key);
+    if (!is_blank(key)) keys.emplace_back(key);
   }
   if (!keys.empty()) return keys;
   throw Error(Diagnostic::error("unprotected-server", "the file of API keys holds none")
@@ -39,7 +41,7 @@ class ServeCommand : public Command {
     options.add("host", options_.host,
                 "The address to listen on; any but loopback needs --api-key-file or --open");
     options.add("port", options_.port, {0, 65535}, "The port to listen on; 0 takes any that is free");
-    options.add("api_key_file", key_path_,
+    options.add("api_key_file", key_paths_,
                 "A file with one key on each line, of which every request needs one");
     options.add("open", options_.is_open, "Let anyone who can reach the address use the server");
     options.add(
@@ -55,7 +57,13 @@ class ServeCommand : public Command {
   }
 
   int run(Reporter& console) override {
-    if (!key_path_.empty()) options_.api_keys = read_api_keys(key_path_);
+    for (const std::string& path : key_paths_)
+      std::ranges::copy(read_api_keys(path), std::back_inserter(options_.api_keys));
+    options_.on_failure = [&console](const std::string& reason) {
+      static std::mutex mutex;
+      const std::scoped_lock lock(mutex);
+      console.say("A request failed: " + reason);
+    };
     server::require_safe(options_);
     std::vector<Translator> translators;
     translators.reserve(model_paths_.size());
@@ -71,7 +79,7 @@ class ServeCommand : public Command {
 
  private:
   std::vector<std::string> model_paths_;
-  std::string key_path_;
+  std::vector<std::string> key_paths_;
   server::ServerOptions options_;
   LoadOptions load_options_;
 };

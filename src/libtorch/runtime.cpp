@@ -12,13 +12,18 @@ namespace verto::libtorch {
 
 model::DeviceChoice choose_device(std::optional<Device> wanted, const std::string& origin) {
   if (wanted == Device::cpu) return {Device::cpu, "the CPU, as asked"};
-  const at::CUDAHooksInterface& cuda = at::detail::getCUDAHooks();
-  if (cuda.hasCUDA()) return {Device::cuda, wanted ? "the GPU, as asked" : "the GPU, because one was found"};
+#ifdef VERTO_WITH_CUDA
+  constexpr bool is_built = true;
+#else
+  constexpr bool is_built = false;  // although the LibTorch that it runs on may have it
+#endif
+  if (is_built && at::detail::getCUDAHooks().hasCUDA())
+    return {Device::cuda, wanted ? "the GPU, as asked" : "the GPU, because one was found"};
 
   std::string reason = "this machine has no NVIDIA GPU";
   if (machine_has_nvidia_gpu()) {
-    reason = cuda.isBuilt() ? "CUDA cannot use this machine's GPU; check the driver and CUDA_VISIBLE_DEVICES"
-                            : "this build's LibTorch has no CUDA, although the machine has a GPU";
+    reason = is_built ? "CUDA cannot use this machine's GPU; check the driver and CUDA_VISIBLE_DEVICES"
+                      : "this build has no CUDA, although the machine has a GPU";
   }
   if (!wanted) return {Device::cpu, "the CPU, because " + reason};
   throw Error(Diagnostic::error("no-gpu", "a GPU was asked for, but " + reason)

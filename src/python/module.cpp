@@ -18,7 +18,7 @@ using Path = std::filesystem::path;
 using Texts = std::vector<std::string>;
 
 auto without_gil(const auto& work) {
-  const nb::gil_scoped_release released;
+  const WorkWithoutGil released;
   return work();
 }
 
@@ -104,7 +104,7 @@ void bind_translator(nb::module_& module) {
              LoadOptions::Precision precision, std::optional<std::int64_t> threads) {
             new (self) Translator(model, {device, precision, threads});
           },
-          nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::call_guard<nb::gil_scoped_release>())
+          nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::call_guard<WorkWithoutGil>())
       .def("source_languages", [](const Translator& self) { return to_python(self.source_languages()); })
       .def("target_languages",
            [](const Translator& self, const std::string& source) {
@@ -179,6 +179,7 @@ void bind_functions(nb::module_& module) {
 NB_MODULE(_core, module) {
   // A translator in a global variable is no leak.
   nanobind::set_leak_warnings(false);
+  verto::python::WorkWithoutGil::end_at_exit();
   verto::python::translate_errors();
   verto::python::bind_options(module);
   verto::python::bind_translator(module);

@@ -4,6 +4,7 @@
 #include <exception>
 #include <functional>
 #include "python/conversions.h"
+#include "python/gil.h"
 
 namespace verto::python {
 
@@ -58,6 +59,7 @@ class Observer {
   void call(const auto& python) {
     const nb::gil_scoped_acquire gil;
     try {
+      WorkWithoutGil::leave_if_exiting();
       python();
     } catch (const nb::python_error&) {
       if (!defers_ || deferred_) throw;

@@ -133,6 +133,7 @@ void RequestQueue::finish(const Sentence& sentence, Ranking ranking) {
   const std::scoped_lock lock(mutex_);
   const bool is_tried_again = ranking.front().tokens.empty() && !sentence.starts_visibly;
   if (!is_tried_again) sentence.request->tokens_done_ += std::ssize(sentence.input().source);
+  sentence.request->is_isolated_ = false;  // or a long request would keep the worker to itself
   sentence.request->results_[sentence.index] = std::move(ranking);
   give_back({sentence.request, sentence.index, /*starts_visibly=*/true}, is_tried_again);
 }

@@ -34,6 +34,15 @@ Json flagged_records(const Translation& translation) {
   return records;
 }
 
+Json passage_records(const std::vector<TranslatedPassage>& passages) {
+  Json records = Json::array();
+  for (const TranslatedPassage& passage : passages)
+    records.push_back({{"line", passage.line},
+                       {"translatedText", passage.translation.text},
+                       {"flaggedSentences", flagged_records(passage.translation)}});
+  return records;
+}
+
 Json distinct_alternatives(const Translation& translation) {
   std::set<std::string> seen{translation.text};
   Json texts = Json::array();
@@ -63,8 +72,7 @@ bool is_automatic(const std::string& source) {
 
 void Api::require_short(const std::string& text, const Parameters& parameters) const {
   const std::int64_t limit = parameters.is_query() ? options_.query_char_limit() : options_.char_limit;
-  const auto characters =
-      std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xC0) != 0x80; });
+  const std::int64_t characters = count_characters(text);
   if (characters > limit)
     throw Refusal(400,
                   fmt::format("Invalid request: request ({}) exceeds text limit ({})", characters, limit));
@@ -76,14 +84,15 @@ void Api::count(const Translation& translation) const {
   metrics_.target_pieces += translation.piece_count;
 }
 
-std::vector<Translation> Api::translate_texts(const std::vector<std::string>& texts, bool is_html,
+std::vector<Api::Answer> Api::translate_texts(const std::vector<std::string>& texts, bool is_html,
                                               const std::string& source, const std::string& target,
                                               TranslateOptions options) const {
   const Translator* translator = models_.direct(source, target, options);
-  std::vector<Translation> translations(texts.size());
+  std::vector<Answer> answers(texts.size());
   if (translator != nullptr && !is_html) {
-    translations = translator->translate(texts, options);
-    for (const Translation& translation : translations) count(translation);
+    auto answer = answers.begin();
+    for (Translation& translation : translator->translate(texts, options))
+      count((answer++)->translation = std::move(translation));
   }
   // Documents share batches when they are asked for at once.
   constexpr std::size_t at_once = 16;
@@ -96,14 +105,14 @@ std::vector<Translation> Api::translate_texts(const std::vector<std::string>& te
     }
     for (std::size_t index = 0; index < documents.size(); ++index) {
       TranslatedDocument document = documents[index].get();
-      translations[first + index].text = std::move(document.bytes);
       for (const TranslatedPassage& passage : document.passages) count(passage.translation);
+      answers[first + index] = {{.text = std::move(document.bytes)}, std::move(document.passages)};
     }
   }
   for (std::size_t index = 0; index < texts.size(); ++index) {
-    if (translations[index].text.empty()) translations[index].text = texts[index];
+    if (answers[index].translation.text.empty()) answers[index].translation.text = texts[index];
   }
-  return translations;
+  return answers;
 }
 
 Json Api::translate(const Parameters& parameters, const std::function<bool()>& should_stop) const {
@@ -128,13 +137,14 @@ Json Api::translate(const Parameters& parameters, const std::function<bool()>& s
     require_short(text, parameters);
     std::ranges::replace(text, '\0', ' ');
     if (detects) {
+      if (should_stop()) throw Refusal(499, "The client has left");
       const LanguageDetector& detector = models_.detector();
       detected[index] = models_.choose_source(
           is_html ? detector.detect_document(text, "q", as_html()) : detector.detect(text), target);
     }
     by_source[detected[index].language.tag].push_back(std::move(text));
   }
-  std::map<std::string, std::vector<Translation>> translated;
+  std::map<std::string, std::vector<Answer>> translated;
   for (const auto& [language, some] : by_source)
     translated[language] = translate_texts(some, is_html, language, target, options);
 
@@ -144,11 +154,12 @@ Json Api::translate(const Parameters& parameters, const std::function<bool()>& s
     (is_list ? answer[field].emplace_back() : answer[field]) = std::move(value);
   };
   for (const DetectedLanguage& found : detected) {
-    const Translation& translation = translated[found.language.tag][taken[found.language.tag]++];
+    const auto& [translation, passages] = translated[found.language.tag][taken[found.language.tag]++];
     put("translatedText", translation.text);
     if (detects) put("detectedLanguage", detection_record(found));
     if (alternatives > 0) put("alternatives", distinct_alternatives(translation));
-    if (reviews) put("flaggedSentences", flagged_records(translation));
+    if (reviews && is_html) put("passages", passage_records(passages));
+    if (reviews && !is_html) put("flaggedSentences", flagged_records(translation));
   }
   return answer;
 }
@@ -163,7 +174,9 @@ Json Api::translate_file(Parameters parameters, const std::string& base_url,
   if (std::ranges::count(file_extensions(), extension) == 0)
     throw Refusal(400, "Invalid request: file format not supported");
   const std::string name = given.stem().string() + extension;
-  const InputOptions read_as{.column = parameters.text("column"), .encoding = parameters.text("encoding")};
+  const InputOptions read_as{.column = parameters.text("column"),
+                             .encoding = parameters.text("encoding"),
+                             .size_limit = 4 * options_.max_body_bytes()};
   const bool has_lone_returns =
       bytes.find('\r') != std::string::npos && bytes.find('\n') == std::string::npos;
   if (!given.has_extension() &&
@@ -187,14 +200,8 @@ Json Api::translate_file(Parameters parameters, const std::string& base_url,
   Json answer{{"translatedFileUrl", base_url + "/download_file/" +
                                         downloads_.add({given.stem().string() + "." + target + extension,
                                                         std::move(document.bytes)})}};
-  if (reviews) answer["passages"] = Json::array();
-  for (const TranslatedPassage& passage : document.passages) {
-    count(passage.translation);
-    if (reviews)
-      answer["passages"].push_back({{"line", passage.line},
-                                    {"translatedText", passage.translation.text},
-                                    {"flaggedSentences", flagged_records(passage.translation)}});
-  }
+  if (reviews) answer["passages"] = passage_records(document.passages);
+  for (const TranslatedPassage& passage : document.passages) count(passage.translation);
   return answer;
 }
 

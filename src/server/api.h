@@ -25,10 +25,16 @@ class Api {
   [[nodiscard]] Json settings() const;
 
  private:
+  // Of one text. Only HTML has passages.
+  struct Answer {
+    Translation translation;
+    std::vector<TranslatedPassage> passages;
+  };
+
   void require_short(const std::string& text, const Parameters& parameters) const;
-  [[nodiscard]] std::vector<Translation> translate_texts(const std::vector<std::string>& texts, bool is_html,
-                                                         const std::string& source, const std::string& target,
-                                                         TranslateOptions options) const;
+  [[nodiscard]] std::vector<Answer> translate_texts(const std::vector<std::string>& texts, bool is_html,
+                                                    const std::string& source, const std::string& target,
+                                                    TranslateOptions options) const;
   void count(const Translation& translation) const;
 
   const ModelSet& models_;

@@ -77,16 +77,17 @@ void ModelSet::check_glossary() const {
 // A file that has become unreadable is no reason to translate without its terms.
 bool ModelSet::glossary_fits(const Route& route) const {
   const std::scoped_lock lock(mutex_);
-  if (const auto known = glossary_fits_.find(&route); known != glossary_fits_.end()) return known->second;
+  if (glossary_routes_.contains(&route)) return true;
   try {
     std::ignore = translators_[route.model].stream(
         {.source_language = route.source, .target_language = route.target, .glossary = glossary_});
-    return glossary_fits_[&route] = true;
+    glossary_routes_.insert(&route);
+    return true;
   } catch (const Error& error) {
     if (error.diagnostics().front().code != "ambiguous-columns" &&
         error.diagnostics().front().code != "no-usable-pairs")
       throw;
-    return glossary_fits_[&route] = false;
+    return false;
   }
 }
 

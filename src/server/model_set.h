@@ -3,6 +3,7 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 #include "verto/translator.h"
@@ -56,7 +57,7 @@ class ModelSet {
   std::pair<std::string, std::string> usual_pair_;
   std::string glossary_;
   mutable std::mutex mutex_;
-  mutable std::map<const Route*, bool> glossary_fits_;
+  mutable std::set<const Route*> glossary_routes_;  // others are tried again, as the file may have changed
 };
 
 }  // namespace verto::server

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,8 @@ struct ServerOptions {
   std::int64_t max_body_mb = 16;
   std::int64_t max_queue = 256;       // requests that are being read or translated
   std::int64_t char_limit = 100'000;  // of one text
+  // Is told, from any thread, why a request failed through no fault of its own. It gets no user's text.
+  std::function<void(const std::string&)> on_failure = [](const std::string& /*reason*/) {};
 
   // In an address, a character takes up to 12 bytes.
   [[nodiscard]] std::int64_t query_char_limit() const { return std::min<std::int64_t>(char_limit, 20'000); }

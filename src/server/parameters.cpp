@@ -40,19 +40,23 @@ bool is_utf8(const std::string& bytes) {
   }
 }
 
+std::int64_t count_characters(const std::string& text) {
+  return std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xC0) != 0x80; });
+}
+
 Refusal body_too_large(std::int64_t most_bytes) {
   return {413, fmt::format("The request exceeds the size limit of {} MB", most_bytes >> 20)};
 }
 
 Parameters::Parameters(const httplib::Request& request, const httplib::ContentReader* body,
-                       std::int64_t most_bytes)
+                       std::int64_t most_bytes, const Charge& charge)
     : is_query_(body == nullptr) {
   for (const auto& [name, text] : request.params) add_field(name, text);
-  if (body != nullptr) read_body(request, *body, most_bytes);
+  if (body != nullptr) read_body(request, *body, most_bytes, charge);
 }
 
 void Parameters::read_body(const httplib::Request& request, const httplib::ContentReader& body,
-                           std::int64_t most_bytes) {
+                           std::int64_t most_bytes, const Charge& charge) {
   constexpr std::size_t most_fields = 100;
   std::vector<httplib::FormData> parts(request.is_multipart_form_data() ? 0 : 1);
   std::int64_t room = most_bytes;
@@ -61,6 +65,7 @@ void Parameters::read_body(const httplib::Request& request, const httplib::Conte
     return parts.size() <= most_fields;
   };
   const auto append = [&](const char* bytes, std::size_t size) {
+    charge(static_cast<std::int64_t>(size));
     parts.back().content.append(bytes, size);
     return (room -= static_cast<std::int64_t>(size)) >= 0;
   };
@@ -151,7 +156,11 @@ std::vector<std::pair<std::string, std::string>> Parameters::pairs(const std::st
   if (!object.is_object() || !std::ranges::all_of(object, &nlohmann::json::is_string))
     refuse_value(name, "a JSON object that gives a text for each term");
   std::vector<std::pair<std::string, std::string>> pairs;
-  for (const auto& [term, translation] : object.items()) pairs.emplace_back(term, translation);
+  for (const auto& [term, translation] : object.items()) {
+    pairs.emplace_back(term, translation);
+    if (pairs.size() > 1000 || std::max(count_characters(term), count_characters(pairs.back().second)) > 200)
+      refuse_value(name, "at most 1,000 terms, each of at most 200 characters");
+  }
   return pairs;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <httplib.h>
+#include <functional>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <optional>
@@ -24,8 +25,12 @@ class Parameters {
     std::string bytes;
   };
 
+  // Is told how many more bytes have come, and may throw.
+  using Charge = std::function<void(std::int64_t)>;
+
   // `body` is null for a request that has none.
-  Parameters(const httplib::Request& request, const httplib::ContentReader* body, std::int64_t most_bytes);
+  Parameters(const httplib::Request& request, const httplib::ContentReader* body, std::int64_t most_bytes,
+             const Charge& charge);
 
   [[nodiscard]] bool is_query() const { return is_query_; }
   [[nodiscard]] std::string text(const std::string& name) const;
@@ -40,8 +45,8 @@ class Parameters {
   std::optional<File> file;
 
  private:
-  void read_body(const httplib::Request& request, const httplib::ContentReader& body,
-                 std::int64_t most_bytes);
+  void read_body(const httplib::Request& request, const httplib::ContentReader& body, std::int64_t most_bytes,
+                 const Charge& charge);
   void add_field(const std::string& name, const std::string& text);
   [[nodiscard]] const nlohmann::json& value(const std::string& name) const;
 
@@ -53,5 +58,6 @@ class Parameters {
 Refusal body_too_large(std::int64_t most_bytes);
 
 bool is_utf8(const std::string& bytes);
+std::int64_t count_characters(const std::string& text);
 
 }  // namespace verto::server

@@ -39,11 +39,13 @@ void refuse_for(const std::exception_ptr& failure, const ServerOptions& options,
     const Diagnostic& problem = error.diagnostics().front();
     const bool is_glossary =
         !options.glossary.empty() && std::strstr(error.what(), options.glossary.c_str()) != nullptr;
-    if (error.cause() == Cause::system || problem.code == "model-overflow" || is_glossary)
+    if (error.cause() == Cause::system || problem.code == "model-overflow" || is_glossary) {
+      options.on_failure(is_glossary ? error.what() : problem.code + "; " + problem.fix);
       return refuse(500,
                     fmt::format("Cannot translate{}: {}", is_glossary ? " with the server's glossary" : "",
                                 problem.code),
                     response);
+    }
     std::string message = problem.message;
     for (const Evidence& evidence : problem.evidence)
       message += fmt::format("; {} {}", evidence.origin, evidence.fact);
@@ -55,6 +57,7 @@ void refuse_for(const std::exception_ptr& failure, const ServerOptions& options,
     }
     refuse(problem.code == "cancelled" ? 499 : 400, "Invalid request: " + message, response);
   } catch (const std::exception&) {
+    options.on_failure("perhaps for lack of memory");
     refuse(500, "Cannot translate: the server failed, perhaps for lack of memory", response);
   }
 }
@@ -63,19 +66,25 @@ void refuse_for(const std::exception_ptr& failure, const ServerOptions& options,
 class Share {
  public:
   Share(std::atomic<std::int64_t>& used, std::int64_t amount, std::int64_t limit)
-      : used_(used), amount_(amount) {
-    for (std::int64_t before = used;;) {
-      if (before + amount > limit) throw Refusal(429, "Too many requests: the queue is full");
-      if (used.compare_exchange_weak(before, before + amount)) break;
-    }
+      : used_(used), limit_(limit) {
+    grow(amount);
   }
   Share(const Share&) = delete;
   Share& operator=(const Share&) = delete;
   ~Share() { used_ -= amount_; }
 
+  void grow(std::int64_t more) {
+    for (std::int64_t before = used_;;) {
+      if (before + more > limit_) throw Refusal(429, "Too many requests: the queue is full");
+      if (used_.compare_exchange_weak(before, before + more)) break;
+    }
+    amount_ += more;
+  }
+
  private:
   std::atomic<std::int64_t>& used_;
-  std::int64_t amount_;
+  std::int64_t limit_;
+  std::int64_t amount_ = 0;
 };
 
 // Enough beyond the queue that those who find it full can be told so.
@@ -213,9 +222,9 @@ class Server::State {
                                      const httplib::ContentReader* body) {
       constexpr std::int64_t largest_bodies_at_once = 16;
       const Share place(queued_, 1, options.max_queue);
-      const Share memory(queued_bytes_, body_bytes(request),
-                         largest_bodies_at_once * options.max_body_bytes());
-      Parameters parameters(request, body, options.max_body_bytes());
+      Share memory(queued_bytes_, 0, largest_bodies_at_once * options.max_body_bytes());
+      Parameters parameters(request, body, options.max_body_bytes(),
+                            [&](std::int64_t bytes) { memory.grow(bytes); });
       access_.check_key(request, parameters.text("api_key"));
       answer_with(call(request, std::move(parameters)), response);
     };

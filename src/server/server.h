@@ -13,7 +13,7 @@ namespace verto::server {
 // malformed.
 void require_safe(const ServerOptions& options);
 
-// Speaks LibreTranslate's API for some models. It logs nothing.
+// Speaks LibreTranslate's API for some models. It logs no text.
 class Server {
  public:
   // Starts to listen. Throws Error.

@@ -46,7 +46,12 @@ FileJob::FileJob(FileRequest request, TranslateOptions options, const std::files
   if (format == InputFormat::text) {
     lines_ = std::make_unique<LineWindows>(paths_, encoding_, options_.batch_tokens);
   } else {
-    document_ = read_document({request_.input, format, request_.read_as.encoding, request_.read_as.column});
+    document_ = read_document({request_.input,
+                               format,
+                               request_.read_as.encoding,
+                               request_.read_as.column,
+                               {},
+                               request_.read_as.size_limit});
   }
   std::vector<std::string> inputs = paths_;
   inputs.insert(inputs.end(), options_.memory.begin(), options_.memory.end());

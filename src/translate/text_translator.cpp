@@ -164,7 +164,10 @@ std::vector<TranslatedLine> TextTranslator::translate(std::span<const PreparedLi
                                                   tokens);
                             }};
   std::vector<TranslatedLine> translations(lines.size());
+  const std::thread::id caller = std::this_thread::get_id();
   parallel_for(lines.size(), backend_.hints().workers, [&](std::size_t line) {
+    // Alignment takes a pass through the model, so this too must be open to cancelling.
+    if (on_progress && line >= 16 && std::this_thread::get_id() == caller) on_progress(1);
     const std::size_t count = starts[line + 1] - starts[line];
     translations[line] = assembler.assemble(lines[line], std::span(parts).subspan(starts[line], count),
                                             std::span(found).subspan(starts[line], count));

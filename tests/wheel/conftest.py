@@ -3,6 +3,7 @@
 import contextlib
 import os
 import re
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -11,6 +12,9 @@ from types import SimpleNamespace
 import pytest
 
 COMMAND = Path(sys.executable).with_name("verto")
+
+# A job that a shell starts in the background ignores Ctrl-C, and so would its children.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 CONFIG = """
 run_dir: {folder}/{name}

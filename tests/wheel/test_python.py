@@ -5,6 +5,8 @@ import json
 import multiprocessing
 import pickle
 import signal
+import subprocess
+import sys
 import threading
 import warnings
 from concurrent.futures import ThreadPoolExecutor
@@ -178,3 +180,16 @@ def test_training_saves_on_ctrl_c_and_resumes(folder, tmp_path, capsys):
     assert list((settings["run_dir"] / "checkpoints").glob("step-*"))
     assert verto.train(config, settings) == verto.TrainResult(True, 30, settings["run_dir"] / "model")
     assert "resum" in capsys.readouterr().err.lower()
+
+
+def test_python_exits_quietly_while_a_daemon_thread_translates(folder, english):
+    program = f"""
+import threading, verto
+translator = verto.Translator({str(folder / "en-de")!r})
+started = threading.Event()
+options = dict(progress=lambda *_: started.set())
+threading.Thread(target=translator.translate, args=({english!r} * 1000,), kwargs=options, daemon=True).start()
+started.wait()
+"""
+    result = subprocess.run([sys.executable], input=program, capture_output=True, encoding="utf-8")
+    assert (result.returncode, result.stderr) == (0, "")

@@ -71,6 +71,13 @@ def test_html_keeps_its_markup(url, english, translated):
     assert answer["alternatives"] == [[]] * 20
 
 
+def test_a_review_of_html_lists_its_passages(url, english):
+    answer = translate(
+        url, q=f"<p>{english[0]}</p><p>The dog sees 4711 cats.</p>", format="html", review=True
+    )
+    assert [bool(passage["flaggedSentences"]) for passage in answer["passages"]] == [False, True]
+
+
 def test_many_clients_each_get_their_own_answer(url, english, translated):
     with ThreadPoolExecutor(32) as pool:
         assert list(pool.map(lambda line: translate(url, q=line)["translatedText"], english)) == translated
@@ -116,6 +123,7 @@ def test_a_file_comes_back_under_a_random_address(url, english, translated):
         ({"format": "pdf"}, "pdf format is not supported"),
         ({"alternatives": -1}, "alternatives must be"),
         ({"glossary": ["a"]}, "glossary must be"),
+        ({"glossary": {"a": "b" * 201}}, "at most 200 characters"),
         ({"q": "a" * 100_001}, "exceeds text limit"),
     ],
 )
@@ -137,6 +145,9 @@ def test_bad_bodies_and_files_are_told_why(url):
     )
     assert "UTF-8" in refusal("/translate", data=b"source=en&target=de&q=caf%E9")
     assert "format not supported" in refusal("/translate_file", data=PAIR, files={"file": ("a.pdf", "%PDF")})
+    assert "131,072 passages" in refusal(
+        "/translate_file", data=PAIR, files={"file": ("a.txt", "a\n" * 200_000)}
+    )
     assert "a.docx cannot be read" in refusal(
         "/translate_file", data=PAIR, files={"file": ("a.docx", "no zip")}
     )

@@ -48,7 +48,7 @@ def test_what_would_be_unsafe_or_unclear_is_refused_at_the_start(command, folder
 
 
 def test_keys_guard_every_call_that_does_work(serve, tmp_path):
-    (tmp_path / "keys").write_text("first\r\n second \r\n", encoding="utf-16")
+    (tmp_path / "keys").write_text("first\r\n second  # the shop\r\n", encoding="utf-16")
     with serve("--api-key-file", tmp_path / "keys") as server:
         for path in ["/translate", "/detect", "/translate_file"]:
             assert requests.post(server.url + path, json=REQUEST).status_code == 400
@@ -108,6 +108,16 @@ def test_a_full_queue_refuses_until_a_client_leaves(serve, english):
             assert (refused.status_code, refused.headers["Retry-After"]) == (429, "1")
         wait_for_queue(server, 0)
         assert 'status="499"' in requests.get(f"{server.url}/metrics").text
+        assert requests.post(f"{server.url}/translate", json=REQUEST).ok
+
+
+def test_bodies_of_unknown_length_take_only_the_room_that_they_fill(serve):
+    with serve() as server, contextlib.ExitStack() as stack:
+        for _ in range(20):
+            stack.enter_context(connect(server)).sendall(
+                b"POST /translate HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nq=\r\n"
+            )
+        wait_for_queue(server, 20)
         assert requests.post(f"{server.url}/translate", json=REQUEST).ok
 
 

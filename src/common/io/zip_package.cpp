@@ -15,7 +15,7 @@ namespace verto {
 ZipPackage::ZipPackage(const std::string& path, std::string form)
     : ZipPackage(path, read_file(path == "-" ? "/dev/stdin" : path, max_unpacked_bytes), std::move(form)) {}
 
-ZipPackage::ZipPackage(std::string name, std::string_view bytes, std::string form)
+ZipPackage::ZipPackage(std::string name, std::string_view bytes, std::string form, std::int64_t most_bytes)
     : path_(std::move(name)), form_(std::move(form)) {
   const std::unique_ptr<archive, int (*)(archive*)> reader(archive_read_new(), archive_read_free);
   if (!reader) throw std::bad_alloc();
@@ -37,10 +37,10 @@ ZipPackage::ZipPackage(std::string name, std::string_view bytes, std::string for
     Part& part = parts.emplace_back(archive_entry_pathname(entry));
     std::array<char, 1 << 16> block{};
     for (la_ssize_t count = 1; count > 0; unpacked += count) {
-      if (std::max(unpacked, archive_entry_size(entry)) > max_unpacked_bytes || parts.size() > max_parts) {
+      if (std::max(unpacked, archive_entry_size(entry)) > most_bytes || parts.size() > max_parts) {
         throw Error(Diagnostic::error("file-too-large", path_ + " is too large to hold whole")
                         .at(path_, fmt::format("unpacks to more than the limit of {} MiB or {}",
-                                               max_unpacked_bytes >> 20, format_count(max_parts, "part")))
+                                               most_bytes >> 20, format_count(max_parts, "part")))
                         .fixed_by("split it into several files"));
       }
       count = require_sound(archive_read_data(reader.get(), block.data(), block.size()));

@@ -21,7 +21,8 @@ class ZipPackage {
   ZipPackage() = default;
   // `form` is what it should be, such as "DOCX". Throws Error for damage, and past the limits.
   ZipPackage(const std::string& path, std::string form);
-  ZipPackage(std::string name, std::string_view bytes, std::string form);
+  ZipPackage(std::string name, std::string_view bytes, std::string form,
+             std::int64_t most_bytes = max_unpacked_bytes);
 
   [[nodiscard]] const std::string* find(std::string_view name) const;  // null if there is none
   [[nodiscard]] const std::string& require(std::string_view name) const;

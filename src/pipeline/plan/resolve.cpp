@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 
 #include "pipeline/config/keys.h"
 #include "pipeline/plan/budget.h"
@@ -29,7 +30,9 @@ void fill_auto(std::optional<Value>& field, std::type_identity_t<Value> value) {
 }  // namespace
 
 double to_two_digits(double value) {
-  return std::stod(fmt::format("{:.1e}", value));
+  const std::string text = fmt::format("{:.1e}", value);
+  std::from_chars(text.data(), text.data() + text.size(), value);  // which no host's locale affects
+  return value;
 }
 
 void restore_resolved(Config& config, const std::map<std::string, std::string>& stored,

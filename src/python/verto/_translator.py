@@ -7,7 +7,7 @@ from typing import Any, Literal, Unpack, overload
 from verto import _core, _hub, _torch
 from verto._observer import Observer, ShowProgress
 from verto._options import ScoreOptions, StrPath, TranslateOptions, choose, one_or_many, settle, to_path
-from verto._results import Document, FileResult, Language, PairScore, Translation
+from verto._results import Document, Error, FileResult, Language, PairScore, Translation, error
 
 _LARGEST_WINDOW = 128 << 10  # characters
 
@@ -64,7 +64,11 @@ class Translator:
             "progress": progress,
         }
         if target_language is not None:
-            self.translate([])  # refuses a language that the model lacks
+            try:
+                self.translate([])  # refuses a language that the model lacks
+            except Error as refusal:
+                if refusal.code != "language-needed":  # each call may name the source's
+                    raise
 
     def __repr__(self) -> str:
         return f"verto.Translator({self._model!r})"
@@ -110,8 +114,10 @@ class Translator:
         """Translates one text, or gives a list with one result for each of several.
 
         A text may hold several sentences and lines, and keeps its line breaks. `prefixes` has the start of
-        each translation, where a blank one leaves it free.
+        each translation, where a blank one leaves it free; a text with a prefix is taken as one sentence.
         """
+        if isinstance(texts, str) and len(texts.encode(errors="replace")) > 1 << 20:
+            raise error("line-too-long", "a text may have 1 MiB", 'give it to translate_document as "text"')
         stream, observer = self._open_stream(options)
         with observer:
             results = stream.translate(one_or_many(texts), [] if prefixes is None else one_or_many(prefixes))

@@ -26,14 +26,18 @@ class FileCache {
         return std::make_shared<const Value>(make());
       key += fmt::format(" {} {} {} {}", status.st_dev, status.st_ino, status.st_size, status.st_ctime);
     }
-    const std::scoped_lock lock(mutex_);
+    std::unique_lock lock(mutex_);
     if (const auto found = std::ranges::find(entries_, key, &Entry::first); found != entries_.end()) {
       entries_.splice(entries_.begin(), entries_, found);
-    } else {
-      entries_.emplace_front(key, std::make_shared<const Value>(make()));
-      if (entries_.size() > most_entries) entries_.pop_back();
+      return found->second;
     }
-    return entries_.front().second;
+    lock.unlock();  // reading may take long, and others' files are at hand
+    auto value = std::make_shared<const Value>(make());
+    lock.lock();
+    entries_.remove_if([&](const Entry& entry) { return entry.first == key; });
+    entries_.emplace_front(key, value);
+    if (entries_.size() > most_entries) entries_.pop_back();
+    return value;
   }
 
  private:

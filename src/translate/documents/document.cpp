@@ -108,7 +108,7 @@ Document read_document(const DocumentRequest& request) {
   const std::string form =
       format == markdown ? "Markdown" : upper_case(name_of(format, input_format_choices()), "");
 
-  Document document;
+  Document document{.size_limit = request.size_limit};
   const auto splicer =
       std::make_shared<Splicer>(decode_whole_text(request.bytes ? WholeBytes{request.path, *request.bytes}
                                                                 : read_whole_bytes(request.path),
@@ -128,8 +128,8 @@ Document read_document(const DocumentRequest& request) {
 }
 
 Document read_document(std::string bytes, const std::string& name, const InputOptions& read_as) {
-  return read_document(
-      {name, input_format_of(name, read_as.format), read_as.encoding, read_as.column, std::move(bytes)});
+  return read_document({name, input_format_of(name, read_as.format), read_as.encoding, read_as.column,
+                        std::move(bytes), read_as.size_limit});
 }
 
 }  // namespace verto::translate

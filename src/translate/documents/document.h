@@ -36,6 +36,7 @@ struct Translated {
 
 struct Document {
   std::string name;
+  std::int64_t size_limit = 0;  // as in InputOptions
   std::vector<Passage> passages;
   std::vector<Diagnostic> notes;  // on how it was read
                                   // If it states them.
@@ -51,6 +52,7 @@ struct DocumentRequest {
   std::string encoding;              // empty for the one that it declares, or else UTF-8
   std::string column;                // of a table or JSON Lines
   std::optional<std::string> bytes;  // if given, `path` is only a name
+  std::int64_t size_limit = InputOptions().size_limit;
 };
 
 // Reads all of it. Throws Error, with the line, for one that is malformed.

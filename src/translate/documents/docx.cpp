@@ -167,11 +167,12 @@ class WordPartReader {
 Document read_docx(const DocumentRequest& request) {
   const std::string& path = request.path;
   static const Pattern with_text(R"(word/(?:document|header|footer|footnotes|endnotes|comments)\d*\.xml$)");
-  const auto package = request.bytes ? std::make_shared<ZipPackage>(path, *request.bytes, "DOCX")
-                                     : std::make_shared<ZipPackage>(path, "DOCX");
+  const auto package = request.bytes
+                           ? std::make_shared<ZipPackage>(path, *request.bytes, "DOCX", request.size_limit)
+                           : std::make_shared<ZipPackage>(path, "DOCX");
   if (package->find("word/document2.xml") == nullptr) std::ignore = package->require("word/document.xml");
 
-  Document document{path};
+  Document document{path, request.size_limit};
   std::map<std::size_t, std::shared_ptr<Splicer>> splicers;  // by part
   for (std::size_t index = 0; index < package->parts.size(); ++index) {
     const ZipPackage::Part& part = package->parts[index];

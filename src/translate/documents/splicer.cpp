@@ -41,6 +41,10 @@ Inline Splicer::markup(Inline::Kind kind, Span range, std::string name, std::str
 }
 
 std::size_t Splicer::add_passage(RichText runs, std::size_t offset) {
+  if (const std::int64_t most = document_->size_limit / 512; std::ssize(document_->passages) >= most)
+    throw Error(Diagnostic::error("file-too-large", document_->name + " is too large to hold whole")
+                    .at(document_->name, "has more than the limit of " + format_count(most, "passage"))
+                    .fixed_by("split it into several files"));
   document_->passages.push_back({std::move(runs), lines_.at(offset)});
   return document_->passages.size() - 1;
 }
