@@ -11,6 +11,17 @@ namespace {
   throw Refusal(400, fmt::format("Invalid request: {} must be {}", name, expected));
 }
 
+// The library cuts a value at any = or ;, even within quotation marks, which would cost a file its extension.
+std::string quoted_value(const httplib::FormData& part, const std::string& key,
+                         const std::string& otherwise) {
+  const auto header = part.headers.find("Content-Disposition");
+  const std::string text = header == part.headers.end() ? "" : header->second + ";";
+  const std::size_t mark = text.find(" " + key + "=\"");
+  if (mark == std::string::npos || text.find(" " + key + "*=") != std::string::npos) return otherwise;
+  const std::size_t start = mark + key.size() + 3;
+  return text.substr(start, text.find("\";", start) - start);
+}
+
 // The tree takes many times the bytes of its text, so its size is limited as it grows.
 nlohmann::json parse_object(const std::string& text, const std::string& name) {
   using Event = nlohmann::json::parse_event_t;
@@ -61,7 +72,8 @@ void Parameters::read_body(const httplib::Request& request, const httplib::Conte
   std::vector<httplib::FormData> parts(request.is_multipart_form_data() ? 0 : 1);
   std::int64_t room = most_bytes;
   const auto begin_part = [&](const httplib::FormData& part) {
-    parts.push_back({.name = part.name, .filename = part.filename});
+    parts.push_back({.name = quoted_value(part, "name", part.name),
+                     .filename = quoted_value(part, "filename", part.filename)});
     return parts.size() <= most_fields;
   };
   const auto append = [&](const char* bytes, std::size_t size) {

@@ -223,8 +223,7 @@ class Server::State {
       constexpr std::int64_t largest_bodies_at_once = 16;
       const Share place(queued_, 1, options.max_queue);
       Share memory(queued_bytes_, 0, largest_bodies_at_once * options.max_body_bytes());
-      Parameters parameters(request, body, options.max_body_bytes(),
-                            [&](std::int64_t bytes) { memory.grow(bytes); });
+      Parameters parameters(request, body, options.max_body_bytes(), std::bind_front(&Share::grow, &memory));
       access_.check_key(request, parameters.text("api_key"));
       answer_with(call(request, std::move(parameters)), response);
     };

@@ -96,7 +96,7 @@ def test_a_requests_glossary_overrules_the_servers(serve, english, tmp_path):
 def test_a_file_comes_back_under_a_random_address(url, english, translated):
     upload = {
         "file": (
-            '../böse"name.SRT',
+            '../böse"a=b;c.SRT',
             f"1\r\n00:00:01,000 --> 00:00:09,000\r\n{english[0]}\r\n".encode("utf-16"),
         )
     }
@@ -108,7 +108,9 @@ def test_a_file_comes_back_under_a_random_address(url, english, translated):
     assert addresses[0] != addresses[1] and addresses[0].startswith(f"{url}/download_file/")
     fetched = requests.get(addresses[0])
     assert fetched.content.decode("utf-8-sig").split()[4:] == translated[0].split()
-    assert fetched.headers["Content-Disposition"] == "attachment; filename*=UTF-8''b%C3%B6se%2522name.de.srt"
+    assert (
+        fetched.headers["Content-Disposition"] == "attachment; filename*=UTF-8''b%C3%B6se%22a%3Db%3Bc.de.srt"
+    )
     assert requests.get(f"{url}/download_file/{'0' * 32}.srt").status_code == 404
 
 

@@ -112,6 +112,15 @@ struct ProductByPairs : IntegerLayout {
   }
 };
 
+// With the intrinsic, GCC copies each sum to another register and back around every instruction.
+HWY_INLINE void add_quads(WordVector& sum, hn::Vec<UnsignedBytes> weights, hn::Vec<SignedBytes> inputs) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3_DL
+  asm("vpdpbusd %2, %1, %0" : "+v"(sum.raw) : "v"(weights.raw), "v"(inputs.raw));
+#else
+  sum = hn::SumOfMulQuadAccumulate(Words(), weights, inputs, sum);
+#endif
+}
+
 // For processors that multiply four bytes into 32 bits.
 struct ProductByQuads : IntegerLayout {
   template <std::size_t Rows>
@@ -125,8 +134,8 @@ struct ProductByQuads : IntegerLayout {
       for (std::size_t quad = 0; quad < group_quads; ++quad) {
 #pragma GCC unroll 16
         for (std::size_t index = 0; index < sums.size(); ++index) {
-          sums[index] = hn::SumOfMulQuadAccumulate(Words(), operands.weights(index % panel_vectors, quad),
-                                                   operands.inputs(index / panel_vectors, quad), sums[index]);
+          add_quads(sums[index], operands.weights(index % panel_vectors, quad),
+                    operands.inputs(index / panel_vectors, quad));
         }
       }
     }

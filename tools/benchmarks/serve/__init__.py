@@ -3,15 +3,19 @@
 import argparse
 import functools
 import json
+import operator
+import os
 import shutil
+import subprocess
 import sys
 import time
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from statistics import median, quantiles
 
-from .. import corpora, pretrained, processes
+from .. import corpora, pretrained
 from ..common import ROOT, BenchmarkError, positive
 from ..rounds import Figures, ratio, take_turns
 from ..translate import models, pipes, some_of
@@ -82,23 +86,39 @@ class Contest:
             raise BenchmarkError("the server's translations differ from the command's")
         return {SPEED: len(self.lines) / answers.seconds, **wait_figures(answers.waits)}
 
-    def library_waits(self, requests: list[list[str]]) -> list[float]:
+    @contextmanager
+    def library(self) -> Iterator[Callable[[list[str]], float]]:
+        """Gives the seconds of one call."""
         package = self.work / "package" / "verto"
         if not package.exists():
             shutil.copytree(ROOT / "src/python/verto", package)
             for module in self.verto.program.parent.glob("_core.*.so"):
                 (package / module.name).symlink_to(module)
-        job, result = self.work / "job.json", self.work / "result.json"
-        settings = {"model": str(self.folder), "threads": self.arguments.threads, "warm_up": self.warm_up}
-        job.write_text(json.dumps(settings | {"requests": requests}))
         script = Path(__file__).with_name("library_timed.py")
-        processes.run([sys.executable, "-P", "-s", script, job, result], {"PYTHONPATH": str(package.parent)})
-        return list(json.loads(result.read_bytes()))
+        with subprocess.Popen(
+            [sys.executable, "-P", "-s", "-W", "ignore", script, self.folder, str(self.arguments.threads)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            encoding="utf-8",
+            env=os.environ | {"PYTHONPATH": str(package.parent)},
+        ) as process:
+
+            def seconds_of(texts: list[str]) -> float:
+                assert process.stdout
+                print(json.dumps(texts), file=process.stdin, flush=True)
+                return float(process.stdout.readline())
+
+            seconds_of(self.warm_up)
+            yield seconds_of
+
+    def through_python(self) -> Figures:
+        with self.library() as seconds_of:
+            return {SPEED: len(self.lines) / seconds_of(self.lines)}
 
     def throughput(self, with_peer: bool) -> dict[str, object]:
         contenders = {
             "command": self.through_command,
-            "python": lambda: {SPEED: len(self.lines) / self.library_waits([self.lines])[0]},
+            "python": self.through_python,
             "server": self.through_server,
         }
         report: dict[str, object] = {}
@@ -125,17 +145,17 @@ class Contest:
         return report | {"ratio": ratio(found["server"], found["ctranslate2"], SPEED) if with_peer else None}
 
     def latency(self) -> dict[str, object]:
-        lines = spread(self.lines, len(self.lines) // 5)
-        found = take_turns(
-            {
-                "library_call": lambda: wait_figures(self.library_waits([[line] for line in lines])),
-                "one_client": lambda: wait_figures(self.ask(self.serving(), lines, 1).waits),
-            },
-            self.arguments.rounds,
-        )
+        """The two take turns line by line, so that a change in the machine's speed meets both."""
+        calls, waits = [], []
+        with self.library() as seconds_of, self.serving() as server:
+            clients.ask_all(server, self.warm_up, 1)
+            for line in spread(self.lines, len(self.lines) // 3):
+                calls.append(seconds_of([line]))
+                waits += clients.ask_all(server, [line], 1).waits
         return {
-            **found,
-            "added_milliseconds": round(found["one_client"][MEDIAN] - found["library_call"][MEDIAN], 3),
+            "library_call": wait_figures(calls),
+            "one_client": wait_figures(waits),
+            "added_milliseconds": round(1000 * median(map(operator.sub, waits, calls)), 3),
         }
 
 

@@ -1,28 +1,25 @@
-"""usage: library_timed.py JOB RESULT
+"""usage: library_timed.py MODEL THREADS
 
-Times Verto's Python package on the lines in the JSON file JOB: all in one call, or each in a call of its own.
+Times Verto's Python package. Each line of standard input is a JSON list of texts for one call, and is answered
+with the seconds that the call took.
 """
 
 import json
 import sys
 import time
-from pathlib import Path
 
 import verto
 
 
 def main() -> None:
-    job = json.loads(Path(sys.argv[1]).read_bytes())
     translator = verto.Translator(
-        job["model"], source_language="en", target_language="de", device="cpu", threads=job["threads"]
+        sys.argv[1], source_language="en", target_language="de", device="cpu", threads=int(sys.argv[2])
     )
-    translator.translate(job["warm_up"])
-    waits = []
-    for request in job["requests"]:
+    for line in sys.stdin:
+        texts = json.loads(line)
         started = time.perf_counter()
-        translator.translate(request)
-        waits.append(time.perf_counter() - started)
-    Path(sys.argv[2]).write_text(json.dumps(waits))
+        translator.translate(texts)
+        print(time.perf_counter() - started, flush=True)
 
 
 if __name__ == "__main__":
