@@ -38,7 +38,7 @@ target_link_libraries(cpu_tests PRIVATE hwy::hwy)
 target_link_libraries(tokenizer_tests PRIVATE PkgConfig::sentencepiece PkgConfig::protobuf)
 
 if(VERTO_WITH_LIBTORCH)
-  verto_tests(system system verto_pipeline)
+  verto_tests(system system verto_pipeline verto_demo)
   if(TARGET system_tests)
     add_library(odd_host MODULE support/preload/odd_host.cpp)
     target_link_libraries(odd_host PRIVATE ${CMAKE_DL_LIBS})

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -20,6 +21,14 @@ struct EvaluateOptions {
   std::vector<std::string> allow;  // codes of guessing checks to silence
   DiagnosticSink on_diagnostic;
   ProgressSink on_progress;
+  std::vector<std::string> baseline;  // another system's translations, to test the hypotheses against
+};
+
+// By the bootstrap: the mean of a score over resampled lines, and the range of 95% of them.
+struct Interval {
+  double mean = 0;
+  double low = 0;
+  double high = 0;
 };
 
 // From 0 to 100, as sacreBLEU 2 computes them.
@@ -37,6 +46,14 @@ struct Scores {
   double brevity_penalty = 0;
   std::int64_t hypothesis_length = 0;
   std::int64_t reference_length = 0;
+
+  double chrfpp = 0;  // chrF++
+  double ter = 0;     // lower is better, and it may pass 100
+  std::string chrfpp_signature;
+  std::string ter_signature;
+  // Both by the name of a score, such as "bleu".
+  std::map<std::string, Interval> intervals;
+  std::map<std::string, double> p_values;  // of the paired bootstrap test against a baseline, if there is one
 };
 
 // What `verto evaluate` does. Each of `references` has a line for every hypothesis. Failures throw Error.

@@ -30,6 +30,8 @@ struct LoadOptions {
   Device device = Device::automatic;
   Precision precision = Precision::automatic;
   std::optional<std::int64_t> threads;  // which all callers share; unset: every core that the process may use
+  std::vector<std::filesystem::path>
+      ensemble;  // more models with the same tokenizers, whose probabilities are averaged with its
 };
 
 // Which lines are translated sentence by sentence.

@@ -5,6 +5,7 @@ namespace verto::cli {
 // Each is defined in the file of its name.
 std::unique_ptr<Command> init_command();
 std::unique_ptr<Command> check_command();
+std::unique_ptr<Command> clean_command();
 std::unique_ptr<Command> prepare_command();
 std::unique_ptr<Command> train_command();
 std::unique_ptr<Command> translate_command();
@@ -21,8 +22,8 @@ std::unique_ptr<Command> export_command();
 std::vector<std::unique_ptr<Command>> all_commands() {
   std::vector<std::unique_ptr<Command>> commands;
   for (const auto make :
-       {init_command, check_command, prepare_command, train_command, translate_command, serve_command,
-        score_command, evaluate_command, tokenize_command, detokenize_command, inspect_command,
+       {init_command, check_command, clean_command, prepare_command, train_command, translate_command,
+        serve_command, score_command, evaluate_command, tokenize_command, detokenize_command, inspect_command,
         average_command, import_command, export_command}) {
     commands.push_back(make());
   }

@@ -1,55 +1,35 @@
-#include <fmt/ranges.h>
 
-#include <nlohmann/json.hpp>
 
 #include "cli/command.h"
+#include "cli/evaluation_output.h"
 #include "cli/scored_file.h"
-#include "common/document.h"
 #include "common/findings.h"
-#include "common/text.h"
+#include "common/io/line_output.h"
 #include "metrics/evaluation.h"
+#include "pipeline/report/comparison_page.h"
 #include "translate/line_windows.h"
 
 namespace verto::cli {
 namespace {
 
-std::string scores_as_json(const Scores& scores) {
-  return dump_json({{"bleu", scores.bleu},
-                    {"chrf", scores.chrf},
-                    {"bleu_signature", scores.bleu_signature},
-                    {"chrf_signature", scores.chrf_signature},
-                    {"lines", scores.lines},
-                    {"bleu_details",
-                     {{"precisions", scores.precisions},
-                      {"matches", scores.matches},
-                      {"totals", scores.totals},
-                      {"brevity_penalty", scores.brevity_penalty},
-                      {"hypothesis_length", scores.hypothesis_length},
-                      {"reference_length", scores.reference_length}}}});
-}
-
-std::string scores_as_text(const Scores& scores) {
-  return fmt::format(
-      "BLEU {:.2f}  {}\n  precisions {:.1f}, brevity penalty {:.3f}, {} against {} in the reference\nchrF "
-      "{:.2f}  {}",
-      scores.bleu, scores.bleu_signature, fmt::join(scores.precisions, "/"), scores.brevity_penalty,
-      format_count(scores.hypothesis_length, "word"), format_count(scores.reference_length), scores.chrf,
-      scores.chrf_signature);
-}
-
 class EvaluateCommand : public Command {
  public:
   [[nodiscard]] About about() const override {
-    return {"evaluate", "Score translations with BLEU and chrF",
+    return {"evaluate", "Score and compare translations with BLEU, chrF, chrF++ and TER",
             "--hypothesis output.de --reference test.de"};
   }
 
   void declare(OptionSet& options) override {
-    options.add("hypothesis", hypothesis_path_, "The translations; - is standard input");
+    options.add("hypothesis", hypothesis_paths_,
+                "The translations of one or more systems, of which the first is the baseline; standard input "
+                "if left out");
     options.add("reference", reference_paths_, "One or more files of reference translations").required();
     options.add("tokenize", tokenizer_, metrics::bleu_tokenizer_choices(),
                 "How BLEU finds the words; auto is 13a, or zh or char for a script without spaces");
-    options.add("lowercase", lowercase_, "Ignore letter case, in both scores");
+    options.add("lowercase", lowercase_, "Ignore letter case, in every score");
+    options.add("source", source_path_, "What was translated, to show with --worst and --report");
+    options.add("worst", worst_, {0}, "List this many of each system's lines with the lowest chrF");
+    options.add("report", report_path_, "Write an HTML page of the systems side by side");
     options.add("json", json_, "Print one JSON object");
     options.add("encoding", encoding_, "Of files that have no byte-order mark");
     options.add("allow", allowed_, "Silence the guessing check with this code; may be repeated");
@@ -57,39 +37,55 @@ class EvaluateCommand : public Command {
 
   int run(Reporter& console) override {
     require_guessing_codes(allowed_, "--allow");
-    std::vector paths{hypothesis_path_};
+    if (hypothesis_paths_.empty()) hypothesis_paths_ = {"-"};
+    std::vector paths = hypothesis_paths_;
     paths.insert(paths.end(), reference_paths_.begin(), reference_paths_.end());
+    if (!source_path_.empty()) paths.push_back(source_path_);
     translate::LineWindows input(paths, encoding_);
-    std::vector<ScoredFile> files;
-    std::vector<std::string> names;
-    for (std::size_t file = 0; file < paths.size(); ++file)
-      files.emplace_back(paths[file], names.emplace_back(input.name(file)));
+    std::optional<LineOutput> report;
+    if (!report_path_.empty()) report.emplace(report_path_, paths);
 
-    metrics::Evaluation evaluation(names, tokenizer_, lowercase_);
     Findings findings(allowed_);
-    findings.attempt([&] { read_all(input, files, evaluation); });
-    const Scores scores = evaluation.finish(findings);
-    findings.throw_if_errors();
-
+    const metrics::TestSet set = read_all(paths, input, findings);
+    const metrics::Evaluation evaluation = metrics::evaluate_systems(
+        set, tokenizer_, lowercase_, findings, [&](const Progress& progress) { console.progress(progress); });
+    console.end_progress();
     for (const Diagnostic& warning : findings.all()) console.report(warning);
-    print_result((json_ ? scores_as_json(scores) : scores_as_text(scores)) + "\n");
+    if (report) {
+      report->write(pipeline::comparison_html(set, evaluation));
+      report->commit();
+    }
+    print_result((json_ ? evaluation_as_json : evaluation_as_text)(set, evaluation, worst_));
     return 0;
   }
 
  private:
-  static void read_all(translate::LineWindows& input, const std::vector<ScoredFile>& files,
-                       metrics::Evaluation& evaluation) {
-    for (std::int64_t number = 1; input.advance();) {
-      for (std::size_t line = 0; line < input.window(0).size(); ++line, ++number) {
-        std::vector<std::string> row(files.size());
-        for (std::size_t file = 0; file < files.size(); ++file)
-          row[file] = files[file].text_of(input.window(file)[line], number);
-        evaluation.add(std::move(row));
+  metrics::TestSet read_all(const std::vector<std::string>& paths, translate::LineWindows& input,
+                            Findings& findings) const {
+    std::vector<ScoredFile> files;
+    std::vector<metrics::NamedLines> texts;
+    for (std::size_t file = 0; file < paths.size(); ++file)
+      files.emplace_back(paths[file], texts.emplace_back(input.name(file)).name);
+    findings.attempt([&] {
+      while (input.advance()) {
+        for (std::size_t file = 0; file < files.size(); ++file) {
+          std::vector<std::string>& lines = texts[file].lines;
+          for (const std::string& line : input.window(file))
+            lines.push_back(files[file].text_of(line, std::ssize(lines) + 1));
+        }
       }
-    }
+    });
+    const auto systems = std::make_move_iterator(texts.begin());
+    const auto references = systems + std::ssize(hypothesis_paths_);
+    return {{systems, references},
+            {references, references + std::ssize(reference_paths_)},
+            source_path_.empty() ? std::vector<std::string>() : std::move(texts.back().lines)};
   }
 
-  std::string hypothesis_path_ = "-";
+  std::vector<std::string> hypothesis_paths_;
+  std::string source_path_;
+  std::string report_path_;
+  std::int64_t worst_ = 0;
   std::vector<std::string> reference_paths_;
   std::optional<metrics::BleuTokenizer> tokenizer_;
   bool lowercase_ = false;

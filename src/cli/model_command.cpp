@@ -26,7 +26,10 @@ void declare_load_options(OptionSet& options, LoadOptions& load) {
 }
 
 void ModelCommand::declare(OptionSet& options) {
-  options.add("model", model_path_, "A model folder, or a run folder").required();
+  options
+      .add("model", model_paths_,
+           "A model folder, or a run folder; several with one vocabulary are an ensemble")
+      .required();
   options.add("output", output_path_, "The file to write; standard output if left out").also('o');
   options.add("source_language", direction_.source_language,
               "For a multilingual model: a code such as en; the model's own if left out");
@@ -44,8 +47,11 @@ void ModelCommand::declare(OptionSet& options) {
 translate::LoadedModel ModelCommand::load(Reporter& console, LoadOptions::Precision usual_on_cpu,
                                           bool knows_direction) const {
   require_guessing_codes(allowed_, "--allow");
-  translate::LoadedModel model = translate::load_for_translation(
-      model_path_, load_options_, usual_on_cpu, knows_direction ? std::optional(direction_) : std::nullopt);
+  LoadOptions options = load_options_;
+  options.ensemble.assign(model_paths_.begin() + 1, model_paths_.end());
+  translate::LoadedModel model =
+      translate::load_for_translation(model_paths_.front(), options, usual_on_cpu,
+                                      knows_direction ? std::optional(direction_) : std::nullopt);
   if (!model.device.empty()) console.say("Using " + model.device);
   return model;
 }

@@ -28,7 +28,7 @@ class ModelCommand : public Command {
   [[nodiscard]] ProgressSink progress_for(Reporter& console, const std::vector<std::string>& inputs) const;
   [[nodiscard]] static DiagnosticSink sink_for(Reporter& console);
 
-  std::string model_path_;
+  std::vector<std::string> model_paths_;
   std::string output_path_;
   std::optional<std::int64_t> batch_tokens_;
   Format format_ = Format::text;

@@ -28,7 +28,7 @@ class ScoreCommand : public ModelCommand {
   int run(Reporter& console) override {
     const std::vector paths{source_path_, target_path_};
     translate::LineWindows input(paths, encoding_, batch_tokens_);
-    LineOutput output(output_path_, model::with_model_files(paths, model_path_));
+    LineOutput output(output_path_, model::with_model_files(paths, model_paths_));
 
     const translate::LoadedModel model = load(console, LoadOptions::Precision::float32);
     const ProgressSink on_progress = progress_for(console, paths);

@@ -40,7 +40,7 @@ int TokenizerCommand::run(Reporter& console) {
   const bool is_piped = input_path_.empty() || input_path_ == "-";
   LineReader input = is_piped ? LineReader::standard_input(encoding_) : LineReader(input_path_, encoding_);
   input_name_ = input.name();
-  LineOutput output(output_path_, model::with_model_files({input_path_}, model_path_));
+  LineOutput output(output_path_, model::with_model_files({input_path_}, {model_path_}));
 
   std::int64_t invalid_lines = 0;
   std::string first_invalid;

@@ -68,7 +68,7 @@ class TranslateCommand : public ModelCommand {
                              encoding_ == "utf-8" ? "" : encoding_},
                             prefix_path_,
                             format_ == Format::jsonl},
-                           options_, model_path_);
+                           options_, model_paths_);
     const translate::LoadedModel model = load(console, LoadOptions::Precision::int8, !job.is_document());
     return job.run(model.translator).is_sound ? 0 : input_at_fault;
   }

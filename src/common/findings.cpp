@@ -11,24 +11,10 @@ namespace verto {
 
 std::span<const std::string_view> guessing_codes() {
   static constexpr auto codes = std::to_array<std::string_view>({
-      "batch-too-small",
-      "bleu-tokenizer",
-      "learning-rate-high",
-      "many-dropped",
-      "misaligned",
-      "overfitting",
-      "pretokenized",
-      "same-text",
-      "tag-in-text",
-      "tokenized-text",
-      "unfamiliar-input",
-      "unknown-pieces",
-      "unlike-base-model",
-      "unrelated-models",
-      "unused-column",
-      "valid-in-train",
-      "valid-swapped",
-      "warmup-too-long",
+      "batch-too-small", "bleu-tokenizer",   "learning-rate-high", "many-dropped",      "misaligned",
+      "noisy-corpus",    "overfitting",      "pretokenized",       "same-text",         "tag-in-text",
+      "tokenized-text",  "unfamiliar-input", "unknown-pieces",     "unlike-base-model", "unrelated-models",
+      "unused-column",   "valid-in-train",   "valid-swapped",      "warmup-too-long",
   });
   return codes;
 }

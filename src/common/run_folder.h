@@ -15,6 +15,7 @@ struct RunFolder {
 
   [[nodiscard]] std::filesystem::path config() const { return root / "config.yaml"; }
   [[nodiscard]] std::filesystem::path tokenizer() const { return root / "tokenizer"; }
+  [[nodiscard]] std::filesystem::path translated() const { return root / "translated"; }
   [[nodiscard]] std::filesystem::path shards() const { return root / "shards"; }
   [[nodiscard]] std::filesystem::path checkpoints() const { return root / "checkpoints"; }
   [[nodiscard]] std::filesystem::path frozen() const { return root / "frozen"; }

@@ -38,6 +38,9 @@ void CorpusOptions::declare(OptionSet& options) {
               "This corpus's source language, if it is not data.source_language");
   options.add("target_language", target_language,
               "This corpus's target language, if it is not data.target_language");
+  options.add(
+      "translate_with", translate_with,
+      "For a corpus with only a source or only a target: the model, or ensemble, that writes the other side");
 }
 
 void DataOptions::declare(OptionSet& options) {

@@ -31,8 +31,10 @@ struct CorpusOptions {
   std::string name;
   std::string source_language;  // if not that of `data`
   std::string target_language;
+  std::vector<std::string> translate_with;  // models that write the side which is not given
 
   void declare(OptionSet& options);
+  [[nodiscard]] bool is_synthetic() const { return !translate_with.empty(); }
 };
 
 struct DataOptions {

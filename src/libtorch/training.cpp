@@ -32,8 +32,10 @@ std::span<float> values_of(const at::Tensor& host) {
 TorchTraining::TorchTraining(const model::Architecture& architecture, const model::Objective& objective,
                              const training::AdamSettings& adam, const model::Placement& placement,
                              training::Workers& workers, const model::Tuning& tuning)
-    : TorchTraining(architecture, adam, at::kCPU, placement.threads, workers, tuning) {
-  training_type(placement.precision, processor_has_bfloat16());  // refuses it if absent
+    : TorchTraining(
+          architecture, adam, at::kCPU,
+          training_type(placement.precision.value_or(model::Precision::float32), processor_has_bfloat16()),
+          placement.threads, workers, tuning) {
   const auto use = [this](const auto& pass) {
     accumulate_ = [pass](const data::Batch& batch, double weight, std::int64_t step) {
       return pass->accumulate(batch, weight, step);
@@ -50,13 +52,13 @@ TorchTraining::TorchTraining(const model::Architecture& architecture, const mode
 }
 
 TorchTraining::TorchTraining(const model::Architecture& architecture, const training::AdamSettings& adam,
-                             at::Device device, int threads, training::Workers& workers,
-                             const model::Tuning& tuning)
+                             at::Device device, at::ScalarType product_type, int threads,
+                             training::Workers& workers, const model::Tuning& tuning)
     : threads_(threads),
       workers_(workers),
       table_(architecture, tuning),
       tensors_(zeroed_tensors(table_, device)),
-      optimizer_(table_, tensors_, adam),
+      optimizer_(table_, tensors_, adam, product_type),
       inference_(architecture, tensor_views(table_, tensors_.weights), threads_, tuning) {
   if (adam.average_decay > 0 && workers.rank().is_first())
     average_.emplace(architecture, tuning, tensors_.weights, adam.average_decay, threads_);

@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "libtorch/adamw.h"
 #include "libtorch/inference.h"
+#include "libtorch/optimizer.h"
 #include "libtorch/weight_average.h"
 #include "training/backend.h"
 
@@ -28,13 +28,14 @@ class TorchTraining : public training::TrainingBackend {
  protected:
   // Everything but the pass.
   TorchTraining(const model::Architecture& architecture, const training::AdamSettings& adam,
-                at::Device device, int threads, training::Workers& workers, const model::Tuning& tuning);
+                at::Device device, at::ScalarType product_type, int threads, training::Workers& workers,
+                const model::Tuning& tuning);
 
   int threads_;
   training::Workers& workers_;
   model::TensorTable table_;
   FlatTensors tensors_;
-  AdamW optimizer_;
+  Optimizer optimizer_;
   std::optional<WeightAverage> average_;  // only the first worker, which validates and saves, keeps one
 
  private:

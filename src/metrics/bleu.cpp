@@ -3,33 +3,17 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <unordered_map>
 
 #include "common/letter_case.h"
 #include "metrics/ngrams.h"
-#include "verto/version.h"
 
 namespace verto::metrics {
 namespace {
 
-// Gives each distinct word a number, so that a line becomes a string with one symbol for each word.
-class WordNumbers {
- public:
-  explicit WordNumbers(BleuOptions options) : options_(options) {}
-
-  std::u32string of(std::string_view line) {
-    std::u32string symbols;
-    for (std::u32string& word :
-         split_words(options_.lowercase ? lower_case(line) : std::string(line), options_.tokenizer)) {
-      symbols += numbers_.try_emplace(std::move(word), static_cast<char32_t>(numbers_.size())).first->second;
-    }
-    return symbols;
-  }
-
- private:
-  BleuOptions options_;
-  std::unordered_map<std::u32string, char32_t> numbers_;
-};
+// Its counts are the matches and the totals of each order, and then the two lengths.
+constexpr std::size_t orders = 4;
+constexpr std::size_t hypothesis_length = 2 * orders;
+constexpr std::size_t reference_length = hypothesis_length + 1;
 
 // Of two equally close, the shorter.
 std::int64_t closest_length(const std::vector<std::u32string>& references, std::int64_t length) {
@@ -49,62 +33,66 @@ Ngrams ngrams_of_any(const std::vector<std::u32string>& references, std::size_t 
   return all;
 }
 
-}  // namespace
-
-void Bleu::add(std::string_view hypothesis, std::span<const std::string> references) {
-  WordNumbers numbers(options_);
-  const std::u32string words = numbers.of(hypothesis);
-  std::vector<std::u32string> reference_words;
-  for (const std::string& reference : references) reference_words.push_back(numbers.of(reference));
-
-  references_ = references.size();
-  counts_.hypothesis_length += std::ssize(words);
-  counts_.reference_length += closest_length(reference_words, std::ssize(words));
-  for (std::size_t index = 0; index < bleu_orders; ++index) {
-    const Ngrams ngrams = ngrams_of(words, index + 1);
-    counts_.totals[index] += std::ssize(ngrams);
-    counts_.matches[index] += count_matches(ngrams, ngrams_of_any(reference_words, index + 1));
-  }
-}
-
-std::array<double, bleu_orders> Bleu::precisions() const {
-  std::array<double, bleu_orders> precisions{};
-  if (counts_.matches[0] == 0) return precisions;
+// Smoothed percentages.
+std::array<double, orders> precisions_of(const Counts& counts) {
+  std::array<double, orders> precisions{};
+  if (counts[0] == 0) return precisions;
   double stand_in = 1;  // for no matches: halved at each order that has none
-  for (std::size_t index = 0; index < bleu_orders && counts_.totals[index] > 0; ++index) {
-    if (counts_.matches[index] == 0) stand_in /= 2;
-    const double matches = std::max(static_cast<double>(counts_.matches[index]), stand_in);
-    precisions[index] = 100 * matches / static_cast<double>(counts_.totals[index]);
+  for (std::size_t index = 0; index < orders && counts[orders + index] > 0; ++index) {
+    if (counts[index] == 0) stand_in /= 2;
+    precisions[index] = 100 * std::max(counts[index], stand_in) / counts[orders + index];
   }
   return precisions;
 }
 
-double Bleu::brevity_penalty() const {
-  if (counts_.hypothesis_length >= counts_.reference_length) return 1;
-  if (counts_.hypothesis_length == 0) return 0;
-  return std::exp(
-      1 - (static_cast<double>(counts_.reference_length) / static_cast<double>(counts_.hypothesis_length)));
+double brevity_penalty(const Counts& counts) {
+  if (counts[hypothesis_length] >= counts[reference_length]) return 1;
+  return counts[hypothesis_length] == 0
+             ? 0
+             : std::exp(1 - (counts[reference_length] / counts[hypothesis_length]));
 }
 
-double Bleu::score() const {
-  double product = 1;
-  for (const double precision : precisions()) product *= precision;
-  return brevity_penalty() * std::pow(product, 1.0 / bleu_orders);
+}  // namespace
+
+Metric bleu(BleuTokenizer tokenizer, bool lowercase) {
+  const auto count = [=](std::string_view hypothesis, std::span<const std::string> references) {
+    WordNumbers numbers;
+    const auto words_of = [&](std::string_view line) {
+      return numbers.of(split_words(lowercase ? lower_case(line) : std::string(line), tokenizer));
+    };
+    const std::u32string words = words_of(hypothesis);
+    std::vector<std::u32string> reference_words;
+    std::ranges::transform(references, std::back_inserter(reference_words), words_of);
+    Counts counts(reference_length + 1);
+    counts[hypothesis_length] = static_cast<double>(words.size());
+    counts[reference_length] = static_cast<double>(closest_length(reference_words, std::ssize(words)));
+    for (std::size_t index = 0; index < orders; ++index) {
+      const Ngrams ngrams = ngrams_of(words, index + 1);
+      counts[index] = static_cast<double>(count_matches(ngrams, ngrams_of_any(reference_words, index + 1)));
+      counts[orders + index] = static_cast<double>(ngrams.size());
+    }
+    return counts;
+  };
+  const auto score = [](const Counts& counts) {
+    double product = 1;
+    for (const double precision : precisions_of(counts)) product *= precision;
+    return brevity_penalty(counts) * std::pow(product, 1.0 / orders);
+  };
+  return {"BLEU", "bleu",
+          fmt::format("case:{}|eff:no|tok:{}|smooth:exp", lowercase ? "lc" : "mixed",
+                      name_of(tokenizer, bleu_tokenizer_choices())),
+          count, score};
 }
 
-std::string Bleu::signature() const {
-  return fmt::format("nrefs:{}|case:{}|eff:no|tok:{}|smooth:exp|version:verto-{}", references_,
-                     options_.lowercase ? "lc" : "mixed",
-                     name_of(options_.tokenizer, bleu_tokenizer_choices()), version());
-}
-
-double corpus_bleu(std::span<const std::string> hypotheses, std::span<const std::string> references,
-                   BleuOptions options) {
-  Bleu bleu(options);
-  for (std::size_t line = 0; line < hypotheses.size(); ++line) {
-    bleu.add(hypotheses[line], references.subspan(line, 1));
+void describe_bleu(const Counts& counts, Scores& scores) {
+  scores.precisions = precisions_of(counts);
+  scores.brevity_penalty = brevity_penalty(counts);
+  scores.hypothesis_length = std::llround(counts[hypothesis_length]);
+  scores.reference_length = std::llround(counts[reference_length]);
+  for (std::size_t index = 0; index < orders; ++index) {
+    scores.matches[index] = std::llround(counts[index]);
+    scores.totals[index] = std::llround(counts[orders + index]);
   }
-  return bleu.score();
 }
 
 }  // namespace verto::metrics

@@ -3,10 +3,26 @@
 #include <algorithm>
 #include <cstdint>
 #include <iterator>
+#include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 namespace verto::metrics {
+
+// Gives each distinct word a number, so that a line becomes a string with one symbol for each word.
+class WordNumbers {
+ public:
+  std::u32string of(std::vector<std::u32string> words) {
+    std::u32string symbols;
+    for (std::u32string& word : words)
+      symbols += numbers_.try_emplace(std::move(word), static_cast<char32_t>(numbers_.size())).first->second;
+    return symbols;
+  }
+
+ private:
+  std::unordered_map<std::u32string, char32_t> numbers_;
+};
 
 // A sorted multiset of views into a sequence of symbols: characters, or numbered words.
 using Ngrams = std::vector<std::u32string_view>;

@@ -82,12 +82,16 @@ bool is_run_folder(const fs::path& path) {
          is_file(run.log()) || is_file(run.metrics());
 }
 
-std::vector<std::string> with_model_files(std::vector<std::string> inputs, const fs::path& model) {
-  inputs.push_back(model);
-  for (const char* folder : {"", "model", "tokenizer"}) {
-    for (const char* name :
-         {"model.json", "model.safetensors", "joint.model", "source.model", "target.model"})
-      inputs.push_back(model / folder / name);
+std::vector<std::string> with_model_files(std::vector<std::string> inputs,
+                                          const std::vector<std::string>& models) {
+  for (const std::string& given : models) {
+    const fs::path model = given;
+    inputs.push_back(model);
+    for (const char* folder : {"", "model", "tokenizer"}) {
+      for (const char* name :
+           {"model.json", "model.safetensors", "joint.model", "source.model", "target.model"})
+        inputs.push_back(model / folder / name);
+    }
   }
   return inputs;
 }

@@ -11,6 +11,6 @@ bool is_run_folder(const std::filesystem::path& path);
 
 // `inputs`, and the files that `--model` may mean: itself, or those of a model or run folder.
 std::vector<std::string> with_model_files(std::vector<std::string> inputs,
-                                          const std::filesystem::path& model);
+                                          const std::vector<std::string>& models);
 
 }  // namespace verto::model

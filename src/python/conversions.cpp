@@ -80,9 +80,15 @@ nb::object to_python(const PairScore& score) {
 }
 
 nb::object to_python(const Scores& scores) {
+  nb::dict intervals;
+  for (const auto& [key, interval] : scores.intervals)
+    intervals[key.c_str()] = make("Interval", interval.mean, interval.low, interval.high);
+  nb::dict p_values;
+  for (const auto& [key, p] : scores.p_values) p_values[key.c_str()] = p;
   return make("Scores", scores.bleu, scores.chrf, to_python(scores.bleu_signature),
               to_python(scores.chrf_signature), scores.lines, scores.precisions, scores.brevity_penalty,
-              scores.hypothesis_length, scores.reference_length);
+              scores.hypothesis_length, scores.reference_length, scores.chrfpp, scores.ter,
+              to_python(scores.chrfpp_signature), to_python(scores.ter_signature), intervals, p_values);
 }
 
 void translate_errors() {

@@ -100,9 +100,10 @@ void bind_translator(nb::module_& module) {
   nb::class_<Translator>(module, "Translator")
       .def(
           "__init__",
-          [](Translator* self, const Path& model, LoadOptions::Device device,
+          [](Translator* self, const std::vector<Path>& models, LoadOptions::Device device,
              LoadOptions::Precision precision, std::optional<std::int64_t> threads) {
-            new (self) Translator(model, {device, precision, threads});
+            new (self)
+                Translator(models.at(0), {device, precision, threads, {models.begin() + 1, models.end()}});
           },
           nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::call_guard<WorkWithoutGil>())
       .def("source_languages", [](const Translator& self) { return to_python(self.source_languages()); })
@@ -145,14 +146,15 @@ void bind_translator(nb::module_& module) {
 void bind_functions(nb::module_& module) {
   module.def("version", [] { return to_python(version()); });
   module.def(
-      "evaluate", [](const nb::list& hypotheses, const nb::list& references, const std::string& tokenize,
-                     bool lowercase, const Texts& allow, nb::handle observer) {
+      "evaluate", [](const nb::list& hypotheses, const nb::list& references, const nb::list& baseline,
+                     const std::string& tokenize, bool lowercase, const Texts& allow, nb::handle observer) {
         const Texts lines = texts_of(hypotheses, "hypotheses");
         std::vector<Texts> sets;
         for (const nb::handle reference : references)
           sets.push_back(texts_of(nb::cast<nb::list>(reference), "a reference"));
-        return to_python(observed(observer, EvaluateOptions{tokenize, lowercase, allow},
-                                  [&](const auto& options) { return evaluate(lines, sets, options); }));
+        return to_python(observed(
+            observer, EvaluateOptions{tokenize, lowercase, allow, {}, {}, texts_of(baseline, "baseline")},
+            [&](const auto& options) { return evaluate(lines, sets, options); }));
       });
   module.def("check", [](const Path& config, const Texts& settings, nb::handle observer) {
     const Plan plan = observed(observer, CheckRequest{config, settings}, check);

@@ -14,7 +14,6 @@
 namespace verto::tokenizer {
 namespace {
 
-constexpr std::int64_t largest_fitted_size = 32'000;
 constexpr std::int64_t largest_size = 1'000'000;
 
 // SentencePiece may give fewer pieces than asked for.
@@ -51,11 +50,12 @@ Tokenizer learn_exactly(const TrainingSample& training_sample, TokenizerType typ
 
 // Grows with the square root of the text, as the number of distinct words roughly does: 8,000 for 4 MB.
 // A large alphabet, as of Chinese, still leaves room for longer pieces.
-std::int64_t fitted_size(const TrainingSample& training_sample) {
+std::int64_t fitted_size(const TokenizerText& text, const TrainingSample& training_sample) {
   const double root = std::sqrt(training_sample.corpus_bytes);
   const std::int64_t by_text = std::llround(4 * root / 500) * 500;
   const std::int64_t by_alphabet = (training_sample.least_size() + std::llround(2 * root) + 99) / 100 * 100;
-  return std::min(std::max(by_text, by_alphabet), largest_fitted_size);
+  return std::min(std::max(by_text, by_alphabet),
+                  std::max(text.most_pieces, (training_sample.least_size() + 2000) / 500 * 500));
 }
 
 // Real text gives at least two pieces for every three distinct words, so one is safe. A small text is quick
@@ -152,7 +152,7 @@ std::vector<Tokenizer> train_tokenizers(std::span<const TokenizerText> texts, co
   std::vector<Tokenizer> tokenizers;
   for (const TokenizerText& text : texts) {
     const TrainingSample training_sample = make_training_sample(text, options);
-    tokenizers.push_back(learn_up_to(training_sample, options.type, fitted_size(training_sample)));
+    tokenizers.push_back(learn_up_to(training_sample, options.type, fitted_size(text, training_sample)));
   }
   return tokenizers;
 }
@@ -171,7 +171,7 @@ std::int64_t estimate_vocab_size(const TokenizerText& text, const TokenizerOptio
   if (options.vocab_size) return *options.vocab_size;
   const TrainingSample training_sample = make_training_sample(text, options);
   const std::int64_t pieces_per_word = options.type == TokenizerType::bpe ? 3 : 1;
-  return std::min(fitted_size(training_sample),
+  return std::min(fitted_size(text, training_sample),
                   training_sample.least_size() + (pieces_per_word * count_distinct_words(training_sample)));
 }
 

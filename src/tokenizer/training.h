@@ -18,6 +18,7 @@ struct TokenizerText {
   std::string name;                    // for messages: "the training text", "the source text"
   std::vector<std::string> sentences;  // valid UTF-8; both sides for a joint tokenizer
   std::int64_t corpus_sentences = 0;   // how many these were sampled from, or 0 if they are all
+  std::int64_t most_pieces = 32'000;   // of a fitted size, unless the alphabet needs more
 };
 
 // These take one text for a joint tokenizer, or two. One vocab_size serves both, so a fix must suit both.

@@ -21,6 +21,7 @@ struct AdamSettings {
   double epsilon = 1e-8;
   double weight_decay = 0;
   double average_decay = 0;  // of a moving average of the weights; 0 keeps none
+  bool uses_muon = false;    // for the layers' matrices
 };
 
 struct Gradient {

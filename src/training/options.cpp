@@ -3,6 +3,10 @@
 
 namespace verto::training {
 
+Choices<Optimizer> optimizer_choices() {
+  return {{"adamw", Optimizer::adamw}, {"muon", Optimizer::muon}};
+}
+
 Choices<ValidMetric> valid_metric_choices() {
   return {{"bleu", ValidMetric::bleu}, {"chrf", ValidMetric::chrf}, {"loss", ValidMetric::loss}};
 }
@@ -26,16 +30,20 @@ void TrainOptions::declare(OptionSet& options) {
   options.add("patience", patience, {1, most_steps},
               "Early stopping: stop after this many validations without a new best");
 
+  options.add("optimizer", optimizer, optimizer_choices(),
+              "With muon, the layers' matrices take orthogonalized steps, and AdamW trains the rest");
   options.add("learning_rate", learning_rate, {0, 1e30},
               "The peak learning rate; auto goes by the model's width, and is lower for fine-tuning");
   options.add("warmup_steps", warmup_steps, {0, most_steps},
               "Steps over which the learning rate rises to its peak; auto fits the run's length");
-  options.add("schedule", schedule, {{"inverse_sqrt", Schedule::inverse_sqrt}, {"cosine", Schedule::cosine}},
-              "How the learning rate falls after warm-up; cosine needs epochs, max_steps or max_minutes");
+  options.add(
+      "schedule", schedule,
+      {{"inverse_sqrt", Schedule::inverse_sqrt}, {"cosine", Schedule::cosine}, {"linear", Schedule::linear}},
+      "How the learning rate falls after warm-up; cosine and linear need epochs, max_steps or max_minutes");
   options.add("label_smoothing", label_smoothing, {0, 0.9}, "Probability spread evenly over the vocabulary");
   options.add("adam_beta1", adam_beta1, {0, 0.9999}, "Decay of AdamW's mean gradient");
   options.add("adam_beta2", adam_beta2, {0, 0.999999}, "Decay of AdamW's mean squared gradient");
-  options.add("weight_decay", weight_decay, {0, 1}, "AdamW's decay of matrices and embeddings");
+  options.add("weight_decay", weight_decay, {0, 1}, "Decoupled decay of matrices and embeddings");
   options.add("clip_norm", clip_norm, {0, 1e30}, "Scale down a gradient whose norm is above this; 0 is off");
   options.add("precision", precision,
               {{"float32", model::Precision::float32}, {"bfloat16", model::Precision::bfloat16}},
@@ -54,6 +62,9 @@ void TrainOptions::declare(OptionSet& options) {
 
   options.add("recase", recase, {0, 1},
               "The share of sources that each epoch shows in small letters; 0 is off");
+  options.add("sampled_softmax", sampled_softmax, {0, 1'000'000},
+              "The pieces that each step's softmax is estimated from, on the CPU; 0 is all");
+
   options.add("valid_every", valid_every, {1, most_steps},
               "Steps between validations; auto fits the run's length");
   options.add("valid_metric", valid_metric, valid_metric_choices(),

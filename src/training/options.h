@@ -11,7 +11,9 @@
 
 namespace verto::training {
 
-enum class Schedule { inverse_sqrt, cosine };
+enum class Optimizer { adamw, muon };
+Choices<Optimizer> optimizer_choices();
+enum class Schedule { inverse_sqrt, cosine, linear };
 enum class ValidMetric { bleu, chrf, loss };
 Choices<ValidMetric> valid_metric_choices();
 
@@ -25,6 +27,7 @@ struct TrainOptions {
   std::optional<double> max_minutes;
   std::optional<std::int64_t> patience;
 
+  Optimizer optimizer = Optimizer::adamw;
   std::optional<double> learning_rate;
   std::optional<std::int64_t> warmup_steps;
   Schedule schedule = Schedule::inverse_sqrt;
@@ -40,6 +43,7 @@ struct TrainOptions {
   double both_directions = 0;
   double subword_sampling = 0;
   double recase = 0;
+  std::int64_t sampled_softmax = 0;
 
   std::optional<std::int64_t> valid_every;
   ValidMetric valid_metric = ValidMetric::chrf;

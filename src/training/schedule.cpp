@@ -34,6 +34,7 @@ double learning_rate_at(const TrainOptions& options, std::int64_t step, double f
   if (fraction_done <= 0) return peak;
   const double total = (now - 1) / fraction_done;
   const double decayed = total > warmup ? std::min((now - 1 - warmup) / (total - warmup), 1.0) : 1;
+  if (options.schedule == Schedule::linear) return peak * (1 - decayed);
   return peak * (1 + std::cos(std::numbers::pi * decayed)) / 2;
 }
 

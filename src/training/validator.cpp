@@ -8,8 +8,7 @@
 #include "common/sentence.h"
 #include "common/text.h"
 #include "cpu/engine/engine.h"
-#include "metrics/bleu.h"
-#include "metrics/chrf.h"
+#include "metrics/metric.h"
 #include "metrics/unspaced_text.h"
 #include "model/tags.h"
 #include "training/memory_forecast.h"
@@ -65,10 +64,9 @@ SetScores Validator::score_group(const Group& group, const std::vector<PairScore
     outputs.push_back(hypotheses[pair]);
     references.push_back(text_.targets[pair]);
   }
-  return {
-      group.name, loss.mean(),
-      metrics::corpus_bleu(outputs, references, {.tokenizer = metrics::fitting_bleu_tokenizer(references)}),
-      metrics::corpus_chrf(outputs, references)};
+  return {group.name, loss.mean(),
+          metrics::bleu(metrics::fitting_bleu_tokenizer(references)).corpus_score(outputs, references),
+          metrics::chrf().corpus_score(outputs, references)};
 }
 
 std::unique_ptr<search::InferenceBackend> Validator::engine_for(const model::WeightStream& weights,

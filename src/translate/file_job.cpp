@@ -33,7 +33,7 @@ Json translation_record(const Translation& translation, const TranslateOptions& 
 
 }  // namespace
 
-FileJob::FileJob(FileRequest request, TranslateOptions options, const std::filesystem::path& model)
+FileJob::FileJob(FileRequest request, TranslateOptions options, const std::vector<std::string>& models)
     : request_(std::move(request)),
       options_(std::move(options)),
       encoding_(request_.read_as.encoding.empty() ? "utf-8" : request_.read_as.encoding),
@@ -56,7 +56,7 @@ FileJob::FileJob(FileRequest request, TranslateOptions options, const std::files
   std::vector<std::string> inputs = paths_;
   inputs.insert(inputs.end(), options_.memory.begin(), options_.memory.end());
   if (!options_.glossary.empty()) inputs.push_back(options_.glossary);
-  output_ = std::make_unique<LineOutput>(request_.output, model::with_model_files(std::move(inputs), model));
+  output_ = std::make_unique<LineOutput>(request_.output, model::with_model_files(std::move(inputs), models));
 }
 
 void FileJob::require_fitting_options(InputFormat format) const {

@@ -14,7 +14,7 @@ namespace verto::translate {
 class FileJob {
  public:
   // Opens both, so that a mistake shows before a model is loaded. The output may be no file of `model`.
-  FileJob(FileRequest request, TranslateOptions options, const std::filesystem::path& model);
+  FileJob(FileRequest request, TranslateOptions options, const std::vector<std::string>& models);
 
   // A document may state its own languages.
   [[nodiscard]] bool is_document() const { return document_.has_value(); }

@@ -1,10 +1,15 @@
 #include "translate/loaded_model.h"
 
+#include <fmt/ranges.h>
 #include <unistd.h>
+#include <list>
 
+#include "common/language.h"
+#include "common/text.h"
 #include "cpu/engine/engine.h"
 #include "model/backend_entry.h"
 #include "model/model_json.h"
+#include "search/ensemble.h"
 #include "translate/option_ranges.h"
 
 namespace verto::translate {
@@ -54,16 +59,56 @@ std::unique_ptr<search::InferenceBackend> open_backend(model::StoredModel& model
 
 }  // namespace
 
+void require_fit_for_ensemble(const model::ModelDescription& first, const model::ModelDescription& other) {
+  const auto require_same = [&](std::string_view what, const auto& describe) {
+    if (describe(first) == describe(other)) return;
+    throw Error(
+        Diagnostic::error("vocab-mismatch", fmt::format("the models of an ensemble differ in their {}", what))
+            .at(first.folder.string(), describe(first))
+            .at(other.folder.string(), describe(other))
+            .fixed_by("train them on the same data with another seed, or give each the first one's "
+                      "tokenizer.source_model and tokenizer.target_model"));
+  };
+  const auto describe = [](const tokenizer::Tokenizer& tokenizer) {
+    return fmt::format("has {}, with the hash {}", format_count(tokenizer.size(), "piece"),
+                       tokenizer.identity());
+  };
+  require_same("source tokenizers",
+               [&](const model::ModelDescription& model) { return describe(model.tokenizers.source); });
+  require_same("target tokenizers",
+               [&](const model::ModelDescription& model) { return describe(model.tokenizers.target); });
+  require_same("tags and markers", [](const model::ModelDescription& model) {
+    const model::Architecture& sizes = model.info.architecture;
+    return fmt::format("has the tags {} and {}; ends sentences with ids {} and {} of {}", model.info.tags,
+                       format_count(std::ssize(model.info.marks), "language mark"),
+                       sizes.source_end.value_or(-1), sizes.target_end, sizes.target_vocab);
+  });
+  if (first.info.marks.empty() && !first.info.target_language.empty() && !other.info.target_language.empty())
+    require_same("languages", [](const model::ModelDescription& model) {
+      return "translates into " + short_language_code(model.info.target_language);
+    });
+}
+
 LoadedModel load_for_translation(const std::filesystem::path& path, const LoadOptions& options,
                                  LoadOptions::Precision usual_on_cpu,
                                  const std::optional<model::Direction>& direction) {
   require_in_range("threads", options.threads, inference_threads_range);
   model::StoredModel model(model::find_model_folder(path));
   if (direction) direction_of(model.description().info, *direction);
+  std::list<model::StoredModel> others;
+  for (const std::filesystem::path& other : options.ensemble)
+    require_fit_for_ensemble(model.description(),
+                             others.emplace_back(model::find_model_folder(other)).description());
   model::DeviceChoice choice = choose_device(options);
   const bool is_usual = choice.device == Device::cpu && options.precision == Wanted::Precision::automatic;
-  auto backend = open_backend(model, choice.device, is_usual ? usual_on_cpu : options.precision,
-                              static_cast<int>(options.threads.value_or(available_cores())));
+  std::vector<std::unique_ptr<search::InferenceBackend>> members;
+  const auto add = [&](model::StoredModel& member) {
+    members.push_back(open_backend(member, choice.device, is_usual ? usual_on_cpu : options.precision,
+                                   static_cast<int>(options.threads.value_or(available_cores()))));
+  };
+  add(model);
+  std::ranges::for_each(others, add);
+  auto backend = search::ensemble_of(std::move(members), model.description().info.architecture.target_vocab);
   TextTranslator translator(*backend, model.description().tokenizers, model.description().info);
   return {std::move(choice.explanation), std::move(backend), std::move(translator)};
 }

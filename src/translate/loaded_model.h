@@ -21,6 +21,9 @@ LoadedModel load_for_translation(const std::filesystem::path& path, const LoadOp
                                  LoadOptions::Precision usual_on_cpu = LoadOptions::Precision::int8,
                                  const std::optional<model::Direction>& direction = {});
 
+// Throws Error unless `other` reads and writes the same ids as `first`, between the same languages.
+void require_fit_for_ensemble(const model::ModelDescription& first, const model::ModelDescription& other);
+
 // Finds the alignment heads of a model folder that this release has written, and adds them to its model.json.
 // A model that would take gigabytes to load is left to find them when it needs them.
 void store_alignment_heads(const std::filesystem::path& folder);

@@ -72,7 +72,10 @@ void TranslationStream::finish() {
 
 Translator::Translator(const std::filesystem::path& model, const LoadOptions& options) {
   translate::LoadedModel loaded = translate::load_for_translation(model, options);
-  state_ = std::make_shared<const State>(std::filesystem::absolute(model), std::move(loaded));
+  std::vector<std::string> paths{std::filesystem::absolute(model)};
+  for (const std::filesystem::path& other : options.ensemble)
+    paths.push_back(std::filesystem::absolute(other));
+  state_ = std::make_shared<const State>(std::move(paths), std::move(loaded));
 }
 
 std::vector<Translation> Translator::translate(Lines lines, const TranslateOptions& options) const {
@@ -97,7 +100,7 @@ TranslationStream Translator::stream(const TranslateOptions& options) const {
 }
 
 FileResult Translator::translate_file(const FileRequest& request, const TranslateOptions& options) const {
-  return translate::FileJob(request, options, state_->path).run(state_->model.translator);
+  return translate::FileJob(request, options, state_->paths).run(state_->model.translator);
 }
 
 TranslatedDocument Translator::translate_document(std::string bytes, const std::string& name,

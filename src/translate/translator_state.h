@@ -5,7 +5,7 @@
 namespace verto {
 
 struct Translator::State {
-  std::filesystem::path path;  // absolute
+  std::vector<std::string> paths;  // absolute
   translate::LoadedModel model;
 };
 

@@ -96,6 +96,45 @@ TEST_F(Evaluate, ScoresChineseWithItsTokenizer) {
   EXPECT_TRUE(mentions(mended.out, {"BLEU 100.00", "tok:zh"}));
 }
 
+TEST_F(Evaluate, ListsTheWorstLinesAndWritesAPageOfText) {
+  folder_.write("other", "the cat sat on a mat\n<script>x</script> barks\n");
+  folder_.write("src", "die Katze\nder Hund\n");
+  folder_.write("hyp", sound_);
+  const Outcome outcome =
+      run_verto(folder_, {"evaluate", "--hypothesis", "hyp", "other", "--reference", "ref", "--source", "src",
+                          "--worst", "1", "--report", "page.html"});
+  ASSERT_TRUE(outcome.succeeded());
+  EXPECT_TRUE(mentions(outcome.out, {"baseline", "no clear gap", "other:2  chrF", "source      der Hund"}));
+  EXPECT_EQ(outcome.out.find("die Katze"), std::string::npos);
+  EXPECT_TRUE(mentions(folder_.read("page.html"), {"&lt;script&gt;", "<mark", "der Hund"}));
+  EXPECT_EQ(folder_.read("page.html").find("<script>x"), std::string::npos);
+  EXPECT_NE(evaluate(sound_, {"--report", "ref"}).status, 0);
+  EXPECT_TRUE(folder_.read("ref").starts_with("the cat"));
+}
+
+// The figures are those of sacreBLEU 2.6.0 with --paired-bs.
+TEST_F(Evaluate, ComparesSystemsAsSacreBleuDoes) {
+  if (!real_data()) GTEST_SKIP() << "VERTO_TEST_DATA is not set";
+  const std::string stem = *real_data() / "wmt22/generaltest2022.en-de.";
+  const Json systems =
+      parse_json(run_verto(folder_, {"evaluate", "--json", "--hypothesis", stem + "hyp.OpenNMT.de",
+                                     stem + "hyp.PROMT.de", "--reference", stem + "ref.A.de"})
+                     .out)
+          .at("systems");
+  const auto figure = [&](const char* path) { return systems.at(Json::json_pointer(path)).get<double>(); };
+  for (const auto& [path, expected] : {std::pair("/0/bleu", 35.685),
+                                       {"/1/bleu", 36.117},
+                                       {"/0/chrfpp", 59.820},
+                                       {"/1/chrfpp", 60.432},
+                                       {"/0/ter", 53.075},
+                                       {"/1/ter", 52.235},
+                                       {"/1/p_values/bleu", 0.0539},
+                                       {"/1/p_values/chrfpp", 0.002},
+                                       {"/1/p_values/ter", 0.002}})
+    EXPECT_NEAR(figure(path), expected, 0.0006) << path;
+  EXPECT_NEAR((figure("/0/intervals/bleu/high") - figure("/0/intervals/bleu/low")) / 2, 0.972, 0.0006);
+}
+
 TEST_F(Evaluate, ReproducesThePublishedWmt22Scores) {
   if (!real_data()) GTEST_SKIP() << "VERTO_TEST_DATA is not set";
   const std::filesystem::path data = *real_data() / "wmt22";

@@ -132,6 +132,14 @@ def test_scores_agree_with_the_commands(command, folder, english, german, transl
     ).stdout
     assert verto.evaluate(translated, [german]).bleu == json.loads(printed)["bleu"] > 0
     assert verto.evaluate(translated, german).chrf == json.loads(printed)["chrf"]
+    compared = verto.evaluate(german, german, baseline=[line[:5] for line in german])
+    assert compared.p_values["bleu"] < 0.05
+    assert (compared.ter, compared.intervals["ter"].high) == (0, 0)
+
+
+def test_a_list_of_models_is_an_ensemble(folder, english, translated):
+    twice = verto.Translator([folder / "en-de", folder / "en-de"])
+    assert [result.text for result in twice.translate(english[:5])] == translated[:5]
 
 
 def test_errors_carry_their_diagnostics(translator, folder):

@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import finetune, markup, memory, prepare, scale, serve, train, translate
+from . import clean, finetune, markup, memory, prepare, scale, serve, train, translate
 from .common import ROOT, BenchmarkError, InputError, positive
 
 MODES = {
@@ -16,6 +16,7 @@ MODES = {
     "translate": translate,
     "serve": serve,
     "markup": markup,
+    "clean": clean,
     "prepare": prepare,
     "scale": scale,
     "memory": memory,

@@ -66,6 +66,7 @@ HWY_INLINE HWY_FLATTEN void for_vectors(std::size_t size, const Body& body) {
 
 // RowMask::at for a vector of columns.
 HWY_INLINE Vector mask_at(RowMask mask, std::size_t column) {
+  if (mask.threshold == 0) return splat(mask.scale);
   const hn::RebindToUnsigned<Floats> words;
   const auto steps = hn::Mul(hn::Iota(words, 0), hn::Set(words, dropout_column_step));
   auto hash =

@@ -39,6 +39,7 @@ class Context {
   [[nodiscard]] const data::PackedSentences& sentences(Side side) const {
     return side == Side::source ? batch_->source : batch_->target;
   }
+  [[nodiscard]] const data::SoftmaxSample& softmax_sample() const { return batch_->softmax; }
   [[nodiscard]] DropoutSite dropout(const model::Site& site) const;
 
   using Slots = std::initializer_list<std::optional<model::TensorSlot>>;
@@ -52,6 +53,17 @@ class Context {
     runtime.share_out(rows,
                       [&](int thread, std::int64_t row) { body(row, sums.slice(thread * count, count)); });
     add_sums(sums, slots);
+  }
+
+  // Calls `body(token)` for each whose row, `rows[token]`, may be added to without a race.
+  template <typename Body>
+  void scatter_rows(std::span<const TokenId> rows, const Body& body) const {
+    const int threads = runtime.threads();
+    runtime.for_rows(threads, [&](std::int64_t thread) {
+      for (std::int64_t token = 0; token < std::ssize(rows); ++token) {
+        if ((rows[token] + threads) % threads == thread) body(token);
+      }
+    });
   }
 
   const model::Architecture architecture;

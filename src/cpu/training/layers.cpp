@@ -100,14 +100,10 @@ void Embedding::scatter(Matrix gradient, std::optional<model::TensorSlot> slot,
                         const std::vector<std::int32_t>& rows, std::int64_t first_row, float scale) const {
   if (!context_.trains(slot)) return;
   const Matrix sums = context_.gradient(*slot);
-  // Rows are dealt out among the threads, so that no two add to the same one.
-  const int threads = context_.runtime.threads();
-  context_.runtime.for_rows(threads, [&](std::int64_t thread) {
-    for (std::int64_t token = 0; token < gradient.rows; ++token) {
-      const std::int64_t row = rows[token] - first_row;
-      if (row >= 0 && row % threads == thread)
-        context_.kernel.add_scaled(sums.row(row), gradient.row(token), scale, gradient.columns);
-    }
+  context_.scatter_rows(rows, [&](std::int64_t token) {
+    if (rows[token] >= first_row)
+      context_.kernel.add_scaled(sums.row(rows[token] - first_row), gradient.row(token), scale,
+                                 gradient.columns);
   });
 }
 

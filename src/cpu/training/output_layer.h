@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "cpu/training/context.h"
+#include "cpu/training/sampled_softmax.h"
 
 namespace verto::cpu {
 
@@ -13,7 +14,7 @@ inline constexpr std::int64_t output_tile_tokens = 512;
 // whole batch never exist.
 class OutputLayer {
  public:
-  explicit OutputLayer(Context& context) : context_(context) {}
+  explicit OutputLayer(Context& context) : context_(context), sampled_(context) {}
 
   // Replaces `states`, [target tokens, width], by their gradient. Returns the summed loss without smoothing.
   // With a consistency loss, the batch is one that was taken twice.
@@ -26,10 +27,12 @@ class OutputLayer {
   float to_gradient(Matrix logits, const SmoothedTarget& target, float weight) const;
 
   Context& context_;
+  SampledProjection sampled_;
   Buffer interleaved_;
   Buffer logits_;              // [tile, vocab]
   std::vector<float> bias_;    // [vocab]; minus infinity at banned ids
   std::vector<float> losses_;  // [target tokens]
+  Buffer bias_gradients_;      // [threads, columns]
 };
 
 }  // namespace verto::cpu

@@ -28,6 +28,12 @@ struct PackedSentences {
   }
 };
 
+// The target pieces that a sampled softmax sums over, each of which was drawn by itself.
+struct SoftmaxSample {
+  TokenIds ids;                    // rising; empty for the whole vocabulary
+  std::vector<float> log_chances;  // [ids]
+};
+
 // The pairs of one forward pass. Sentences carry their end markers, which count as tokens; the decoder's
 // input is the target moved one place on.
 struct Batch {
@@ -35,6 +41,7 @@ struct Batch {
   PackedSentences target;
   std::vector<std::int64_t> pair_numbers;  // [sentences], in the PairStore
   std::vector<std::int64_t> places;  // [sentences], in the epoch's order: differs between repeats of a pair
+  SoftmaxSample softmax;             // the same for all batches of an update
 };
 
 // One worker's batches of an optimizer step, with the counts of all workers' batches.

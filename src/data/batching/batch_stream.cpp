@@ -1,5 +1,8 @@
 #include "data/batching/batch_stream.h"
 
+#include <algorithm>
+
+#include "common/random.h"
 #include "data/batching/budget.h"
 #include "verto/diagnostic.h"
 
@@ -14,7 +17,7 @@ Load load_of(const Batch& batch) {
 
 BatchStream::BatchStream(const PairStore& store, std::vector<CorpusExtent> corpora, EndMarkers markers,
                          BatchLimits limits, std::uint64_t seed, DataPosition position, Sharing sharing,
-                         PairEdit edit)
+                         PairEdit edit, SoftmaxSampling softmax)
     : store_(&store),
       corpora_(std::move(corpora)),
       markers_(markers),
@@ -31,12 +34,34 @@ BatchStream::BatchStream(const PairStore& store, std::vector<CorpusExtent> corpo
   }
   if (sharing.count > 1) shares_.emplace(std::move(sharing), limits);
   move_to(position.place);
+  if (softmax.size > 0 && softmax.size < softmax.vocab)
+    sampler_.emplace(count_target_pieces(softmax.vocab), softmax.size);
+}
+
+std::vector<std::int64_t> BatchStream::count_target_pieces(std::int64_t vocab) const {
+  constexpr std::int64_t counted_pairs = 50'000;
+  const EpochOrder first(corpora_, seed_, 0);
+  std::vector<std::int64_t> counts(vocab);
+  EncodedPair pair;
+  for (std::int64_t place = 0; place < std::min(epoch_pairs_, counted_pairs); ++place) {
+    const std::int64_t number = first.pair_at(place);
+    store_->read(number, pair);
+    if (edit_) edit_({0, place}, number, pair);
+    for (const TokenId id : pair.target) ++counts[id];
+    ++counts[markers_.target];
+  }
+  return counts;
 }
 
 Update BatchStream::next(std::optional<std::int64_t> most_pairs) {
   std::int64_t room = epoch_pairs_ - position_.place;
   if (most_pairs) room = std::clamp<std::int64_t>(*most_pairs, 1, room);
   Update update = shares_ ? pack_share(room) : pack(position_.place, room);
+  if (sampler_) {
+    const SoftmaxSample sample = sampler_->draw(derive_key(
+        {seed_, static_cast<std::uint64_t>(position_.epoch), static_cast<std::uint64_t>(position_.place)}));
+    for (Batch& batch : update.batches) batch.softmax = sample;
+  }
   move_to(position_.place + update.pairs);
   return update;
 }

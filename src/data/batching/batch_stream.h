@@ -8,6 +8,7 @@
 #include "data/batching/batch.h"
 #include "data/batching/epoch_order.h"
 #include "data/batching/shares.h"
+#include "data/batching/softmax_sampler.h"
 #include "data/shards/pair_store.h"
 
 namespace verto::data {
@@ -25,7 +26,7 @@ class BatchStream {
   // The store must outlive the stream. Throws Error if an epoch has no places.
   BatchStream(const PairStore& store, std::vector<CorpusExtent> corpora, EndMarkers markers,
               BatchLimits limits, std::uint64_t seed, DataPosition position = {}, Sharing sharing = {},
-              PairEdit edit = {});
+              PairEdit edit = {}, SoftmaxSampling softmax = {});
 
   // Never empty for the first worker. Several workers exchange lengths in here, so all must call it at the
   // same point. If the store throws, the position stays where it was.
@@ -36,6 +37,8 @@ class BatchStream {
   [[nodiscard]] std::int64_t epoch_pairs() const { return epoch_pairs_; }
 
  private:
+  // [vocab], from the start of the first epoch, so that a resumed run counts the same.
+  [[nodiscard]] std::vector<std::int64_t> count_target_pieces(std::int64_t vocab) const;
   // Fills `pair` with the one of that number, which stands at `place`.
   Load read(std::int64_t place, std::int64_t number, EncodedPair& pair) const;
   // The pairs from `first_place` that fit an update, but no more than `room`.
@@ -52,6 +55,7 @@ class BatchStream {
   std::int64_t epoch_pairs_;
   EpochOrder order_;
   PairEdit edit_;
+  std::optional<SoftmaxSampler> sampler_;
   std::optional<ShareFinder> shares_;  // unset for a lone worker, which need not look ahead
 };
 

@@ -19,21 +19,38 @@ std::uint64_t hash_source(std::string_view source) {
   return hash64(source);
 }
 
-std::optional<DropReason> Exclusions::judge(std::string_view source) const {
-  const std::uint64_t hash = hash_source(source);
+SideHashes hash_sides(const TextPair& pair) {
+  return {hash64(pair.source, 1), hash64(pair.target, 2)};
+}
+
+std::optional<DropReason> Exclusions::judge(const TextPair& pair, bool is_synthetic) const {
+  if (is_synthetic) {
+    const auto [source, target] = hash_sides(pair);
+    return overlap.contains(source) || overlap.contains(target) ? std::optional(DropReason::overlap)
+                                                                : std::nullopt;
+  }
+  const std::uint64_t hash = hash_source(pair.source);
   if (overlap.contains(hash)) return DropReason::overlap;
   if (valid.holds(hash)) return DropReason::held_out;
   return test.holds(hash) ? std::optional(DropReason::held_for_test) : std::nullopt;
 }
 
-void HoldOutChooser::add(std::string_view source) {
+void HoldOutChooser::add(const TextPair& pair) {
   ++pairs_;
-  const std::uint64_t hash = hash_source(source);
+  const std::uint64_t hash = hash_source(pair.source);
   if (hash > ceiling_) return;
   ++lowest_[hash];
+  sides_.emplace(hash, hash_sides(pair));
   if (lowest_.size() <= sources_tracked_per_pair * (most_held_out + test_pairs_)) return;
   lowest_.erase(std::prev(lowest_.end()));
   ceiling_ = lowest_.rbegin()->first;
+  sides_.erase(sides_.lower_bound({ceiling_ + 1, {}}), sides_.end());
+}
+
+void HoldOutChooser::list_sides(const HoldOut& range, std::set<std::uint64_t>& hashes) const {
+  for (const auto& [hash, sides] : sides_) {
+    if (range.holds(hash)) hashes.insert(sides.begin(), sides.end());
+  }
 }
 
 HoldOut HoldOutChooser::for_validation() const {

@@ -39,7 +39,9 @@ class ArrivingStats {
 Training::Training(const model::Architecture& architecture, const model::Objective& objective,
                    const training::AdamSettings& adam, const model::Placement& placement,
                    training::Workers& workers, std::unique_ptr<GpuDevice> gpu, const model::Tuning& tuning)
-    : TorchTraining(architecture, adam, gpu->device(), placement.threads, workers, tuning),
+    : TorchTraining(architecture, adam, gpu->device(),
+                    training_type(placement.precision, gpu->has_bfloat16()), placement.threads, workers,
+                    tuning),
       gpu_(std::move(gpu)),
       working_weights_(tensors_.weights.to(training_type(placement.precision, gpu_->has_bfloat16()))),
       stats_(at::zeros({2}, tensors_.weights.options().dtype(at::kDouble))),

@@ -18,7 +18,8 @@ std::vector<std::string> yaml_entries(const Section& section) {
   for (const Option& option : section.options.all()) {
     std::vector<std::string> values = option.get();
     for (std::string& value : values) value = yaml_scalar(value);
-    if (option.kind == Option::Kind::list) {
+    if (option.kind == Option::Kind::list &&
+        (is_top_section(section.name) || section.name.empty() || !values.empty())) {
       entries.push_back(fmt::format("{}: [{}]", option.key, fmt::join(values, ", ")));
     } else if (!values.empty()) {
       entries.push_back(fmt::format("{}: {}", option.key, values.front()));

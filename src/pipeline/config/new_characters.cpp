@@ -27,7 +27,9 @@ std::string characters_in_training(const Config& config, tokenizer::Normalizatio
       is_used[std::max(next_code_point(text, position), 0)] = true;
   };
   for (std::size_t index = 0; index < config.data.train.size(); ++index) {
-    const data::CorpusOptions& corpus = config.data.train[index];
+    data::CorpusOptions corpus = config.data.train[index];
+    if (corpus.is_synthetic())
+      corpus.source = corpus.target = corpus.source + corpus.target;  // the one that is given
     if (corpus.path.empty() ? !is_file(corpus.source) || !is_file(corpus.target) : !is_file(corpus.path))
       continue;
     Findings().attempt([&] {

@@ -46,6 +46,10 @@ class Fitter {
     const ProcessorSpeed speed = speed_for(train_, host);
     if (config_.fits_preset) use_preset(config_, choose_preset(config_, situation_, speed));
     budget_ = budget_for(config_, situation_, speed);
+    if (is_short_of_time()) {
+      fit_for_speed();
+      budget_ = budget_for(config_, situation_, speed);
+    }
     fit_model();
     fit_batches();
     fit_optimizer();
@@ -81,6 +85,22 @@ class Fitter {
     return format_count(std::llround(budget_.epochs), "epoch");
   }
 
+  // A learning rate or warm-up that the config gives was chosen for plain training, so it keeps that.
+  [[nodiscard]] bool is_short_of_time() const {
+    return !is_fine_tuning_ && !train_.learning_rate && !train_.warmup_steps &&
+           !situation_.host.trains_on_gpu(train_) && budget_.exposure < low_exposure;
+  }
+
+  void fit_for_speed() {
+    choose("train.optimizer", "muon", "learns more from each step, where time is shorter than text");
+    // Whoever counts epochs or steps may raise them later, and then expects what a longer run would give.
+    if (has_open_length_) choose("train.schedule", "linear", "the learning rate falls to 0 as the run ends");
+    constexpr std::int64_t least_sample = 1500;
+    if (situation_.target_vocab >= 3 * least_sample)
+      choose("train.sampled_softmax", std::max(least_sample, situation_.target_vocab / 8),
+             "a step scores only this many pieces, which saves time");
+  }
+
   void fit_model() {
     if (config_.fits_preset) {
       const model::Preset preset = config_.model.preset;
@@ -95,7 +115,7 @@ class Fitter {
     }
     const double seen = budget_.exposure;
     const double dropout = seen < 12                                         ? 0
-                           : seen < 25                                       ? 0.05
+                           : seen < low_exposure                             ? 0.05
                            : seen < 60                                       ? 0.1
                            : seen < high_exposure || budget_.has_consistency ? 0.2
                                                                              : 0.3;
@@ -127,7 +147,8 @@ class Fitter {
 
   void fit_optimizer() {
     const std::int64_t width = budget_.architecture.width;
-    const double usual = usual_learning_rate(width, static_cast<double>(budget_.update_tokens));
+    const double usual =
+        usual_learning_rate(train_.optimizer, width, static_cast<double>(budget_.update_tokens));
     if (train_.lora_rank > 0) {
       choose("train.learning_rate",
              to_two_digits(adapter_rate_factor * fine_tuning_rate_share(situation_.pairs) * usual),
@@ -139,9 +160,12 @@ class Fitter {
       choose("train.learning_rate", usual,
              fmt::format("the peak, for a width of {} and steps of this size", width));
     }
+    const bool uses_muon = train_.optimizer == training::Optimizer::muon;
     choose("train.warmup_steps",
-           rounded(std::clamp(budget_.steps / 6, 1.0, static_cast<double>(long_warmup_steps))),
-           "a sixth of the run, and 4,000 at most; the learning rate then falls slowly");
+           rounded(
+               std::clamp(budget_.steps / (uses_muon ? 30 : 6), 1.0, static_cast<double>(long_warmup_steps))),
+           fmt::format("a {} of the run, and 4,000 at most; the learning rate then falls",
+                       uses_muon ? "thirtieth" : "sixth"));
     if (is_fine_tuning_) {
       choose("train.weight_decay", 0, "would wear away what the model knows");
     } else {
@@ -213,8 +237,9 @@ class Fitter {
 
 }  // namespace
 
-double usual_learning_rate(std::int64_t width, double update_tokens) {
-  return to_two_digits(0.003 * std::pow(128 / static_cast<double>(width), 0.85) *
+double usual_learning_rate(training::Optimizer optimizer, std::int64_t width, double update_tokens) {
+  return to_two_digits((optimizer == training::Optimizer::muon ? 0.006 : 0.003) *
+                       std::pow(128 / static_cast<double>(width), 0.85) *
                        std::pow(update_tokens / 1024, 0.25));
 }
 

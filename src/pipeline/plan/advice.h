@@ -18,6 +18,6 @@ struct Advice {
 std::vector<Advice> fit_settings(Config& config, const Situation& situation);
 
 // For a run from random weights, with steps of this many tokens.
-double usual_learning_rate(std::int64_t width, double update_tokens = 1024);
+double usual_learning_rate(training::Optimizer optimizer, std::int64_t width, double update_tokens = 1024);
 
 }  // namespace verto::pipeline

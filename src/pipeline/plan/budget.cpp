@@ -15,12 +15,13 @@ namespace {
 struct Appetite {
   model::Preset preset;
   double corpus_tokens;
+  double least_trained_tokens;  // enough if they are two epochs or more
   double trained_tokens;
 };
 
-constexpr std::array appetites{Appetite{model::Preset::big, 500e6, 3e9},
-                               Appetite{model::Preset::base, 15e6, 300e6},
-                               Appetite{model::Preset::small, 200e3, 4e6}};
+constexpr std::array appetites{Appetite{model::Preset::big, 500e6, 3e9, 3e9},
+                               Appetite{model::Preset::base, 15e6, 300e6, 300e6},
+                               Appetite{model::Preset::small, 200e3, 4e6, 30e6}};
 
 // Without a limit from the user, a run may always take the first of these, and never more than the second.
 constexpr double short_wait_minutes = 30;
@@ -28,6 +29,7 @@ constexpr double long_wait_minutes = 12 * 60;
 
 // A step with the consistency loss, in plain steps.
 constexpr double consistency_cost = 1.9;
+constexpr double muon_cost = 1.15;
 
 // A shorter run is a trial, in which nothing is learnt by heart.
 constexpr double fewest_steps_to_overfit = 200;
@@ -36,6 +38,14 @@ double count_parameters(const model::Architecture& model) {
   return training::forecast_memory({}, model, 1, 1).model > 1e18
              ? 1e17
              : static_cast<double>(model::TensorTable(model).parameters);
+}
+
+// Rows that are only looked up: a table of the source's own, and those that a sampled softmax leaves out.
+double count_unmultiplied(const training::TrainOptions& train, const model::Architecture& model) {
+  std::int64_t rows = model.tie_embeddings == model::Tying::target ? model.source_vocab : 0;
+  if (train.sampled_softmax > 0)
+    rows += std::max<std::int64_t>(model.target_vocab - train.sampled_softmax, 0);
+  return static_cast<double>(rows) * static_cast<double>(model.width);
 }
 
 // Larger updates waste less on noise, but a run needs some thousands of them.
@@ -80,10 +90,13 @@ ProcessorSpeed speed_for(const training::TrainOptions& train, const Host& host) 
 double estimate_seconds_per_token(const training::TrainOptions& train,
                                   const model::Architecture& architecture, const Host& host,
                                   const ProcessorSpeed& speed) {
-  const double passes = (train.consistency > 0 ? consistency_cost : 1) / static_cast<double>(host.workers);
+  const double passes = (train.consistency > 0 ? consistency_cost : 1) *
+                        (train.optimizer == training::Optimizer::muon ? muon_cost : 1) /
+                        static_cast<double>(host.workers);
   // A multiplication and an addition for each parameter going forward, and twice that back. Adapters spare
   // the weights' gradients, and cost a little themselves.
-  const double products = (train.lora_rank > 0 ? 4.5 : 6) * count_parameters(architecture);
+  const double products = (train.lora_rank > 0 ? 4.5 : 6) *
+                          (count_parameters(architecture) - count_unmultiplied(train, architecture));
   constexpr double gpu_speed = 30e12;  // a cautious guess
   if (host.trains_on_gpu(train)) return passes * products / gpu_speed;
   // Attention, norms and dropout, as the products that would take as long; fitted to tiny and small.
@@ -150,10 +163,29 @@ model::Preset choose_preset(Config config, const Situation& situation, const Pro
     const double epochs = budget.minutes
                               ? budget.epochs
                               : std::min(budget.epochs, long_wait_minutes / budget.minutes_per_epoch);
-    const bool is_fed = tokens >= appetite.corpus_tokens && epochs * tokens >= appetite.trained_tokens;
+    const bool is_fed =
+        tokens >= appetite.corpus_tokens &&
+        epochs * tokens >= std::clamp(2 * tokens, appetite.least_trained_tokens, appetite.trained_tokens);
     if (is_fed && fits_memory(budget, config.train, situation)) return appetite.preset;
   }
   return model::Preset::tiny;
+}
+
+std::int64_t largest_useful_vocabulary(Config config, std::int64_t pairs, double bytes, const Host& host) {
+  constexpr std::int64_t least = 8000;  // at a width of 128
+  constexpr double bytes_per_piece = 4.5;
+  if (config.fits_preset) {
+    const Situation situation{.pairs = pairs,
+                              .tokens = pairs + std::llround(bytes / bytes_per_piece),
+                              .longest_sentence = config.data.max_length,
+                              .source_vocab = least,
+                              .target_vocab = least,
+                              .host = host};
+    if (!config.train.precision && host.cpu_favours_bfloat16)
+      config.train.precision = model::Precision::bfloat16;
+    use_preset(config, choose_preset(config, situation, speed_for(config.train, host)));
+  }
+  return least * std::clamp<std::int64_t>(config.model.architecture.width / 128, 1, 4);
 }
 
 }  // namespace verto::pipeline

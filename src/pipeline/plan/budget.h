@@ -41,6 +41,7 @@ struct Budget {
   double exposure = 0;
 };
 
+inline constexpr double low_exposure = 25;
 inline constexpr double high_exposure = 120;
 
 // Whether the config leaves the run's length open, apart from any limit on minutes.
@@ -57,5 +58,9 @@ Budget budget_for(const Config& config, const Situation& situation, const Proces
 
 // The largest that the corpus, the time and the memory can feed.
 model::Preset choose_preset(Config config, const Situation& situation, const ProcessorSpeed& speed);
+
+// The most pieces that are worth learning for a text, given the model that the time allowed can train on it.
+// `bytes` are those of the longer side.
+std::int64_t largest_useful_vocabulary(Config config, std::int64_t pairs, double bytes, const Host& host);
 
 }  // namespace verto::pipeline

@@ -51,17 +51,20 @@ void check_heads(const Config& config, Findings& findings) {
 
 void check_schedule(const Config& config, Findings& findings) {
   const training::TrainOptions& train = config.train;
-  if (train.schedule != training::Schedule::cosine || train.epochs || train.max_steps || train.max_minutes)
+  if (train.schedule == training::Schedule::inverse_sqrt || train.epochs || train.max_steps ||
+      train.max_minutes)
     return;
-  findings.add(Diagnostic::error("schedule-needs-end", "the cosine schedule must know when the run ends")
-                   .at(config.origins.of("train.schedule"), "is cosine")
-                   .at("train.epochs, max_steps, max_minutes", "none is set")
-                   .fixed_by("set one of them, or set train.schedule to inverse_sqrt",
-                             {"train.schedule=inverse_sqrt"}));
+  findings.add(
+      Diagnostic::error("schedule-needs-end", "a schedule that falls to 0 must know when the run ends")
+          .at(config.origins.of("train.schedule"),
+              train.schedule == training::Schedule::cosine ? "is cosine" : "is linear")
+          .at("train.epochs, max_steps, max_minutes", "none is set")
+          .fixed_by("set one of them, or set train.schedule to inverse_sqrt",
+                    {"train.schedule=inverse_sqrt"}));
 }
 
 void check_learning_rate(const Config& config, Findings& findings) {
-  const double usual = usual_learning_rate(config.model.architecture.width);
+  const double usual = usual_learning_rate(config.train.optimizer, config.model.architecture.width);
   const double highest = std::max(0.01, 4 * usual) * (config.train.lora_rank > 0 ? 3 : 1);
   const double rate = config.train.learning_rate.value_or(0);
   if (rate <= highest) return;

@@ -21,15 +21,23 @@ void check_corpus_form(const Section& corpus, const Origins& origins, Findings& 
                      .at(origins.of(key(name)), "is set")
                      .fixed_by(std::move(advice), {key(name) + "="}));
   };
-  if (gives("path")) {
+  if (gives("translate_with") &&
+      (gives("path") || gives("source") == gives("target") || !corpus.name.starts_with("data.train"))) {
+    findings.add(
+        Diagnostic::error("conflicting-keys", "translate_with is for a training corpus with one side")
+            .at(origins.of(key("translate_with")), "is set")
+            .fixed_by("give it a source alone, to distil, or a target alone, to back-translate; score only "
+                      "on real pairs"));
+  } else if (gives("path")) {
     for (const std::string_view side : {"source", "target"}) {
       if (!gives(side)) continue;
       refuse_extra(side, "path",
                    fmt::format("give path or two files, not both; {}_column chooses a column of path", side));
     }
-  } else if (gives("source") && gives("target")) {
-    constexpr std::array suiting_two_files{"source", "target", "encoding",        "repeat",
-                                           "tag",    "name",   "source_language", "target_language"};
+  } else if ((gives("source") && gives("target")) || gives("translate_with")) {
+    constexpr std::array suiting_two_files{"source",        "target", "encoding",        "repeat",
+                                           "tag",           "name",   "source_language", "target_language",
+                                           "translate_with"};
     for (const Option& option : corpus.options.all()) {
       if (!gives(option.key) || std::ranges::count(suiting_two_files, option.key) > 0) continue;
       refuse_extra(option.key, "source", "remove it: it is for a path, and two files are read line for line");
@@ -38,7 +46,8 @@ void check_corpus_form(const Section& corpus, const Origins& origins, Findings& 
     const std::string_view lacking = gives("source") ? "target" : gives("target") ? "source" : "file";
     findings.add(Diagnostic::error("missing-key", fmt::format("{} has no {}", corpus.name, lacking))
                      .at(origins.of(corpus.name), "needs source and target, or path")
-                     .fixed_by("give both files under one dash, or one file with both sides as path"));
+                     .fixed_by("give both files under one dash, one file with both sides as path, or "
+                               "translate_with to have a model write the other side"));
   }
 }
 
@@ -48,6 +57,15 @@ void check_corpus_keys(const Config& config, Findings& findings) {
   Config copy = config;
   for (const Section& section : sections_of(copy)) {
     if (section.name.starts_with("data.")) check_corpus_form(section, config.origins, findings);
+  }
+  const data::DataOptions& data = config.data;
+  if (!data.train.empty() && std::ranges::all_of(data.train, &data::CorpusOptions::is_synthetic) &&
+      (data.valid.empty() || data.test_pairs)) {
+    const std::string key = data.valid.empty() ? "data.valid" : "data.test";
+    findings.add(Diagnostic::error("missing-key", key + " needs real pairs, and there are none to hold out")
+                     .at(config.origins.of("data.train[0].translate_with"),
+                         "has a model write one side, as does every training corpus")
+                     .fixed_by("give " + key + " a source and a target"));
   }
   std::map<std::string, std::string> sections;  // by the name of their set
   for (std::size_t index = 0; index < config.data.valid.size(); ++index) {
@@ -63,7 +81,8 @@ void check_corpus_keys(const Config& config, Findings& findings) {
 
 bool names_all_files(const data::DataOptions& data) {
   const auto has_files = [](const data::CorpusOptions& corpus) {
-    return !corpus.path.empty() || (!corpus.source.empty() && !corpus.target.empty());
+    return corpus.is_synthetic() ? corpus.path.empty() && corpus.source.empty() != corpus.target.empty()
+                                 : !corpus.path.empty() || (!corpus.source.empty() && !corpus.target.empty());
   };
   return !data.train.empty() && std::ranges::all_of(data.train, has_files) &&
          std::ranges::all_of(data.valid, has_files) && (!data.test || has_files(*data.test));

@@ -168,8 +168,11 @@ std::string describe_stopping(const Config& config) {
 }
 
 std::string files_of(const data::CorpusOptions& corpus) {
-  const std::string files =
+  std::string files =
       corpus.path.empty() ? fmt::format("{} and {}", corpus.source, corpus.target) : corpus.path;
+  if (corpus.is_synthetic())
+    files = fmt::format("{}{}, translated by {}", corpus.source, corpus.target,
+                        fmt::join(corpus.translate_with, " and "));
   return corpus.name.empty() ? files : fmt::format("{} ({})", corpus.name, files);
 }
 

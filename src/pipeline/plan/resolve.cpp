@@ -15,9 +15,9 @@ namespace {
 // A run keeps the values of these, however it came by them.
 constexpr auto lasting_keys = std::to_array<std::string_view>(
     {"model.dropout", "model.attention_dropout", "model.activation_dropout", "model.tie_embeddings",
-     "train.batch_tokens", "train.learning_rate", "train.warmup_steps", "train.weight_decay",
-     "train.average_decay", "train.consistency", "train.both_directions", "train.recase", "train.valid_every",
-     "train.save_every", "train.threads"});
+     "train.batch_tokens", "train.optimizer", "train.learning_rate", "train.warmup_steps",
+     "train.weight_decay", "train.average_decay", "train.consistency", "train.both_directions",
+     "train.recase", "train.valid_every", "train.save_every", "train.threads"});
 
 constexpr auto limit_keys =
     std::to_array<std::string_view>({"train.epochs", "train.max_minutes", "train.patience"});

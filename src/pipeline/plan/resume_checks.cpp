@@ -67,6 +67,21 @@ class CheckpointComparison {
     }
   }
 
+  // Muon keeps no mean of squared gradients for AdamW to go on from.
+  void compare_optimizer() {
+    const std::string key = "train.optimizer";
+    const auto stored = checkpoint_.state.settings.find(key);
+    const std::string before = stored == checkpoint_.state.settings.end() ? "adamw" : stored->second;
+    const std::string now = name_of(config_.train.optimizer, training::optimizer_choices());
+    if (before == now) return;
+    findings_.add(Diagnostic::error("optimizer-changed", "a run that has begun keeps its optimizer")
+                      .at(folder_, fmt::format("{} was {}", key, before))
+                      .at(config_.origins.of(key), "is " + now)
+                      .fixed_by("set it back to resume; or set run_dir to a new folder, with train.init_from "
+                                "to keep the weights",
+                                {fmt::format("{}={}", key, before)}));
+  }
+
  private:
   void refuse_size(std::string_view side, const model::Disagreement& size, const TokenizerChoice& choice) {
     const std::string fact = choice.file.empty()
@@ -152,6 +167,7 @@ void compare_with_checkpoint(const training::CheckpointDescription& checkpoint, 
     comparison.compare_tokenizer("target", kept.target, data.target_tokenizer, about("target_vocab"));
   }
   comparison.compare_order();
+  comparison.compare_optimizer();
 }
 
 }  // namespace verto::pipeline

@@ -164,8 +164,15 @@ std::vector<Advice> settings_to_print(const InitRequest& request, const Config& 
     settings.push_back({"data.valid", corpus_in_yaml(set)});
   add_given({"data.test"}, "pairs that are held out, and scored once at the end");
   if (!given.inherits_tokenizers) {
-    settings.push_back({"tokenizer.vocab_size", std::to_string(reachable_vocabulary(given, checked.data)),
-                        "for both languages; it grows with the text, so that most pieces are seen often"});
+    const DataSummary& data = checked.data.summary;
+    if (!data.is_joint)
+      settings.push_back({"tokenizer.joint", "false", "the languages have hardly a piece in common"});
+    if (data.source_tokenizer.size == data.target_tokenizer.size) {
+      settings.push_back(
+          {"tokenizer.vocab_size", std::to_string(reachable_vocabulary(given, checked.data)),
+           fmt::format("for {}; it grows with the text and the model, so that most pieces are seen often",
+                       data.is_joint ? "both languages" : "each language")});
+    }
   }
   add_given({"model.preset"}, "as asked");
   add_fitted("model.");

@@ -10,6 +10,7 @@
 #include "common/text.h"
 #include "data/formats/pair_reader.h"
 #include "pipeline/config/keys.h"
+#include "pipeline/prepare/synthetic_text.h"
 
 namespace verto::pipeline {
 namespace {
@@ -35,9 +36,10 @@ std::map<std::string, std::string> reading_settings(data::CorpusOptions corpus,
   for (const Option& option : options.all()) {
     for (const std::string& value : option.get()) settings[option.key] = printable(value);
   }
-  for (const char* key :
-       {"source", "target", "path", "repeat", "tag", "name", "source_language", "target_language"})
+  for (const char* key : {"source", "target", "path", "repeat", "tag", "name", "source_language",
+                          "target_language", "translate_with"})
     settings.erase(key);
+  if (corpus.is_synthetic()) settings["translate_with"] = "a model";
   if (!corpus.path.empty()) {
     settings["source_language"] = printable(data.language_of(corpus, Side::source));
     settings["target_language"] = printable(data.language_of(corpus, Side::target));
@@ -88,7 +90,7 @@ void Corpus::recognize(const data::CorpusRecord& earlier) {
     return a.bytes == b.bytes &&
            std::filesystem::path(a.path).extension() == std::filesystem::path(b.path).extension();
   };
-  if (files != Files::found || record.reading != earlier.reading ||
+  if (files != Files::found || awaits_translation || record.reading != earlier.reading ||
       !std::ranges::equal(record.files, earlier.files, alike)) {
     return;
   }
@@ -128,7 +130,12 @@ Corpora find_corpora(const Config& config, Findings& findings) {
   Corpora corpora;
   for (const data::CorpusOptions& options : config.data.train) {
     const std::string key = fmt::format("data.train[{}]", corpora.train.size());
-    corpora.train.push_back(find_corpus(options, key, config, findings));
+    std::optional<SyntheticText> synthetic;
+    if (options.is_synthetic()) synthetic.emplace(config, corpora.train.size());
+    corpora.train.push_back(
+        find_corpus(synthetic ? synthetic->with_both_sides() : options, key, config, findings));
+    corpora.train.back().awaits_translation = synthetic && !synthetic->is_current();
+    if (corpora.train.back().awaits_translation) findings.attempt([&] { synthetic->check_models(); });
   }
   for (const data::CorpusOptions& options : config.data.valid)
     corpora.valid.push_back(find_corpus(options, valid_section(corpora.valid.size()), config, findings));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <set>
@@ -34,7 +35,8 @@ struct Corpus {
   std::optional<tokenizer::Tokenizer> source_pieces;
   std::optional<tokenizer::Tokenizer> target_pieces;
   std::optional<std::array<tokenizer::Normalization, 2>>
-      normalization;  // of source and target; unset keeps text as it is
+      normalization;                // of source and target; unset keeps text as it is
+  bool awaits_translation = false;  // its one side stands in for both
   CorpusPreview preview;
 
   [[nodiscard]] std::vector<std::string> paths() const;  // in the order of record.files
@@ -59,6 +61,9 @@ struct Corpora {
   [[nodiscard]] std::vector<Corpus*> all();
   [[nodiscard]] std::vector<const Corpus*> all() const;
 
+  [[nodiscard]] bool has_synthetic() const {
+    return std::ranges::any_of(train, [](const Corpus& corpus) { return corpus.options.is_synthetic(); });
+  }
   [[nodiscard]] bool are_found() const;
 
   // One hash of all the training text, or nothing while any of it is unknown.

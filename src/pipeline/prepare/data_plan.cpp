@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "pipeline/clean/cleaning.h"
 #include "pipeline/prepare/binarize.h"
 #include "pipeline/prepare/changes.h"
 #include "pipeline/prepare/checkpoint_guard.h"
@@ -53,6 +54,15 @@ void estimate_data(const Config& config, DataPlan& plan, DataSummary& summary, F
   const auto was_read = [](const CorpusSketch& sketch) { return sketch.counts.total() > 0; };
   const bool has_all_text =
       plan.survey->usable_pairs > 0 && std::ranges::all_of(plan.survey->sketches, was_read);
+  for (std::size_t index = 0;
+       index < plan.corpora.train.size() && !findings.has_errors() && !findings.allows("noisy-corpus");
+       ++index) {
+    const Corpus& corpus = plan.corpora.train[index];
+    if (const auto warning = corpus.options.is_synthetic()
+                                 ? std::nullopt
+                                 : notice_noise(plan.survey->sketches[index].sample, corpus.names))
+      findings.add(*warning);
+  }
   std::optional<tokenizer::TokenizerPair> tokenizers;
   if (plan.tokenizers.is_complete()) {
     tokenizers = plan.tokenizers.pair();

@@ -28,8 +28,8 @@ DroppedList::DroppedList(std::filesystem::path path) : file_(std::move(path)) {
   file_.write("file\tline\treason\tsource\ttarget\n");
 }
 
-void DroppedList::add(std::string_view file, const data::TextPair& pair, data::DropReason reason) {
-  file_.write(fmt::format("{}\t{}\t{}\t{}\t{}\n", escaped_cell(file), pair.line, to_string(reason),
+void DroppedList::add(std::string_view file, const data::TextPair& pair, std::string_view reason) {
+  file_.write(fmt::format("{}\t{}\t{}\t{}\t{}\n", escaped_cell(file), pair.line, reason,
                           escaped_cell(pair.source), escaped_cell(pair.target)));
 }
 

@@ -13,7 +13,10 @@ class DroppedList {
  public:
   explicit DroppedList(std::filesystem::path path);
 
-  void add(std::string_view file, const data::TextPair& pair, data::DropReason reason);
+  void add(std::string_view file, const data::TextPair& pair, std::string_view reason);
+  void add(std::string_view file, const data::TextPair& pair, data::DropReason reason) {
+    add(file, pair, to_string(reason));
+  }
   void commit() { file_.commit(); }
 
  private:

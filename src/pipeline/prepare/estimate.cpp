@@ -9,9 +9,9 @@ namespace verto::pipeline {
 namespace {
 
 // Held-out pairs are too few to show in a sample of a large corpus, but their total is known.
-std::int64_t share_of(const data::HoldOut& hold_out, const CorpusSketch& sketch, const TextSurvey& survey) {
+std::int64_t share_of(const data::HoldOut& hold_out, const CorpusSketch& sketch, std::int64_t real_pairs) {
   return std::llround(static_cast<double>(hold_out.pairs) * static_cast<double>(sketch.counts.kept) /
-                      static_cast<double>(survey.usable_pairs));
+                      static_cast<double>(real_pairs));
 }
 
 }  // namespace
@@ -22,24 +22,30 @@ data::DataStats estimate_stats(const Config& config, const Corpora& corpora, con
   ScoredPairs scored = survey.scored;
   scored.complete_with({ValidationPairs(), ValidationPairs()});
   bool is_complete = true;
+  std::int64_t real_pairs = survey.usable_pairs;
+  for (std::size_t corpus = 0; corpus < survey.sketches.size(); ++corpus)
+    real_pairs -= corpora.train[corpus].options.is_synthetic() ? survey.sketches[corpus].counts.kept : 0;
   for (std::size_t corpus = 0; corpus < survey.sketches.size(); ++corpus) {
     const CorpusSketch& sketch = survey.sketches[corpus];
+    const bool is_synthetic = corpora.train[corpus].options.is_synthetic();
     std::vector<const data::SampledPair*> candidates;
     data::DropCounts held;
     for (const data::SampledPair& pair : sketch.sample) {
-      const std::optional<data::DropReason> verdict = survey.exclusions.judge(pair.source);
+      const std::optional<data::DropReason> verdict =
+          survey.exclusions.judge({pair.source, pair.target}, is_synthetic);
       if (!verdict) {
         candidates.push_back(&pair);
         continue;
       }
       ++held[*verdict];
+      if (is_synthetic) continue;
       (verdict == data::DropReason::held_out ? scored.valid : scored.test)
           ->add({pair.source, pair.target}, corpora.train[corpus].names);
     }
-    if (std::ssize(sketch.sample) != sketch.counts.kept) {
+    if (std::ssize(sketch.sample) != sketch.counts.kept && !is_synthetic) {
       is_complete = false;
-      held[data::DropReason::held_out] = share_of(survey.exclusions.valid, sketch, survey);
-      held[data::DropReason::held_for_test] = share_of(survey.exclusions.test, sketch, survey);
+      held[data::DropReason::held_out] = share_of(survey.exclusions.valid, sketch, real_pairs);
+      held[data::DropReason::held_for_test] = share_of(survey.exclusions.test, sketch, real_pairs);
     }
     for (const data::DropReason reason : data::drop_reasons)
       counter.leave_out(corpus, reason, sketch.counts[reason] + held[reason]);

@@ -75,7 +75,7 @@ void survey_corpora(const Config& config, DataPlan& data, bool for_estimates, Fi
   findings.add(data.survey->diagnostics);
   if (const auto identity = data.corpora.training_identity(); identity && may_train)
     plan.require_text(*identity);
-  if (plan.needs_training()) data.tokenizer_texts = take_tokenizer_texts(plan, *data.survey);
+  if (plan.needs_training()) data.tokenizer_texts = take_tokenizer_texts(config, plan, *data.survey);
   data.survey->tokenizer_sample = {};
 }
 

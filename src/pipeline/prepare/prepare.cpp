@@ -7,6 +7,7 @@
 #include "pipeline/prepare/checkpoint_guard.h"
 #include "pipeline/prepare/rebuild.h"
 #include "pipeline/prepare/stats_checks.h"
+#include "pipeline/prepare/synthetic_text.h"
 #include "pipeline/prepare/tokenizer_training.h"
 
 namespace verto::pipeline {
@@ -101,6 +102,13 @@ Dataset prepare(const RunState& run, Reporter& reporter) {
   const Config& config = run.config;
   Findings findings(config.allow);
   DataPlan plan = look_at_inputs(run, findings);
+  if (std::ranges::any_of(plan.corpora.train, &Corpus::awaits_translation)) {
+    // Translating may take hours, so whatever else is wrong is said first.
+    survey_corpora(config, plan, /*for_estimates=*/false, findings, reporter);
+    findings.throw_if_errors();
+    translate_corpora(config, reporter);
+    return prepare(run, reporter);
+  }
   if (!findings.has_errors() && can_take_one_pass(plan))
     return prepare_in_one_pass(config, plan, findings, reporter);
   plan.run.verify_shards(preparation_threads(config));

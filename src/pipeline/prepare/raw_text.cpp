@@ -115,6 +115,7 @@ void preview_corpus(Corpus& corpus, const Config& config, Findings& findings) {
     if (!pair) return;
     corpus.preview.source = pair->source;
     corpus.preview.target = pair->target;
+    if (corpus.awaits_translation) corpus.preview.source = corpus.preview.target = "";
   });
 }
 

@@ -44,6 +44,9 @@ void choose_ranges(const data::HoldOutChooser& chooser, const Corpora& corpora,
                    data::Exclusions& exclusions) {
   if (corpora.valid.empty()) exclusions.valid = chooser.for_validation();
   exclusions.test = chooser.for_test(exclusions.valid);
+  if (!corpora.has_synthetic() || corpora.settled_overlap) return;
+  for (const data::HoldOut& range : {exclusions.valid, exclusions.test})
+    chooser.list_sides(range, exclusions.overlap);
 }
 
 }  // namespace
@@ -67,6 +70,7 @@ TextSurveyor::TextSurveyor(const Config& config, Corpora& corpora, SurveyNeeds n
   } else if (corpora.drops_overlap) {
     for (const data::ValidationCheck& check : validation_checks_)
       result_.exclusions.overlap.merge(check.sources(/*only_shared=*/false));
+    result_.exclusions.overlap.insert(scored_sides_.begin(), scored_sides_.end());
   }
 }
 
@@ -82,6 +86,8 @@ void TextSurveyor::read_scored(Corpus& corpus, std::optional<ValidationPairs>& s
       const std::optional<data::DropReason> verdict = watch.survey.add(*pair);
       if (!pairs.add(*pair, corpus.names, verdict)) throw Error(too_much_validation(corpus.names));
       if (!verdict) check.add_validation(*pair);
+      if (!verdict && corpora_->has_synthetic())
+        std::ranges::copy(data::hash_sides(*pair), std::inserter(scored_sides_, scored_sides_.end()));
     }
   });
   conclude(watch, corpus);
@@ -91,9 +97,12 @@ std::optional<data::DropReason> TextSurveyor::add(std::size_t corpus, const data
   Watch& watch = watches_[corpus];
   if (const std::optional<data::DropReason> verdict = watch.survey.add(pair)) return verdict;
   ++result_.usable_pairs;
-  for (data::ValidationCheck& check : validation_checks_) check.add_training(pair, watch.survey.names());
-  const bool overlaps = reserved_sources().contains(data::hash_source(pair.source));
-  if (!overlaps) chooser_.add(pair.source);
+  const bool is_synthetic = corpora_->train[corpus].options.is_synthetic();
+  const bool overlaps = result_.exclusions.judge(pair, is_synthetic).has_value();
+  if (!is_synthetic) {
+    for (data::ValidationCheck& check : validation_checks_) check.add_training(pair, watch.survey.names());
+    if (!overlaps) chooser_.add(pair);
+  }
   if (tokenizer_sample_) tokenizer_sample_->add(pair);
   if (duplicates_ && duplicates_->is_repeat(pair)) {
     ++watch.left_out[data::DropReason::duplicate];
@@ -112,7 +121,10 @@ void TextSurveyor::settle_overlap() {
     shared.merge(check.sources(/*only_shared=*/true));
   }
   if (!corpora_->drops_overlap) return;
-  if (!corpora_->settled_overlap) result_.exclusions.overlap = shared;
+  if (!corpora_->settled_overlap) {
+    result_.exclusions.overlap = shared;
+    result_.exclusions.overlap.merge(scored_sides_);
+  }
   std::erase_if(shared, [&](std::uint64_t hash) { return reserved_sources().contains(hash); });
   if (result_.scored.valid) result_.scored.valid->drop_sources(shared);
   if (result_.scored.test) result_.scored.test->drop_sources(shared);
@@ -125,7 +137,8 @@ void TextSurveyor::fail(std::size_t corpus, const Error& error) {
 
 void TextSurveyor::conclude(const Watch& watch, Corpus& corpus) {
   const data::DropCounts& counts = watch.survey.counts();
-  corpus.record.text_identity = watch.is_whole ? text_identity(watch.survey) : "";
+  corpus.record.text_identity =
+      watch.is_whole && !corpus.awaits_translation ? text_identity(watch.survey) : "";
   if (!watch.is_whole && counts.total() == 0) return;
   Findings found;
   if (counts.kept == 0) data::report_drops(counts, corpus.names, config_->data, config_->origins, found);
@@ -133,6 +146,7 @@ void TextSurveyor::conclude(const Watch& watch, Corpus& corpus) {
 
   report_own_pieces(corpus, found);
   for (Diagnostic diagnostic : found.all()) {
+    if (corpus.awaits_translation && diagnostic.code == "same-text") continue;
     // A run that began under the first rules has trained on this text, and goes on.
     const bool was_accepted = corpora_->preparation == 1 && corpus.names.key.starts_with("data.train");
     if (was_accepted) diagnostic.severity = std::min(diagnostic.severity, Severity::warning);
@@ -180,7 +194,9 @@ data::Exclusions choose_exclusions(const Config& config, const Corpora& corpora,
   data::HoldOutChooser chooser(config.data.test_pairs.value_or(0));
   TrainingText text(config, corpora, "choosing pairs to hold out", reporter);
   while (const auto pair = text.next()) {
-    if (!data::judge_text(*pair) && !exclusions.judge(pair->source)) chooser.add(pair->source);
+    if (!corpora.train[text.corpus()].options.is_synthetic() && !data::judge_text(*pair) &&
+        !exclusions.judge(*pair))
+      chooser.add(*pair);
   }
   choose_ranges(chooser, corpora, exclusions);
   return exclusions;

@@ -74,6 +74,7 @@ class TextSurveyor {
   std::vector<Watch> watches_;
   std::vector<data::ValidationCheck> validation_checks_;
   data::HoldOutChooser chooser_;
+  std::set<std::uint64_t> scored_sides_;  // if any corpus is synthetic
   std::optional<data::PairSample> tokenizer_sample_;
   std::unique_ptr<data::DuplicateFilter> duplicates_;
 };

@@ -17,6 +17,7 @@ using SettingValues = std::map<std::string, std::string>;
 constexpr std::array<const char*, 2> model_keys{"tokenizer.source_model", "tokenizer.target_model"};
 constexpr const char* init_from_key = "train.init_from";
 constexpr const char* vocab_size_key = "tokenizer.vocab_size";
+constexpr const char* joint_key = "tokenizer.joint";
 
 const tokenizer::Tokenizer& side_of(const tokenizer::TokenizerPair& pair, std::size_t side) {
   return side == 0 ? pair.source : pair.target;
@@ -68,12 +69,17 @@ void plan_given(const Config& config, TokenizerPlan& plan, Findings& findings) {
   if (plan.sides[0].is_given && !plan.sides[1].is_given) plan.sides[1] = plan.sides[0];
   if (plan.sides[1].is_given && !plan.sides[0].is_given) plan.sides[0] = plan.sides[1];
   plan.trains_jointly = !plan.sides[0].is_given;
+  const std::optional<model::Tying> tying = config.model.tie_embeddings;
+  const bool needs_joint =
+      config.train.both_directions > 0 || tying == model::Tying::all || tying == model::Tying::inputs;
+  plan.fits_joint =
+      plan.trains_jointly && !config.tokenizer.joint && !config.tokenizer.vocab_size && !needs_joint;
 }
 
-SettingValues training_settings(const tokenizer::TokenizerOptions& options, bool jointly) {
+SettingValues training_settings(const tokenizer::TokenizerOptions& options, const TokenizerPlan& plan) {
   return {{"tokenizer.type", options.type == tokenizer::TokenizerType::bpe ? "bpe" : "unigram"},
           {vocab_size_key, options.vocab_size ? std::to_string(*options.vocab_size) : "auto"},
-          {"tokenizer.joint", jointly ? "true" : "false"},
+          {joint_key, plan.fits_joint ? "auto" : fmt::to_string(plan.trains_jointly)},
           {"tokenizer.sample_sentences", std::to_string(options.sample_sentences)}};
 }
 
@@ -83,7 +89,7 @@ SettingValues evident_settings(const TokenizerPlan& plan, const tokenizer::Token
   const tokenizer::Tokenizer& trained = side_of(kept, plan.sides[0].is_given ? 1 : 0);
   settings["tokenizer.type"] = trained.algorithm();
   settings[vocab_size_key] = "auto";
-  settings["tokenizer.joint"] = kept.is_joint() ? "true" : "false";
+  settings[joint_key] = kept.is_joint() ? "true" : "false";
   return settings;
 }
 
@@ -122,7 +128,7 @@ std::optional<std::pair<std::string, std::string>> changed_setting(const Tokeniz
 
 void plan_trained(const Config& config, const std::optional<model::ModelDescription>& checkpoint,
                   TokenizerPlan& plan) {
-  plan.settings.merge(training_settings(config.tokenizer, plan.trains_jointly));
+  plan.settings.merge(training_settings(config.tokenizer, plan));
   for (TokenizerChoice& side : plan.sides) {
     if (!side.is_given) side = {.key = vocab_size_key, .size = config.tokenizer.vocab_size};
   }
@@ -131,9 +137,12 @@ void plan_trained(const Config& config, const std::optional<model::ModelDescript
   const tokenizer::TokenizerPair& found = checkpoint ? checkpoint->tokenizers : *stored.tokenizers;
   const tokenizer::TokenizerPair kept{found.source.with_reserved({}), found.target.with_reserved({})};
   const bool is_described = stored.origin && stored.origin->describes(kept);
+  SettingValues before = is_described ? stored.origin->settings : evident_settings(plan, kept);
+  // As with the size, a fitted choice is the same as that choice asked for.
+  if (kept.is_joint() == plan.trains_jointly || (checkpoint && !config.tokenizer.joint))
+    before[joint_key] = plan.settings.at(joint_key);
   const auto change =
-      changed_setting(plan, is_described ? stored.origin->settings : evident_settings(plan, kept),
-                      size_still_fits(config, plan, kept, checkpoint.has_value()),
+      changed_setting(plan, before, size_still_fits(config, plan, kept, checkpoint.has_value()),
                       side_of(kept, plan.sides[0].is_given ? 1 : 0).size());
   for (const std::size_t side : {0U, 1U}) {
     if (plan.sides[side].is_given) continue;

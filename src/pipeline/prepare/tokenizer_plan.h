@@ -29,6 +29,7 @@ struct TokenizerChoice {
 struct TokenizerPlan {
   std::array<TokenizerChoice, 2> sides;  // source, target
   bool trains_jointly = false;
+  bool fits_joint = false;                      // the text decides trains_jointly
   std::map<std::string, std::string> settings;  // those that decide the tokenizers, by full key
   // The text that the run's own tokenizers learned from. Empty if that does not matter: none is in use, or a
   // checkpoint depends on them.

@@ -1,8 +1,11 @@
 #include "pipeline/prepare/tokenizer_training.h"
 
 #include <fmt/format.h>
+#include <algorithm>
+#include <unordered_map>
 
 #include "common/text.h"
+#include "pipeline/plan/budget.h"
 
 namespace verto::pipeline {
 namespace {
@@ -18,6 +21,34 @@ std::size_t bytes_in(const std::vector<tokenizer::TokenizerText>& texts) {
   return bytes;
 }
 
+// The share of byte trigrams that the sides have in common: 0.2 to 0.5 in one script, and under 0.05 across
+// two.
+double shared_spelling(const std::vector<data::SampledPair>& sample) {
+  std::unordered_map<std::string_view, std::array<double, 2>> counts;
+  std::array totals{1.0, 1.0};
+  for (std::size_t index = 0; index < sample.size(); index += (sample.size() / 2000) + 1) {
+    for (const std::size_t side : {0U, 1U}) {
+      const std::string_view text = side == 0 ? sample[index].source : sample[index].target;
+      for (std::size_t at = 0; at + 3 <= text.size(); ++at, ++totals[side])
+        ++counts[text.substr(at, 3)][side];
+    }
+  }
+  double shared = 0;
+  for (const auto& [trigram, count] : counts) shared += std::min(count[0] / totals[0], count[1] / totals[1]);
+  return shared;
+}
+
+std::int64_t most_pieces_for(const Config& config, const std::vector<data::SampledPair>& sample,
+                             std::int64_t pairs) {
+  if (sample.empty() || config.tokenizer.vocab_size) return tokenizer::TokenizerText().most_pieces;
+  double bytes = 0;
+  for (const data::SampledPair& pair : sample)
+    bytes += static_cast<double>(std::max(pair.source.size(), pair.target.size()));
+  return largest_useful_vocabulary(config, pairs,
+                                   bytes * static_cast<double>(pairs) / static_cast<double>(sample.size()),
+                                   Host::this_machine());
+}
+
 // A joint tokenizer serves both sides; otherwise the tokenizers are those of the lacking sides, in order.
 void fill_plan(TokenizerPlan& plan, const std::vector<tokenizer::Tokenizer>& trained) {
   std::size_t next = 0;
@@ -31,7 +62,7 @@ std::vector<tokenizer::TokenizerText> thinned(const std::vector<tokenizer::Token
   std::vector<tokenizer::TokenizerText> parts;
   for (const tokenizer::TokenizerText& text : texts) {
     tokenizer::TokenizerText& part =
-        parts.emplace_back(tokenizer::TokenizerText{text.name, {}, text.corpus_sentences});
+        parts.emplace_back(tokenizer::TokenizerText{text.name, {}, text.corpus_sentences, text.most_pieces});
     for (std::size_t index = 0; index < text.sentences.size(); index += step) {
       part.sentences.push_back(text.sentences[index]);
     }
@@ -54,15 +85,19 @@ std::vector<tokenizer::Tokenizer> train_stand_ins(const Config& config,
 
 }  // namespace
 
-std::vector<tokenizer::TokenizerText> take_tokenizer_texts(const TokenizerPlan& plan, TextSurvey& survey) {
+std::vector<tokenizer::TokenizerText> take_tokenizer_texts(const Config& config, TokenizerPlan& plan,
+                                                           TextSurvey& survey) {
   std::vector<data::SampledPair> sample = std::move(survey.tokenizer_sample);
   const std::int64_t sampled_from = survey.usable_pairs > std::ssize(sample) ? survey.usable_pairs : 0;
+  // A few lines say little, and are too few to divide.
+  if (plan.fits_joint) plan.trains_jointly = sample.size() < 500 || shared_spelling(sample) > 0.08;
+  const std::int64_t most_pieces = most_pieces_for(config, sample, survey.usable_pairs);
   std::vector<tokenizer::TokenizerText> texts;
-  if (plan.trains_jointly) texts.push_back({"the training text", {}, 2 * sampled_from});
+  if (plan.trains_jointly) texts.push_back({"the training text", {}, 2 * sampled_from, most_pieces});
   for (const bool is_source : {true, false}) {
     if (plan.sides[is_source ? 0 : 1].is_given) continue;
     if (!plan.trains_jointly)
-      texts.push_back({is_source ? "the source text" : "the target text", {}, sampled_from});
+      texts.push_back({is_source ? "the source text" : "the target text", {}, sampled_from, most_pieces});
     for (data::SampledPair& pair : sample)
       texts.back().sentences.push_back(std::move(is_source ? pair.source : pair.target));
   }

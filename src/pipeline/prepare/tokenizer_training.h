@@ -10,8 +10,10 @@
 
 namespace verto::pipeline {
 
-// The text for each tokenizer that the plan lacks. Uses up the survey's sample.
-std::vector<tokenizer::TokenizerText> take_tokenizer_texts(const TokenizerPlan& plan, TextSurvey& survey);
+// The text for each tokenizer that the plan lacks, once the plan has chosen between one and two. Uses up the
+// survey's sample.
+std::vector<tokenizer::TokenizerText> take_tokenizer_texts(const Config& config, TokenizerPlan& plan,
+                                                           TextSurvey& survey);
 
 // Trains the tokenizers that the plan lacks. Throws Error if vocab_size cannot be met.
 void train_missing_tokenizers(const Config& config, const std::vector<tokenizer::TokenizerText>& texts,

@@ -173,4 +173,25 @@ std::string histogram_html(const std::string& title, const std::string& caption,
                               fmt::format("\n<g class=\"{}\">{}</g>", colour, marks)));
 }
 
+std::string threshold_histogram_html(const std::string& title, const std::string& caption,
+                                     std::span<const std::int64_t> bars, double width) {
+  const double reach = width * static_cast<double>(bars.size()) / 2;
+  const Frame frame{
+      ChartAxis::linear(-reach, reach),
+      ChartAxis::logarithmic(0.5, static_cast<double>(std::max<std::int64_t>(std::ranges::max(bars), 10)))};
+  std::string marks = fmt::format(
+      R"(<line class="best" x1="{0:.2f}%" x2="{0:.2f}%" y2="100%"/><text x="{0:.2f}%" dy="-6">threshold</text>)",
+      frame.x(0));
+  for (std::size_t bar = 0; bar < bars.size(); ++bar) {
+    if (bars[bar] == 0) continue;
+    const double start = (width * static_cast<double>(bar)) - reach;
+    const double top = frame.y(static_cast<double>(bars[bar]));
+    marks += fmt::format(
+        R"(<rect class="{}" x="{:.2f}%" y="{:.2f}%" width="{:.2f}%" height="{:.2f}%"><title>{}</title></rect>)",
+        start < 0 ? "blue" : "orange", frame.x(start), top, 0.86 * (frame.x(width) - frame.x(0)), 100 - top,
+        format_count(bars[bar], "pair"));
+  }
+  return figure_html(title, "pairs, log scale", caption, plot_svg(frame, title, "score", "", marks));
+}
+
 }  // namespace verto::pipeline

@@ -40,4 +40,9 @@ std::string line_chart_html(const LineChart& chart);
 std::string histogram_html(const std::string& title, const std::string& caption,
                            std::span<const std::int64_t> counts, std::int64_t cut, const std::string& colour);
 
+// Bars of scores, each `width` wide, of which the second half lie above a threshold at 0. The outer two hold
+// all beyond.
+std::string threshold_histogram_html(const std::string& title, const std::string& caption,
+                                     std::span<const std::int64_t> bars, double width);
+
 }  // namespace verto::pipeline

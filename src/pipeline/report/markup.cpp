@@ -6,6 +6,8 @@
 #include <cmath>
 
 #include "common/text.h"
+#include "pipeline/plan/report_files.h"
+#include "pipeline/report/style.h"
 
 namespace verto::pipeline {
 
@@ -41,6 +43,23 @@ std::string meter_html(double share) {
 std::string section_html(std::string_view title, std::string_view aside, std::string_view body) {
   return fmt::format("<section>\n<div class=\"heading\"><h2>{}</h2><p>{}</p></div>\n{}</section>\n", title,
                      aside, body);
+}
+
+std::string document_html(std::string_view title, std::string_view body, bool refreshes) {
+  return fmt::format(R"({}<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+{}<title>{} – Verto</title>
+<style>{}</style>
+</head>
+<body>
+{}</body>
+</html>
+)",
+                     report_page_heading, refreshes ? "<meta http-equiv=\"refresh\" content=\"60\">\n" : "",
+                     escape_html(title), page_style, body);
 }
 
 }  // namespace verto::pipeline

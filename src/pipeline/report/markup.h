@@ -21,4 +21,7 @@ std::string meter_html(double share);
 // `title` is the page's own text. `aside` and `body` are HTML.
 std::string section_html(std::string_view title, std::string_view aside, std::string_view body);
 
+// A whole page that loads nothing and runs nothing. `title` is the user's text, and `body` is HTML.
+std::string document_html(std::string_view title, std::string_view body, bool refreshes = false);
+
 }  // namespace verto::pipeline

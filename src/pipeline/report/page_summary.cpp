@@ -6,6 +6,7 @@
 #include "pipeline/report/markup.h"
 #include "pipeline/report/page.h"
 #include "training/schedule.h"
+#include "training/verdict.h"
 #include "verto/version.h"
 
 namespace verto::pipeline {
@@ -93,6 +94,10 @@ std::string summary_html(const PageContent& content) {
   html += fmt::format("<p>{}</p>\n{}\n", describe_model(content), progress ? meter_html(fraction) : "");
   html += fmt::format("<div class=\"ends\"><p>Stops {}</p><p>Written {:%F %R} UTC by Verto {}</p></div>\n",
                       escape_html(content.plan.stopping_rule), fmt::gmtime(content.written), version());
+  if (const auto verdict =
+          content.status == RunStatus::finished ? training::verdict_on(content.state) : std::nullopt)
+    html += fmt::format(R"(<p class="card below"><b>Verdict: {}.</b> That is, {}.<br><b>Next:</b> {}.</p>)",
+                        verdict->name(), verdict->reason, verdict->advice);
   return html + fmt::format("<dl class=\"tiles\">\n{}{}</dl>\n</header>\n", best_tiles(content),
                             progress_tiles(content, fraction));
 }

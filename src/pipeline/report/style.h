@@ -4,7 +4,7 @@
 
 namespace verto::pipeline {
 
-// The style sheet of report.html. A colour class sets --ink for the marks inside it.
+// The style sheet of every page. A colour class sets --ink for the marks inside it.
 inline constexpr std::string_view page_style = R"css(
 :root {
   color-scheme: light dark;
@@ -97,6 +97,12 @@ figure { display: flex; flex-direction: column; justify-content: space-between }
 .samples dl + dl { margin-top: 12px; padding-top: 12px; border-top: 1px solid var(--edge) }
 .samples dd { white-space: pre-wrap; overflow: hidden }
 .samples .output { color: var(--blue) }
+.texts { width: 100%; border-collapse: collapse; table-layout: fixed }
+.texts td, .texts th { padding: 5px 12px 5px 0; text-align: start; vertical-align: top }
+.texts tbody + tbody { border-top: 1px solid var(--edge) }
+.texts tr > :first-child { width: 84px; color: var(--soft) }
+mark { background: color-mix(in srgb, var(--orange) 25%, transparent); color: inherit; border-radius: 3px }
+.below { margin-top: 12px }
 .settings { columns: 300px; column-gap: 12px }
 .settings .card { margin-bottom: 12px }
 .settings dl { grid-template-columns: fit-content(62%) 1fr; margin-top: 4px; font-size: 13px }

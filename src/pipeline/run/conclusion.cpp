@@ -11,6 +11,7 @@
 #include "pipeline/run/resumption.h"
 #include "training/early_stopping.h"
 #include "training/schedule.h"
+#include "training/verdict.h"
 #include "translate/loaded_model.h"
 
 namespace verto::pipeline {
@@ -56,9 +57,12 @@ std::optional<training::ValidationResult> conclude_run(const TrainPlan& train_pl
   return result;
 }
 
-void say_results(const RunFolder& run, const training::TrainingState& state,
+void say_results(const RunFolder& run, const training::TrainingState& state, bool has_finished,
                  const std::optional<training::ValidationResult>& test, Reporter& reporter) {
   if (!state.best) return;
+  if (const auto verdict = has_finished ? training::verdict_on(state) : std::nullopt)
+    reporter.say(
+        fmt::format("verdict: {}; {}\n  next: {}", verdict->name(), verdict->reason, verdict->advice));
   if (state.initial) reporter.say("before fine-tuning: validation " + describe_scores(*state.initial));
   reporter.say(fmt::format("{} is the best model, from step {}: validation {}", run.model().string(),
                            state.best->step, describe_scores(*state.best)));

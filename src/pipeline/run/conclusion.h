@@ -17,7 +17,7 @@ std::optional<training::ValidationResult> conclude_run(const TrainPlan& train_pl
                                                        Reporter& reporter);
 
 // The last lines of a run, finished or not.
-void say_results(const RunFolder& run, const training::TrainingState& state,
+void say_results(const RunFolder& run, const training::TrainingState& state, bool has_finished,
                  const std::optional<training::ValidationResult>& test, Reporter& reporter);
 
 }  // namespace verto::pipeline

@@ -147,13 +147,15 @@ training::Assignment assignment_for(const TrainPlan& train_plan, const data::Man
                        .adam = {.beta1 = train.adam_beta1,
                                 .beta2 = train.adam_beta2,
                                 .weight_decay = train.weight_decay,
-                                .average_decay = train.average_decay},
+                                .average_decay = train.average_decay,
+                                .uses_muon = train.optimizer == training::Optimizer::muon},
                        .limits = {*train.batch_tokens, train.batch_sentences, train.update_tokens},
                        .position = position,
                        .worst = worst_case(config, stats, validator),
                        .both_directions = train.both_directions,
                        .sampling = sampling_settings(train, stats),
-                       .recasing = {train.recase, stats.source_lengths.longest}}};
+                       .recasing = {train.recase, stats.source_lengths.longest},
+                       .softmax = {train.sampled_softmax, train_plan.architecture.target_vocab}}};
 }
 
 // Returns what Trainer::run does. `after_training` is told the same.
@@ -250,7 +252,7 @@ TrainResult train_prepared(const TrainPlan& train_plan, const Dataset& data, Run
                                         after_training, reporter);
   training::send_command(workers,
                          {training::StepCommand::Kind::end, finished ? 0 : training::stopped_on_request});
-  say_results(run, trainer.state(), test, reporter);
+  say_results(run, trainer.state(), finished, test, reporter);
   return {
       .finished = finished, .steps = trainer.state().step, .model = trainer.state().best ? run.model() : ""};
 }

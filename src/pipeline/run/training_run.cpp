@@ -7,6 +7,7 @@
 #include "pipeline/plan/check_run.h"
 #include "pipeline/plan/train_plan.h"
 #include "pipeline/prepare/prepare.h"
+#include "pipeline/prepare/synthetic_text.h"
 #include "pipeline/run/run_reporter.h"
 #include "pipeline/run/session.h"
 #include "verto/version.h"
@@ -59,6 +60,7 @@ TrainResult run_training(const std::filesystem::path& config_path, const std::ve
       take_run();
       if (state.is_outdated()) checked = check();
     }
+    if (translate_corpora(state.config, reporter)) checked = check();
     const Dataset dataset = prepare(std::move(checked.data), reporter);
     if (checked.plan.data.state != ShardState::current) {
       Findings& findings = checked.before_data;

@@ -40,24 +40,29 @@ def evaluate(
     hypotheses: Iterable[str | Translation],
     references: Iterable[Iterable[str]],
     *,
+    baseline: Iterable[str | Translation] = (),
     tokenize: Literal["auto", "13a", "intl", "zh", "char", "none"] = "auto",
     lowercase: bool = False,
     allow: str | Iterable[str] = (),
     progress: ShowProgress = True,
 ) -> Scores:
-    """Scores translations with BLEU and chrF.
+    """Scores translations with BLEU, chrF, chrF++ and TER.
 
     `references` holds one list for each set of references, with a text for every hypothesis, as in sacreBLEU.
-    A single list of texts is taken as one such set.
+    A single list of texts is taken as one such set. `baseline` is another system's translations, against
+    which the result then has `p_values`.
     """
     if isinstance(hypotheses, str | os.PathLike) or isinstance(references, str | os.PathLike):
         raise TypeError("hypotheses and references are lists of texts; for a file, give its lines")
-    texts = [text.text if isinstance(text, Translation) else text for text in hypotheses]
+    texts, others = (
+        [text.text if isinstance(text, Translation) else text for text in system]
+        for system in (hypotheses, baseline)
+    )
     given = list(references)
     lines = [reference for reference in given if isinstance(reference, str)]
     sets = [lines] if len(lines) == len(given) else [one_or_many(reference) for reference in given]
     with Observer(progress) as observer:
-        return _core.evaluate(texts, sets, tokenize, lowercase, one_or_many(allow), observer)
+        return _core.evaluate(texts, sets, others, tokenize, lowercase, one_or_many(allow), observer)
 
 
 def check(config: StrPath, settings: Settings = (), *, progress: ShowProgress = True) -> Plan:

@@ -163,8 +163,17 @@ class PairScore:
 
 
 @dataclass(frozen=True, slots=True)
+class Interval:
+    """By the bootstrap: the mean of a score over resampled lines, and the range of 95% of them."""
+
+    mean: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, slots=True)
 class Scores:
-    """BLEU and chrF from 0 to 100, as sacreBLEU 2 computes them, with their signatures and BLEU's parts."""
+    """Scores from 0 to 100, as sacreBLEU 2 computes them, with their signatures and BLEU's parts."""
 
     bleu: float
     chrf: float
@@ -175,6 +184,14 @@ class Scores:
     brevity_penalty: float
     hypothesis_length: int
     reference_length: int
+    chrfpp: float
+    ter: float
+    chrfpp_signature: str
+    ter_signature: str
+    intervals: dict[str, Interval]
+    """By the name of a score, such as "bleu"."""
+    p_values: dict[str, float]
+    """Likewise, of the paired bootstrap test against `baseline`."""
 
 
 @dataclass(frozen=True, slots=True)

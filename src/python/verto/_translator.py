@@ -33,15 +33,15 @@ class Translator:
     """A loaded model. Any number of threads may share one, and their sentences then share batches.
 
     `model` is a model folder, a run folder, or a name on the Hugging Face Hub such as "google-t5/t5-small",
-    which is downloaded and imported once. The languages are the defaults of every call, for a model that has
-    several. `threads` is every core if left out.
+    which is downloaded and imported once. A list of models with one vocabulary is an ensemble. The languages
+    are the defaults of every call, for a model that has several. `threads` is every core if left out.
 
     Calls release the GIL and stop on Ctrl-C. Their keyword arguments are those of `TranslateOptions`.
     """
 
     def __init__(
         self,
-        model: StrPath,
+        model: StrPath | Iterable[StrPath],
         *,
         source_language: str | None = None,
         target_language: str | None = None,
@@ -55,9 +55,14 @@ class Translator:
         arithmetic = choose(_core.Precision, "precision", precision)
         if device == "cuda" or precision == "bfloat16":
             _torch.load()
-        self._model = os.fspath(model)
-        folder = _hub.cached_model(self._model, progress) if _hub.names_model(model) else to_path(model)
-        self._core = _core.Translator(folder, where, arithmetic, threads)
+        models = one_or_many(model)
+        if not models:
+            raise ValueError("an ensemble needs at least one model")
+        self._model = os.fspath(models[0]) if len(models) == 1 else list(map(os.fspath, models))
+        folders = [
+            _hub.cached_model(name, progress) if _hub.names_model(name) else to_path(name) for name in models
+        ]
+        self._core = _core.Translator(folders, where, arithmetic, threads)
         self._defaults = {
             "source_language": source_language,
             "target_language": target_language,

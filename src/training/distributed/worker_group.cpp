@@ -135,7 +135,8 @@ data::BatchStream open_stream(Workers& workers, const Assignment& assignment, co
           settings.position,
           {workers.rank().index, workers.rank().count,
            [&workers](std::span<float> values) { workers.sum(values); }},
-          pair_edit_for(assignment)};
+          pair_edit_for(assignment),
+          settings.softmax};
 }
 
 int follow_first_worker(Workers& workers, const std::function<bool()>& should_stop) {

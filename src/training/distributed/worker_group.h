@@ -50,6 +50,7 @@ struct Assignment {
     double both_directions = 0;
     data::SamplingSettings sampling;
     data::Recasing recasing;
+    data::SoftmaxSampling softmax;
   } settings;
 };
 

@@ -143,6 +143,19 @@ TEST_F(OtherRecipes, TahitianHoldsOutTheLast400LinesAndTrainsTwice) {
   EXPECT_TRUE(mentions(refusal.err, {"ntrex.eng", "1997"}));
 }
 
+TEST_F(OtherRecipes, KyotoLooksForItsTestSetBeforeTraining) {
+  for (const char* name : {"train.ja.gz", "train.en", "dev.ja", "dev.en", "test.ja"})
+    checkout_.folder.write(std::string("text/") + name, "text");
+  const Outcome refusal = checkout_.run("recipes/kyoto/run", {"text"});
+  EXPECT_EQ(refusal.status, 2);
+  EXPECT_TRUE(mentions(refusal.err, {"test.en"}));
+
+  checkout_.folder.write("text/test.en", "text");
+  const Outcome outcome = checkout_.run("recipes/kyoto/run", {"text", "--set", "train.max_minutes=5"});
+  EXPECT_TRUE(outcome.succeeded());
+  EXPECT_TRUE(mentions(outcome.out, {"/text/train.ja.gz]", "[train.max_minutes=5]", "[evaluate]"}));
+}
+
 TEST_F(OtherRecipes, WmtLooksForItsTestSetBeforeTraining) {
   const auto add = [&](const std::string& name) {
     for (const char* ending : {".en", ".de.gz"}) checkout_.folder.write("wmt/" + name + ending, "text");

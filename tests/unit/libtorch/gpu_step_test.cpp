@@ -151,8 +151,8 @@ TEST(GpuStep, TheOutputLayerGivesTheSameInTiles) {
 }
 
 TEST(GpuStep, AnUnsoundGradientChangesNothing) {
-  for (const float ruin : {NAN, 1e12F}) {
-    const Backend backend = OnStandIn().open();
+  for (const auto& [ruin, uses_muon] : {std::pair(NAN, false), {1e12F, false}, {NAN, true}, {1e12F, true}}) {
+    const Backend backend = OnStandIn{.adam = {.weight_decay = 0.1, .uses_muon = uses_muon}}.open();
     const TensorTable table(odd_architecture());
     backend->write_tensors(
         [&](const auto& tensors) { tensors.weights[table.tensors[*table.output_bias].offset] = ruin; });

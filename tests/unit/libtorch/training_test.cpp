@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include <ATen/ops/linalg_svd.h>
+#include <ATen/ops/tensor.h>
 #include <numeric>
 
 #include "support/small_model.h"
@@ -23,6 +25,34 @@ TEST(TrainingBackend, TheLossWithoutDropoutIsTheForcedScore) {
     expected -= std::accumulate(terms.begin(), terms.end(), 0.0);
   }
   EXPECT_NEAR(backend->compute_gradient(random_update(8, 3), 1).loss, expected, 1e-2);
+}
+
+TEST(TrainingBackend, MuonStepsAlongTheGradientsSingularVectorsByNearlyEqualAmounts) {
+  constexpr double rate = 0.01;
+  const auto backend = open_for_training({.uses_muon = true});
+  backend->compute_gradient(random_update(20, 20), 1);
+  backend->apply_gradient(1, rate, 1);
+  const at::Tensor before = at::tensor(random_weights(odd_architecture()));
+  backend->read_tensors([&](const TrainingTensors<const float>& after) {
+    const auto tensor_of = [](std::span<const float> values) {
+      return at::tensor(at::ArrayRef(values.data(), values.size()));
+    };
+    for (const TensorSpec& spec : TensorTable(odd_architecture()).tensors) {
+      if (spec.role != TensorRole::matrix) continue;
+      const auto part = [&](const at::Tensor& all) {
+        return all.narrow(0, spec.offset, spec.shape.count()).view(spec.shape.sizes());
+      };
+      const at::Tensor step = part(before - tensor_of(after.weights)) /
+                              (rate * 0.2 * std::sqrt(std::ranges::max(spec.shape.sizes())));
+      const auto [left, values, right] =
+          at::linalg_svd(part(tensor_of(after.first_moment)), /*full_matrices=*/false);
+      const at::Tensor turned = left.t().mm(step).mm(right.t());
+      EXPECT_LT((turned - turned.diag().diag()).abs().max().item<float>(), 0.01) << spec.name;
+      const at::Tensor amounts = turned.diag().masked_select(values > 0.02 * values[0]);
+      EXPECT_GT(amounts.min().item<float>(), 0.6) << spec.name;
+      EXPECT_LT(amounts.max().item<float>(), 1.25) << spec.name;
+    }
+  });
 }
 
 TEST(TrainingBackend, TheFirstUpdateFollowsAdamW) {

@@ -1,7 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "metrics/bleu.h"
-#include "metrics/chrf.h"
+#include "metrics/metric.h"
 #include "verto/version.h"
 
 namespace verto {
@@ -10,23 +9,31 @@ namespace {
 using Lines = std::vector<std::string>;
 
 // Each row is a hypothesis and then its references. Expected values are those of sacreBLEU 2.6.0.
+double score_of(const Metric& metric, const std::vector<Lines>& rows) {
+  Counts sum = metric.count("", Lines(1));
+  for (const Lines& row : rows) sum += metric.count(row.front(), std::span(row).subspan(1));
+  return metric.score(sum);
+}
+
 void expect_scores(const std::vector<Lines>& rows, double bleu_score, double chrf_score,
                    bool lowercase = false) {
-  Bleu bleu({.lowercase = lowercase});
-  Chrf chrf(lowercase);
-  for (const Lines& row : rows) {
-    bleu.add(row.front(), std::span(row).subspan(1));
-    chrf.add(row.front(), std::span(row).subspan(1));
-  }
-  EXPECT_NEAR(bleu.score(), bleu_score, 1e-5) << rows.back().front();
-  EXPECT_NEAR(chrf.score(), chrf_score, 1e-5) << rows.back().front();
+  EXPECT_NEAR(score_of(bleu(BleuTokenizer::mteval_13a, lowercase), rows), bleu_score, 1e-5)
+      << rows.back().front();
+  EXPECT_NEAR(score_of(chrf(lowercase), rows), chrf_score, 1e-5) << rows.back().front();
+}
+
+TEST(Scores, TerCountsAMovedPhraseOnceAndIgnoresCase) {
+  EXPECT_DOUBLE_EQ(score_of(ter(), {{"C d a b e", "a b c d e"}}), 20);
+  EXPECT_DOUBLE_EQ(score_of(ter(), {{"a b", "a b c d", "x b"}}), 100.0 / 3);
+  EXPECT_DOUBLE_EQ(score_of(ter(), {{"a b", ""}}), 100);
+  EXPECT_DOUBLE_EQ(score_of(ter(), {{"", ""}}), 0);
 }
 
 TEST(Scores, SumOverTheCorpus) {
   const Lines hypotheses{"the cat sat on the mat", "a dog barks"};
   const Lines references{"the cat sat on a mat", "the dog barks loudly"};
-  EXPECT_NEAR(corpus_bleu(hypotheses, references), 44.150346, 1e-5);
-  EXPECT_NEAR(corpus_chrf(hypotheses, references), 56.849864, 1e-5);
+  EXPECT_NEAR(bleu().corpus_score(hypotheses, references), 44.150346, 1e-5);
+  EXPECT_NEAR(chrf().corpus_score(hypotheses, references), 56.849864, 1e-5);
 }
 
 TEST(Scores, SmoothOrdersWithoutMatches) {
@@ -63,14 +70,10 @@ TEST(Scores, LowerCaseByUnicodeRules) {
 }
 
 TEST(Scores, SignTheirSettings) {
-  const Lines references{"a", "b"};
-  Bleu bleu({.tokenizer = BleuTokenizer::chinese, .lowercase = true});
-  Chrf chrf;
-  bleu.add("a", references);
-  chrf.add("a", references);
   const std::string release(version());
-  EXPECT_EQ(bleu.signature(), "nrefs:2|case:lc|eff:no|tok:zh|smooth:exp|version:verto-" + release);
-  EXPECT_EQ(chrf.signature(), "nrefs:2|case:mixed|eff:yes|nc:6|nw:0|space:no|version:verto-" + release);
+  EXPECT_EQ(bleu(BleuTokenizer::chinese, true).signature(2),
+            "nrefs:2|case:lc|eff:no|tok:zh|smooth:exp|version:verto-" + release);
+  EXPECT_EQ(chrf().signature(2), "nrefs:2|case:mixed|eff:yes|nc:6|nw:0|space:no|version:verto-" + release);
 }
 
 }  // namespace

@@ -69,7 +69,7 @@ TEST(PairSample, IsBoundedEvenAndInOrder) {
 
 std::int64_t count_held_out(const std::vector<std::string>& sources) {
   HoldOutChooser chooser;
-  for (const std::string& source : sources) chooser.add(source);
+  for (const std::string& source : sources) chooser.add({source});
   const HoldOut choice = chooser.for_validation();
   EXPECT_EQ(std::ranges::count_if(
                 sources, [&](const std::string& source) { return choice.holds(hash_source(source)); }),

@@ -66,6 +66,24 @@ TEST(Advice, TheModelGrowsWithTextTimeAndMemory) {
   EXPECT_EQ(preset(100'000'000, laptop), Preset::small);
 }
 
+TEST(Advice, ALargeCorpusWithLittleTimeGetsASmallModelAndTheFastMethods) {
+  const auto advice = advice_by_key(situation_of(500'000, laptop), {.max_minutes = 30});
+  EXPECT_EQ(advice.at("model.preset").value, "tiny");
+  EXPECT_EQ(advice.at("train.optimizer").value, "muon");
+  EXPECT_EQ(advice.at("train.schedule").value, "linear");
+  EXPECT_EQ(advice.at("train.sampled_softmax").value, "4000");
+  EXPECT_FALSE(advice_by_key(situation_of(500'000, laptop), {.max_minutes = 30, .learning_rate = 0.001})
+                   .contains("train.optimizer"));
+  EXPECT_FALSE(advice_by_key(situation_of(500'000, gpu_server)).contains("train.optimizer"));
+
+  const auto pieces = [](const Host& host, double minutes) {
+    return largest_useful_vocabulary(bare_config({.max_minutes = minutes}), 2'000'000, 300e6, host);
+  };
+  EXPECT_EQ(pieces(laptop, 30), 8000);
+  EXPECT_EQ(pieces(laptop, 600), 16'000);
+  EXPECT_EQ(pieces(gpu_server, 600), 32'000);
+}
+
 TEST(Advice, SaysWhenARunWillSeeOnlyPartOfTheCorpus) {
   const auto advice = advice_by_key(situation_of(100'000'000, laptop));
   EXPECT_TRUE(

@@ -132,7 +132,7 @@ TEST(Resolving, GivesALargeCorpusTheUsualValues) {
   EXPECT_FALSE(planned.train().epochs || planned.train().batch_sentences || planned.train().device);
   EXPECT_EQ(planned.train_plan.config.model.attention_dropout, 0.1);
   EXPECT_EQ(planned.train_plan.config.model.tie_embeddings, Tying::all);
-  EXPECT_EQ(usual_learning_rate(1024), 5.1e-4);
+  EXPECT_EQ(usual_learning_rate(training::Optimizer::adamw, 1024), 5.1e-4);
 }
 
 TEST(Resolving, FitsASmallCorpusAndAShortRun) {

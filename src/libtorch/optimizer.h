@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "libtorch/muon.h"
 #include "model/tensor_table.h"
 #include "training/backend.h"
 
@@ -19,10 +20,13 @@ struct FlatTensors {
   at::Tensor second_moment;
 };
 
-// AdamW through LibTorch's fused kernel, which sweeps each tensor once. Biases and gains are not decayed.
-class AdamW {
+// AdamW through LibTorch's fused kernel, which sweeps each tensor once, and Muon for the layers' matrices if
+// the settings ask for it. Biases and gains are not decayed.
+class Optimizer {
  public:
-  AdamW(const model::TensorTable& table, const FlatTensors& tensors, const training::AdamSettings& settings);
+  // `product_type` is that of Muon's matrix products.
+  Optimizer(const model::TensorTable& table, const FlatTensors& tensors,
+            const training::AdamSettings& settings, at::ScalarType product_type);
 
   void step(double gradient_scale, double learning_rate, std::int64_t update_number);
   // Decided on the device, by two float32 scalars: does nothing if `skip` is 1, and otherwise divides the
@@ -41,6 +45,7 @@ class AdamW {
 
   training::AdamSettings settings_;
   at::Tensor gradients_;
+  Muon muon_;
   std::array<Group, 2> groups_;  // decayed, and not
 };
 

@@ -1,4 +1,4 @@
-#include "libtorch/adamw.h"
+#include "libtorch/optimizer.h"
 
 #include <ATen/ops/_fused_adamw.h>
 #include <ATen/ops/scalar_tensor.h>
@@ -7,9 +7,9 @@
 
 namespace verto::libtorch {
 
-AdamW::AdamW(const model::TensorTable& table, const FlatTensors& tensors,
-             const training::AdamSettings& settings)
-    : settings_(settings), gradients_(tensors.gradients) {
+Optimizer::Optimizer(const model::TensorTable& table, const FlatTensors& tensors,
+                     const training::AdamSettings& settings, at::ScalarType product_type)
+    : settings_(settings), gradients_(tensors.gradients), muon_(settings.weight_decay, product_type) {
   groups_[0].weight_decay = settings_.weight_decay;
   const auto weights = tensor_views(table, tensors.weights);
   const auto gradients = trained_views(table, tensors.gradients);
@@ -17,6 +17,10 @@ AdamW::AdamW(const model::TensorTable& table, const FlatTensors& tensors,
   const auto second_moments = trained_views(table, tensors.second_moment);
   for (const model::TensorSlot slot : table.slots(/*trained=*/true)) {
     const model::TensorRole role = table.tensors[slot].role;
+    if (settings.uses_muon && role == model::TensorRole::matrix) {
+      muon_.add(weights[slot], gradients[slot], first_moments[slot]);
+      continue;
+    }
     Group& group = groups_[role == model::TensorRole::bias || role == model::TensorRole::gain ? 1 : 0];
     group.weights.push_back(weights[slot]);
     group.gradients.push_back(gradients[slot]);
@@ -25,14 +29,15 @@ AdamW::AdamW(const model::TensorTable& table, const FlatTensors& tensors,
   }
 }
 
-void AdamW::step(double gradient_scale, double learning_rate, std::int64_t update_number) {
+void Optimizer::step(double gradient_scale, double learning_rate, std::int64_t update_number) {
   std::optional<at::Tensor> divisor;
   if (gradient_scale != 1) divisor = at::scalar_tensor(1 / gradient_scale, gradients_.options());
   step_unless(std::nullopt, divisor, learning_rate, update_number);
 }
 
-void AdamW::step_unless(const std::optional<at::Tensor>& skip, const std::optional<at::Tensor>& divisor,
-                        double learning_rate, std::int64_t update_number) {
+void Optimizer::step_unless(const std::optional<at::Tensor>& skip, const std::optional<at::Tensor>& divisor,
+                            double learning_rate, std::int64_t update_number) {
+  muon_.step_unless(skip, divisor, learning_rate);
   const at::Tensor number = at::scalar_tensor(update_number, gradients_.options());
   for (const Group& group : groups_) {
     if (group.weights.empty()) continue;

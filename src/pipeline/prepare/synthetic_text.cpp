@@ -1,0 +1,185 @@
+#include "pipeline/prepare/synthetic_text.h"
+
+#include <fmt/ranges.h>
+#include <fstream>
+#include <nlohmann/json.hpp>
+#include "common/document.h"
+#include "common/hash.h"
+#include "common/safe_write.h"
+#include "common/text.h"
+#include "model/model_json.h"
+#include "pipeline/config/keys.h"
+#include "training/checkpoint.h"
+#include "translate/jobs.h"
+#include "translate/line_windows.h"
+#include "translate/loaded_model.h"
+
+namespace verto::pipeline {
+namespace {
+
+constexpr const char* whole_name = "translations.txt";
+constexpr const char* partial_name = "translations.partial";
+constexpr const char* provenance_name = "provenance.json";
+
+// It overrules the corpus's `encoding`, which is that of the given side.
+constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+
+// Cuts off a line that a kill left unfinished, and counts the others.
+std::int64_t keep_whole_lines(const std::filesystem::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  std::int64_t lines = 0;
+  std::uintmax_t bytes = 0;
+  for (std::string line; std::getline(file, line) && !file.eof() && line.find('\0') == std::string::npos;
+       ++lines)
+    bytes += line.size() + 1;
+  if (lines == 0) write_file(path, byte_order_mark);
+  if (lines > 0) std::filesystem::resize_file(path, bytes);
+  return lines;
+}
+
+// A model that loops would teach that, so such a pair is left empty, and is then dropped.
+bool is_worth_learning(const Translation& translation) {
+  return !translation.skipped && !translation.reached_limit &&
+         std::ranges::count(translation.flags, "repetition") == 0;
+}
+
+}  // namespace
+
+SyntheticText::SyntheticText(const Config& config, std::size_t index)
+    : config_(config), corpus_(config.data.train[index]), key_(corpus_section(index) + ".translate_with") {
+  if (!is_file(given()) || !Findings().attempt([&] { text_hash_ = hash_file(given()); })) return;
+  const std::string identity =
+      fmt::format("{} {} {} {} {}", text_hash_, encoding(), direction().source_language,
+                  direction().target_language, corpus_.translate_with);
+  folder_ =
+      config.run_folder().translated() /
+      fmt::format("{}-{}", corpus_.source.empty() ? "source" : "target", hash_bytes(identity).substr(0, 12));
+}
+
+model::Direction SyntheticText::direction() const {
+  const std::string& source = config_.data.language_of(corpus_, Side::source);
+  const std::string& target = config_.data.language_of(corpus_, Side::target);
+  return corpus_.source.empty() ? model::Direction{target, source} : model::Direction{source, target};
+}
+
+std::string SyntheticText::provenance() const {
+  Json record{{"text_hash", text_hash_},
+              {"encoding", encoding()},
+              {"from", direction().source_language},
+              {"into", direction().target_language}};
+  const bool has_models = Findings().attempt([&] {
+    for (const std::string& path : corpus_.translate_with) {
+      const model::ModelJson stored =
+          model::read_model_json(model::find_model_folder(path) / model::model_json_name);
+      record["models"].push_back({{"path", path},
+                                  {"weights_checksum", stored.weights_checksum},
+                                  {"trained_steps", stored.info.trained_steps},
+                                  {"beam", stored.info.search.beam},
+                                  {"length_penalty", stored.info.search.length_penalty}});
+    }
+  });
+  return has_models ? dump_json(record, 2) + '\n' : "";
+}
+
+std::string SyntheticText::stored_provenance() const {
+  return is_file(folder_ / provenance_name) ? read_file(folder_ / provenance_name, max_document_bytes) : "";
+}
+
+bool SyntheticText::is_current() const {
+  if (folder_.empty() || !is_file(folder_ / whole_name)) return false;
+  const std::string wanted = provenance();
+  return wanted.empty() || wanted == stored_provenance() ||
+         !training::list_checkpoints(config_.run_folder()).empty();
+}
+
+data::CorpusOptions SyntheticText::with_both_sides() const {
+  data::CorpusOptions both = corpus_;
+  (both.source.empty() ? both.source : both.target) =
+      is_current() ? (folder_ / whole_name).string() : given();
+  return both;
+}
+
+void SyntheticText::check_models() const {
+  Findings faults;
+  faults.attempt([&] {
+    const model::ModelDescription first =
+        model::describe_model(model::find_model_folder(corpus_.translate_with.front()));
+    const std::string from = config_.origins.of("data.source_language");
+    const std::string into = config_.origins.of("data.target_language");
+    const model::Direction settled = model::settle_direction(
+        first.info, direction(),
+        corpus_.source.empty() ? model::Direction{into, from, key_} : model::Direction{from, into, key_});
+    model::template_for(first.info, settled, key_);
+    for (const std::string& path : std::span(corpus_.translate_with).subspan(1))
+      translate::require_fit_for_ensemble(first, model::describe_model(model::find_model_folder(path)));
+  });
+  Findings findings;
+  for (const Diagnostic& fault : faults.all()) {
+    const Diagnostic placed =
+        fault.at(config_.origins.of(key_), corpus_.source.empty() ? "must translate targets back into sources"
+                                                                  : "must translate sources into targets");
+    findings.add(fault.code == "unknown-language"
+                     ? placed.fixed_by("give a model that translates from the language of " + given() +
+                                       " into the other")
+                     : placed);
+  }
+  findings.throw_if_errors();
+}
+
+void SyntheticText::translate(Reporter& reporter) const {
+  check_models();
+  translate::LineWindows input({given()}, encoding());
+  const std::string wanted = provenance();
+  const translate::LoadedModel model = translate::load_for_translation(
+      corpus_.translate_with.front(),
+      {.device =
+           config_.train.device == Device::cpu ? LoadOptions::Device::cpu : LoadOptions::Device::automatic,
+       .threads = config_.train.threads,
+       .ensemble = {corpus_.translate_with.begin() + 1, corpus_.translate_with.end()}});
+  if (wanted != stored_provenance()) discard(folder_);
+  create_folder(folder_);
+  write_file(folder_ / provenance_name, wanted);
+  const std::int64_t done = keep_whole_lines(folder_ / partial_name);
+  reporter.say(fmt::format("translating {} with {}{}", given(), fmt::join(corpus_.translate_with, " and "),
+                           done > 0 ? ", from line " + format_count(done + 1) : ""));
+
+  const auto pass_on = [&](const Diagnostic& found) {
+    if (found.code == "unfamiliar-input") reporter.report(found);
+  };
+  translate::TranslationJob job(model.translator,
+                                {.on_diagnostic = pass_on,
+                                 .source_language = direction().source_language,
+                                 .target_language = direction().target_language},
+                                given());
+  AppendFile output(folder_ / partial_name);
+  for (double before = 0; input.advance(); before = input.fraction_read().value_or(0)) {
+    const std::span<const std::string> lines =
+        input.window(0).last(std::clamp<std::int64_t>(input.lines() - done, 0, std::ssize(input.window(0))));
+    const search::ShareDone show = [&](double share) {
+      reporter.progress({"translating", std::lerp(before, input.fraction_read().value_or(0), share),
+                         format_count(input.lines() - std::ssize(lines), "line")});
+    };
+    std::string written;
+    for (const Translation& translation : job.translate(lines, {}, show))
+      written += (is_worth_learning(translation) ? translation.text : "") + '\n';
+    output.append(written);
+  }
+  job.finish(encoding());
+  reporter.end_progress();
+  output.sync();
+  std::filesystem::rename(folder_ / partial_name, folder_ / whole_name);
+}
+
+bool translate_corpora(const Config& config, Reporter& reporter) {
+  bool has_translated = false;
+  for (std::size_t index = 0; index < config.data.train.size(); ++index) {
+    if (!config.data.train[index].is_synthetic()) continue;
+    const SyntheticText text(config, index);
+    if (text.is_current()) continue;
+    text.translate(reporter);
+    has_translated = true;
+  }
+  return has_translated;
+}
+
+}  // namespace verto::pipeline
