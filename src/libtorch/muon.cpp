@@ -5,17 +5,19 @@
 #include <ATen/ops/where.h>
 #include <algorithm>
 #include <cmath>
-#include "common/knob.h"
 
 namespace verto::libtorch {
 namespace {
+
+// Fewer than the usual five do, as the first round starts from a tight bound on the singular values.
+constexpr int newton_schulz_rounds = 3;
 
 // The Newton-Schulz iteration costs in proportion to the shorter side, so that is cut into blocks.
 at::Tensor in_blocks(const at::Tensor& matrix) {
   const bool is_tall = matrix.size(0) > matrix.size(1);
   const std::int64_t side = matrix.size(is_tall ? 1 : 0);
   std::int64_t blocks = 1;
-  while (side / blocks > knob("MROWS", 256) && side % (2 * blocks) == 0) blocks *= 2;
+  while (side / blocks > std::clamp<std::int64_t>(side / 2, 64, 128) && side % (2 * blocks) == 0) blocks *= 2;
   return is_tall ? matrix.view({-1, blocks, side / blocks}).transpose(0, 1)
                  : matrix.view({blocks, side / blocks, -1});
 }
@@ -23,7 +25,7 @@ at::Tensor in_blocks(const at::Tensor& matrix) {
 // Of [blocks, rows, columns].
 at::Tensor orthogonalized(at::Tensor x) {
   const bool is_tall = x.size(1) > x.size(2);
-  for (int round = 0; round < knob("MITER", 4); ++round) {
+  for (int round = 0; round < newton_schulz_rounds; ++round) {
     at::Tensor gram = is_tall ? x.mT().bmm(x) : x.bmm(x.mT());
     at::Tensor scale;
     if (round == 0) {
@@ -51,7 +53,7 @@ void Muon::add(const at::Tensor& weight, const at::Tensor& gradient, const at::T
 
 void Muon::step_unless(const std::optional<at::Tensor>& skip, const std::optional<at::Tensor>& divisor,
                        double learning_rate) {
-  const double beta = knob("MBETA", 0.95);
+  constexpr double beta = 0.95;
   if (groups_.empty()) return;
   at::Tensor rate = at::scalar_tensor(learning_rate, groups_.front().front().weight.options());
   if (skip) rate = rate.where(skip->eq(0), 0);
@@ -69,7 +71,7 @@ void Muon::step_unless(const std::optional<at::Tensor>& skip, const std::optiona
     }
     parts = orthogonalized(stacked).split(first.size(0));
     // A step then moves each weight about as far as AdamW's would, so that one learning rate serves both.
-    const double size = knob("MSCALE", 0.2) * std::sqrt(std::max(first.size(1), first.size(2)));
+    const double size = 0.2 * std::sqrt(std::max(first.size(1), first.size(2)));
     for (std::size_t index = 0; index < group.size(); ++index) {
       const Matrix& matrix = group[index];
       matrix.gradient.copy_(parts[index]).add_(matrix.weight, weight_decay_ / size);

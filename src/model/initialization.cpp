@@ -5,7 +5,6 @@
 #include <map>
 
 #include "common/hash.h"
-#include "common/knob.h"
 #include "common/letter_case.h"
 #include "common/random.h"
 #include "common/text.h"
@@ -68,7 +67,7 @@ void initialize_weights(const TensorTable& table, std::uint64_t seed, std::span<
     }
     const std::vector<std::int64_t> sizes = spec.shape.sizes();
     // An embedding's rows start at unit length, whatever the vocabulary's size. The rest is Glorot's.
-    const double bound = spec.role == TensorRole::embedding && knob("EMB", 1) > 0
+    const double bound = spec.role == TensorRole::embedding
                              ? std::sqrt(3 / static_cast<double>(sizes[1]))
                              : std::sqrt(6 / static_cast<double>(sizes[0] + sizes[1]));
     Random random(derive_key({seed, hash64(spec.name)}));

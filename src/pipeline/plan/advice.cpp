@@ -160,12 +160,14 @@ class Fitter {
       choose("train.learning_rate", usual,
              fmt::format("the peak, for a width of {} and steps of this size", width));
     }
-    const bool uses_muon = train_.optimizer == training::Optimizer::muon;
-    choose("train.warmup_steps",
-           rounded(
-               std::clamp(budget_.steps / (uses_muon ? 30 : 6), 1.0, static_cast<double>(long_warmup_steps))),
-           fmt::format("a {} of the run, and 4,000 at most; the learning rate then falls",
-                       uses_muon ? "thirtieth" : "sixth"));
+    // Muon needs little warm-up, but a short one would make inverse_sqrt fall too soon.
+    const bool is_brief =
+        train_.optimizer == training::Optimizer::muon && train_.schedule != training::Schedule::inverse_sqrt;
+    choose(
+        "train.warmup_steps",
+        rounded(std::clamp(budget_.steps / (is_brief ? 30 : 6), 1.0, static_cast<double>(long_warmup_steps))),
+        fmt::format("a {} of the run, and 4,000 at most; the learning rate then falls",
+                    is_brief ? "thirtieth" : "sixth"));
     if (is_fine_tuning_) {
       choose("train.weight_decay", 0, "would wear away what the model knows");
     } else {

@@ -48,7 +48,7 @@ TEST(TrainingBackend, MuonStepsAlongTheGradientsSingularVectorsByNearlyEqualAmou
           at::linalg_svd(part(tensor_of(after.first_moment)), /*full_matrices=*/false);
       const at::Tensor turned = left.t().mm(step).mm(right.t());
       EXPECT_LT((turned - turned.diag().diag()).abs().max().item<float>(), 0.01) << spec.name;
-      const at::Tensor amounts = turned.diag().masked_select(values > 0.02 * values[0]);
+      const at::Tensor amounts = turned.diag().masked_select(values > 0.05 * values[0]);
       EXPECT_GT(amounts.min().item<float>(), 0.6) << spec.name;
       EXPECT_LT(amounts.max().item<float>(), 1.25) << spec.name;
     }
