@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include <ATen/TensorOperators.h>
 #include <ATen/ops/linalg_svd.h>
 #include <ATen/ops/tensor.h>
 #include <numeric>

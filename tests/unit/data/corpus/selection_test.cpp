@@ -90,8 +90,8 @@ TEST(HoldOut, TakesTheTestPairsApartFromValidationWithoutMovingIt) {
     HoldOutChooser with_test(pairs / 4);
     HoldOutChooser without;
     for (int i = 0; i < pairs; ++i) {
-      with_test.add(std::to_string(i));
-      without.add(std::to_string(i));
+      with_test.add({std::to_string(i)});
+      without.add({std::to_string(i)});
     }
     const HoldOut valid = with_test.for_validation();
     const HoldOut test = with_test.for_test(valid);
