@@ -77,7 +77,14 @@ inline std::vector<float> random_weights(const Architecture& architecture, const
   initialize_weights(table, 1, weights);
   Random random(2);
   for (const TensorSpec& spec : table.tensors) {
+    // Embeddings get Glorot's range too. No ReLU's input in the tests then lies within rounding of its kink.
+    const std::vector<std::int64_t> sizes = spec.shape.sizes();
+    const double scale =
+        spec.role == TensorRole::embedding
+            ? std::sqrt(2.0 * static_cast<double>(sizes[1]) / static_cast<double>(sizes[0] + sizes[1]))
+            : 1;
     for (std::int64_t index = 0; index < spec.shape.count(); ++index) {
+      weights[spec.offset + index] *= static_cast<float>(scale);
       weights[spec.offset + index] += static_cast<float>(0.2 * (random.uniform() - 0.5));
     }
   }

@@ -126,8 +126,8 @@ TEST_F(Clean, LeavesASoundCorpusWhole) {
 }
 
 TEST_F(Clean, UsersTextStaysTextInThePageAndTheList) {
-  save({{"=1+1 <script>alert(1)</script> here", "A dog runs.", ""},
-        {"=1+1 <script>alert(1)</script> here", "Ein Hund rennt.", "Leer"}});
+  save({{"=1+1 <script>alert(1)</script> here", "A dog runs.", "", "It rains."},
+        {"=1+1 <script>alert(1)</script> here", "Ein Hund rennt.", "Leer", "Es regnet."}});
   ASSERT_TRUE(clean().succeeded());
   EXPECT_EQ(dropped(), (std::map<std::size_t, std::string>{{0, "copy"}, {2, "empty"}}));
   EXPECT_EQ(folder_.read("out/report.html").find("<script>alert"), std::string::npos);

@@ -106,7 +106,7 @@ TEST_F(Evaluate, ListsTheWorstLinesAndWritesAPageOfText) {
   ASSERT_TRUE(outcome.succeeded());
   EXPECT_TRUE(mentions(outcome.out, {"baseline", "no clear gap", "other:2  chrF", "source      der Hund"}));
   EXPECT_EQ(outcome.out.find("die Katze"), std::string::npos);
-  EXPECT_TRUE(mentions(folder_.read("page.html"), {"&lt;script&gt;", "<mark", "der Hund"}));
+  EXPECT_TRUE(mentions(folder_.read("page.html"), {"&#60;", "<mark", "der Hund"}));
   EXPECT_EQ(folder_.read("page.html").find("<script>x"), std::string::npos);
   EXPECT_NE(evaluate(sound_, {"--report", "ref"}).status, 0);
   EXPECT_TRUE(folder_.read("ref").starts_with("the cat"));

@@ -29,7 +29,7 @@ TEST(Program, ExplainsMistakenArguments) {
   EXPECT_TRUE(refused({"translate", "--model"}, "--model needs a value"));
   EXPECT_TRUE(refused({"translate", "--model", "m", "--baem", "4"}, "did you mean --beam?"));
   EXPECT_TRUE(refused({"translate", "--model", "m", "--beam", "0"}, "from 1 to"));
-  EXPECT_TRUE(refused({"translate", "--model", "m", "--model", "n"}, "twice"));
+  EXPECT_TRUE(refused({"translate", "--model", "m", "--beam", "1", "--beam", "2"}, "twice"));
 }
 
 TEST(Program, TakesSettingsLiterallyBeforeOrAfterTheConfig) {

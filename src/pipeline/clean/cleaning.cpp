@@ -172,11 +172,10 @@ std::vector<CleaningAccount> clean_corpora(const Config& config, const std::file
 
 std::optional<Diagnostic> notice_noise(std::span<const data::SampledPair> sample,
                                        const data::CorpusNames& names) {
-  constexpr std::size_t most_judged = 2500;
   if (sample.size() < 500) return std::nullopt;
-  std::vector<data::SampledPair> pairs;
-  for (std::size_t index = 0; index < sample.size(); index += (sample.size() + most_judged - 1) / most_judged)
-    pairs.push_back(sample[index]);
+  data::PairSample fewer(2500, 4 << 20);
+  for (const data::SampledPair& pair : sample) fewer.add({pair.source, pair.target});
+  const std::vector<data::SampledPair> pairs = fewer.take();
   std::map<std::string_view, std::int64_t> faults;
   double share = 0;
   for (const data::Judgement& judgement : data::Judge(pairs).judge(pairs)) {
@@ -186,6 +185,7 @@ std::optional<Diagnostic> notice_noise(std::span<const data::SampledPair> sample
   }
   if (share < 0.1) return std::nullopt;
   std::vector<std::string> counts;
+  counts.reserve(faults.size());
   for (const auto& [fault, count] : faults)
     counts.push_back(fmt::format("{} {}", format_count(count), fault));
   return Diagnostic::warning("noisy-corpus",

@@ -1,7 +1,7 @@
 """usage: library_timed.py MODEL THREADS
 
-Times Verto's Python package. Each line of standard input is a JSON list of texts for one call, and is answered
-with the seconds that the call took.
+Times Verto's Python package. Each line of standard input is a JSON list of texts for one call, and is
+answered with the seconds that the call took.
 """
 
 import json

@@ -122,7 +122,8 @@ TEST(Resolving, GivesALargeCorpusTheUsualValues) {
   const Planned planned({"model.dropout=0.3", "train.patience=3"});
   EXPECT_EQ(planned.report, "");
   EXPECT_EQ(planned.train().batch_tokens, 2048);
-  EXPECT_EQ(planned.train().learning_rate, 2.8e-3);
+  EXPECT_EQ(planned.train().optimizer, training::Optimizer::muon);
+  EXPECT_EQ(planned.train().learning_rate, 5.6e-3);
   EXPECT_EQ(planned.train().warmup_steps, 4000);
   EXPECT_EQ(planned.train().valid_every, 5000);
   EXPECT_EQ(planned.train().save_every, 5000);
