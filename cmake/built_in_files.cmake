@@ -17,7 +17,7 @@ function(verto_embed target function root pattern)
 
 namespace @CMAKE_MATCH_1@ {
 
-std::string @CMAKE_MATCH_2@(std::string_view name) {  // NOLINT(misc-use-internal-linkage)
+std::string @CMAKE_MATCH_2@(std::string_view name) {  // NOLINT(misc-use-internal-linkage,readability-function-size)
 @cases@  return {};
 }
 

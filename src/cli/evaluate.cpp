@@ -64,6 +64,8 @@ class EvaluateCommand : public Command {
                             Findings& findings) const {
     std::vector<ScoredFile> files;
     std::vector<metrics::NamedLines> texts;
+    files.reserve(paths.size());
+    texts.reserve(paths.size());
     for (std::size_t file = 0; file < paths.size(); ++file)
       files.emplace_back(paths[file], texts.emplace_back(input.name(file)).name);
     findings.attempt([&] {

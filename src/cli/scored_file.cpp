@@ -23,7 +23,8 @@ ScoredFile::ScoredFile(const std::string& path, std::string name) : name_(std::m
 
 std::string ScoredFile::text_of(const std::string& line, std::int64_t number) const {
   // Bytes that are not text are reported as such.
-  if ((!(holds_records_ && !is_blank(line)) && !line.starts_with("{\"")) || !is_text(line)) return line;
+  const bool may_be_record = (holds_records_ && !is_blank(line)) || line.starts_with("{\"");
+  if (!may_be_record || !is_text(line)) return line;
   Json record = parse_json(line);
   if (record.is_object() && record["text"].is_string()) return record["text"];
   if (!holds_records_ && !record.is_object()) return line;

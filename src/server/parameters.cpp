@@ -124,7 +124,7 @@ const nlohmann::json& Parameters::value(const std::string& name) const {
   static const nlohmann::json none;
   if (unmet_.contains(name)) refuse_value(name, unmet_.at(name));
   const auto found = values_.find(name);
-  return found == values_.end() || *found == "" ? none : *found;
+  return found == values_.end() || *found == Json("") ? none : *found;
 }
 
 std::string Parameters::text(const std::string& name) const {

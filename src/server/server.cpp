@@ -292,7 +292,9 @@ Server::Server(std::vector<Translator> translators, ServerOptions options) {
   const std::string& host = state_->options.host;
   int port = static_cast<int>(state_->options.port);
   errno = 0;
-  if (port == 0 ? (port = state_->http.bind_to_any_port(host)) < 0 : !state_->http.bind_to_port(host, port)) {
+  const bool takes_any = port == 0;
+  if (takes_any) port = state_->http.bind_to_any_port(host);
+  if (takes_any ? port < 0 : !state_->http.bind_to_port(host, port)) {
     throw Error(Diagnostic::error("cannot-listen", "the server cannot listen there")
                     .at(fmt::format("{}:{}", host, state_->options.port),
                         errno == EADDRINUSE || errno == EACCES ? std::strerror(errno)

@@ -117,7 +117,7 @@ SourceLine FrontEnd::read(std::string_view line, Split split, bool may_protect) 
                   "",
                   {.is_protected = may_protect && aids_->protector,
                    .keeps_line_breaks = may_protect && aids_->keeps_line_breaks}};
-  if (is_blank(line) && !(reading.line.keeps_line_breaks && line.find('\n') != std::string_view::npos))
+  if (is_blank(line) && (!reading.line.keeps_line_breaks || line.find('\n') == std::string_view::npos))
     return {};
   std::string_view rest = line;
   reading.opening = take_tag(rest, reading.line);

@@ -66,7 +66,7 @@ class Clean : public ::testing::Test {
       if (kind == "copy") target = source;
       if (kind == "swapped") std::swap(source, target);
       if (kind == "wrong_language") target = foreign[line % foreign.size()];
-      if (kind == "mojibake") target = "FÃ¼r " + target;
+      if (kind == "mojibake") target.insert(0, "FÃ¼r ");
       if (kind == "truncated") target.resize(std::min(target.size(), target.find(' ', target.size() / 3)));
       if (kind == "not_a_translation") target = sound.target[(line + 401) % sound.target.size()];
       if (kind == "duplicate")

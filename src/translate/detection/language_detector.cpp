@@ -84,6 +84,7 @@ std::vector<DetectedLanguage> LanguageDetector::detect(std::string_view text) co
   for (const double score : scores) total += std::exp(score - best);
 
   std::vector<DetectedLanguage> detected;
+  detected.reserve(languages.size());
   for (const Language& language : languages) detected.push_back({language, scores[detected.size()]});
   std::ranges::stable_sort(detected, std::ranges::greater(), &DetectedLanguage::confidence);
   for (DetectedLanguage& found : detected)

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <span>
 #include "common/language.h"
 #include "common/letter_case.h"
 #include "common/text.h"
@@ -56,7 +57,7 @@ std::string names_written_in(const icu::Locale& locale) {
   }
   std::int32_t count = 0;
   const icu::UnicodeString* months = symbols.getMonths(count);
-  for (std::int32_t month = 0; month < count; ++month) all.append(months[month]).append(u' ');
+  for (const icu::UnicodeString& month : std::span(months, count)) all.append(month).append(u' ');
   std::string text;
   return all.toUTF8String(text);
 }

@@ -19,7 +19,9 @@ std::ptrdiff_t count_from(const std::vector<Sentence>& batch, const Request& req
 }
 
 const SearchPlan beam_of_four{4};
-const Ranking one_word{{{first_word}}};
+Ranking one_word() {
+  return {{{first_word}}};
+}
 
 TEST(RequestQueue, AShortRequestJoinsABatchThatALongOneHasFilled) {
   RequestQueue queue({.rows = 32});
@@ -61,7 +63,7 @@ TEST(RequestQueue, ALongSentenceIsNeitherPaddedToNorPassedOverForEver) {
   std::vector<Sentence> batch;
   queue.fill(batch);
   EXPECT_EQ(batch.size(), 20);
-  for (const Sentence& sentence : std::exchange(batch, {})) queue.finish(sentence, one_word);
+  for (const Sentence& sentence : std::exchange(batch, {})) queue.finish(sentence, one_word());
   EXPECT_EQ(queue.wait_for(first, {}), 0.02);
   queue.fill(batch);
   EXPECT_EQ(batch.size(), 1);
@@ -82,7 +84,7 @@ TEST(RequestQueue, OnlyTheRequestThatFailsByItselfFails) {
     if (count_from(batch, bad) > 0) {
       queue.fail(batch, std::make_exception_ptr(std::bad_alloc()));
     } else {
-      queue.finish(batch.front(), one_word);
+      queue.finish(batch.front(), one_word());
     }
   }
   EXPECT_FALSE(queue.wait_for(bad, {}));
