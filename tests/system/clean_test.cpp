@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 #include <map>
 #include <set>
-#include "common/io/line_reader.h"
 #include "demo/corpus.h"
 #include "support/corpora.h"
 #include "support/locations.h"
+#include "support/real_lines.h"
 #include "system/checking.h"
 
 namespace verto::testing {
@@ -17,14 +17,6 @@ ParallelText demo_text(std::size_t pairs) {
     text.target.push_back(pair.german);
   }
   return text;
-}
-
-std::vector<std::string> real_lines(const std::string& name, std::size_t most) {
-  std::vector<std::string> lines;
-  LineReader reader(*real_data() / name);
-  for (auto line = reader.next(); line && lines.size() < most; line = reader.next())
-    lines.emplace_back(line->text);
-  return lines;
 }
 
 class Clean : public ::testing::Test {
@@ -151,8 +143,9 @@ TEST_F(Clean, TakesAModelsScoresIntoAccount) {
 
 TEST_F(Clean, FindsTheFaultsPlantedInMulti30k) {
   if (!real_data()) GTEST_SKIP() << "VERTO_TEST_DATA is not set";
-  ParallelText text{real_lines("multi30k/train.en.gz", 8000), real_lines("multi30k/train.de.gz", 8000)};
-  const auto faults = spoil(text, real_lines("europarl/train.fr.gz", 8000));
+  ParallelText text{first_real_lines("multi30k/train.en.gz", 8000),
+                    first_real_lines("multi30k/train.de.gz", 8000)};
+  const auto faults = spoil(text, first_real_lines("europarl/train.fr.gz", 8000));
   save(text);
   ASSERT_TRUE(clean().succeeded());
   expect_to_find(faults, 8000);

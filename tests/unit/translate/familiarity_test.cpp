@@ -1,20 +1,12 @@
 #include "translate/familiarity.h"
 
-#include "common/io/line_reader.h"
 #include "support/assertions.h"
 #include "support/locations.h"
+#include "support/real_lines.h"
 #include "tokenizer/training.h"
 
 namespace verto::testing {
 namespace {
-
-std::vector<std::string> first_real_lines(const std::string& name, std::size_t count) {
-  std::vector<std::string> lines;
-  LineReader reader(*real_data() / name);
-  for (auto line = reader.next(); line && lines.size() < count; line = reader.next())
-    lines.emplace_back(line->text);
-  return lines;
-}
 
 TEST(Familiarity, TellsAnotherLanguageFromAnotherKindOfText) {
   if (!real_data()) GTEST_SKIP() << "VERTO_TEST_DATA is not set";
