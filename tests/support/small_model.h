@@ -77,7 +77,7 @@ inline std::vector<float> random_weights(const Architecture& architecture, const
   initialize_weights(table, 1, weights);
   Random random(2);
   for (const TensorSpec& spec : table.tensors) {
-    // Embeddings get Glorot's range too. No ReLU's input in the tests then lies within rounding of its kink.
+    // Embeddings get Glorot's range too, which the bounds of the tests that compare executors were set for.
     const std::vector<std::int64_t> sizes = spec.shape.sizes();
     const double scale =
         spec.role == TensorRole::embedding
