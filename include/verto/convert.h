@@ -27,7 +27,7 @@ struct ImportRequest {
 std::string import_model(const ImportRequest& request);
 
 struct ExportRequest {
-  enum class Format { ctranslate2, huggingface };
+  enum class Format { ctranslate2, huggingface, int8 };
 
   std::filesystem::path model;  // a model folder or a run folder
   std::filesystem::path output;

@@ -32,6 +32,9 @@ struct LoadOptions {
   std::optional<std::int64_t> threads;  // which all callers share; unset: every core that the process may use
   std::vector<std::filesystem::path>
       ensemble;  // more models with the same tokenizers, whose probabilities are averaged with its
+  // Whether search on the CPU scores only likely pieces, which is faster. Unset: if the model's validation
+  // showed that this costs under 0.2 BLEU.
+  std::optional<bool> shortlist;
 };
 
 // Which lines are translated sentence by sentence.

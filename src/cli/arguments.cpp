@@ -80,6 +80,9 @@ class Subcommand {
   CLI::Option* add_flag(const Option& option, bool has_positionals) {
     std::string names = spelling_of(option);
     if (option.short_flag != 0) names = fmt::format("-{},{}", option.short_flag, names);
+    // A choice that can be left open has a flag for each answer.
+    if (option.kind == Option::Kind::boolean && option.clear)
+      names += fmt::format(",--no-{}{{false}}", names.substr(2));
     if (option.kind == Option::Kind::boolean) return parser_->add_flag(names)->description(option.help);
 
     CLI::Option* flag =

@@ -11,7 +11,7 @@ using ExportFormat = ExportRequest::Format;
 class ExportCommand : public Command {
  public:
   [[nodiscard]] About about() const override {
-    return {"export", "Write a model in another toolkit's format",
+    return {"export", "Write a model in int8, or in another toolkit's format",
             "--model runs/en-de --to ctranslate2 -o en-de-ct2"};
   }
 
@@ -19,7 +19,9 @@ class ExportCommand : public Command {
     options.add("model", model_path_, "A model folder, or a run folder").required();
     options
         .add("to", format_,
-             {{"ctranslate2", ExportFormat::ctranslate2}, {"huggingface", ExportFormat::huggingface}},
+             {{"ctranslate2", ExportFormat::ctranslate2},
+              {"huggingface", ExportFormat::huggingface},
+              {"int8", ExportFormat::int8}},
              "The format to write")
         .required();
     options.add("output", output_path_, "The folder to write, which must be new or empty")

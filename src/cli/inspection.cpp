@@ -55,6 +55,10 @@ Json facts_of(const model::ModelDescription& model) {
     codes.erase("");
     if (!codes.empty()) facts[key] = fmt::to_string(fmt::join(codes, " "));
   }
+  if (const auto& trial = model.shortlist_trial)
+    facts["shortlist"] = {{"learnt", model.learnt_shortlist != nullptr},
+                          {"default", trial->is_default},
+                          {"bleu_loss", trial->bleu_loss}};
   facts["tokenizers"] = facts_of(model.tokenizers);
   return facts;
 }

@@ -23,6 +23,8 @@ void declare_load_options(OptionSet& options, LoadOptions& load) {
        {"int8", LoadOptions::Precision::int8}},
       "The arithmetic; auto is bfloat16 on a GPU, and on the CPU int8 to translate and float32 to score");
   options.add("threads", load.threads, translate::inference_threads_range, "CPU threads; auto is every core");
+  options.add("shortlist", load.shortlist,
+              "Score only likely pieces on the CPU, which is faster; on if validation showed no real loss");
 }
 
 void ModelCommand::declare(OptionSet& options) {

@@ -7,6 +7,7 @@
 #include "convert/ctranslate2/export.h"
 #include "convert/huggingface/export.h"
 #include "convert/huggingface/import.h"
+#include "convert/int8_export.h"
 #include "model/destination.h"
 #include "model/find_model.h"
 #include "translate/loaded_model.h"
@@ -61,14 +62,18 @@ std::string import_model(const ImportRequest& request) {
 
 std::string export_model(const ExportRequest& request) {
   model::require_unused_folder(request.output, "--output");
-  model::Model model = model::load_model(model::find_model_folder(request.model));
+  const std::filesystem::path folder = model::find_model_folder(request.model);
   StagedFolder staged(request.output);
   std::string usage;
-  if (request.format == ExportRequest::Format::ctranslate2) {
+  if (request.format == ExportRequest::Format::int8) {
+    convert::export_int8(staged.path(), folder);
+    usage = "Use it like any model: verto translate --model " + shell_word(request.output.string());
+  } else if (request.format == ExportRequest::Format::ctranslate2) {
+    model::Model model = model::load_model(folder);
     convert::export_ctranslate2(staged.path(), model);
     usage = convert::ctranslate2_usage(request.output, model.description);
   } else {
-    usage = convert::export_huggingface(staged.path(), std::move(model), request.output);
+    usage = convert::export_huggingface(staged.path(), model::load_model(folder), request.output);
   }
   model::require_unused_folder(request.output, "--output");
   staged.commit();

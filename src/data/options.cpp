@@ -41,6 +41,9 @@ void CorpusOptions::declare(OptionSet& options) {
   options.add(
       "translate_with", translate_with,
       "For a corpus with only a source or only a target: the model, or ensemble, that writes the other side");
+  options.add("hold_out", hold_out,
+              "With translate_with: true lets pairs be held out here too, whose scores show only agreement "
+              "with that model");
 }
 
 void DataOptions::declare(OptionSet& options) {

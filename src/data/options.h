@@ -32,9 +32,11 @@ struct CorpusOptions {
   std::string source_language;  // if not that of `data`
   std::string target_language;
   std::vector<std::string> translate_with;  // models that write the side which is not given
+  std::optional<bool> hold_out;
 
   void declare(OptionSet& options);
   [[nodiscard]] bool is_synthetic() const { return !translate_with.empty(); }
+  [[nodiscard]] bool is_never_scored() const { return is_synthetic() && !hold_out.value_or(false); }
 };
 
 struct DataOptions {

@@ -88,8 +88,8 @@ std::vector<std::string> with_model_files(std::vector<std::string> inputs,
     const fs::path model = given;
     inputs.push_back(model);
     for (const char* folder : {"", "model", "tokenizer"}) {
-      for (const char* name :
-           {"model.json", "model.safetensors", "joint.model", "source.model", "target.model"})
+      for (const char* name : {"model.json", "model.safetensors", "model.int8", "shortlist.bin",
+                               "joint.model", "source.model", "target.model"})
         inputs.push_back(model / folder / name);
     }
   }

@@ -18,6 +18,8 @@ struct ModelParts {
   std::optional<tokenizer::Tokenizer> source;
   std::optional<tokenizer::Tokenizer> target;
   std::optional<SafetensorsFile> frozen_weights;
+  std::optional<Int8Weights> int8_weights;  // instead of `weights`
+  std::shared_ptr<const Shortlist> shortlist;
 };
 
 // Adds one diagnostic for each cause of disagreement between model.json, the weights and the tokenizers.

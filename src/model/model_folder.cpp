@@ -6,6 +6,7 @@
 #include <algorithm>
 #include "common/hash.h"
 #include "common/run_folder.h"
+#include "common/safe_write.h"
 #include "model/model_agreement.h"
 #include "model/tags.h"
 #include "tokenizer/tokenizer_files.h"
@@ -18,7 +19,14 @@ ModelParts open_parts(const std::filesystem::path& folder) {
   ModelParts parts{folder, read_model_json(folder / model_json_name)};
   const tokenizer::TokenizerFileNames files = tokenizer::tokenizer_file_names(parts.json.is_joint);
   Findings findings;
-  findings.attempt([&] { parts.weights.emplace(folder / weights_name, model_remedy); });
+  const Architecture& architecture = parts.json.info.architecture;
+  findings.attempt([&] {
+    if (parts.json.int8_panel_rows > 0) {
+      parts.int8_weights.emplace(folder / int8_weights_name, architecture, parts.json.int8_panel_rows);
+    } else {
+      parts.weights.emplace(folder / weights_name, model_remedy);
+    }
+  });
   if (const std::string& checksum = parts.json.frozen_checksum; !checksum.empty()) {
     const std::filesystem::path file = frozen_weights_path(folder, checksum);
     findings.attempt([&] {
@@ -43,6 +51,9 @@ ModelParts open_parts(const std::filesystem::path& folder) {
   }
   check_agreement(parts, findings);
   findings.throw_if_errors();
+  if (const std::string& checksum = parts.json.shortlist_checksum; !checksum.empty())
+    parts.shortlist =
+        std::make_shared<const Shortlist>(read_shortlist(folder / shortlist_name, checksum, architecture));
   return parts;
 }
 
@@ -51,7 +62,9 @@ ModelDescription description_of(const ModelParts& parts) {
           parts.json.info,
           {parts.source.value(), parts.target.value()},
           parts.json.tuning,
-          parts.json.frozen_checksum};
+          parts.json.frozen_checksum,
+          parts.shortlist,
+          parts.json.shortlist_trial};
 }
 
 bool has_been_replaced(const std::filesystem::path& folder, const Descriptor& held) {
@@ -84,17 +97,42 @@ ListedTokenizer listing_of(const tokenizer::Tokenizer& tokenizer) {
           tokenizer.normalization()};
 }
 
+void write_json_with_shortlist(const ModelDescription& model, ModelJson json) {
+  json.shortlist_trial = model.shortlist_trial;
+  if (model.learnt_shortlist) {
+    const std::string bytes = shortlist_bytes(*model.learnt_shortlist);
+    write_file(model.folder / shortlist_name, bytes);
+    json.shortlist_checksum = hash_bytes(bytes);
+  }
+  write_model_json(model.folder / model_json_name, json);
+}
+
 }  // namespace
+
+std::shared_ptr<const Shortlist> ModelDescription::shortlist(std::optional<bool> is_wanted) const {
+  if (!is_wanted.value_or(shortlist_trial && shortlist_trial->is_default)) return nullptr;
+  return learnt_shortlist
+             ? learnt_shortlist
+             : std::make_shared<const Shortlist>(copying_shortlist(tokenizers, info.architecture));
+}
 
 StoredModel::StoredModel(const std::filesystem::path& folder) : StoredModel(open_steadily(folder)) {}
 
 StoredModel::StoredModel(ModelParts parts)
     : description_(description_of(parts)),
-      weights_(std::move(parts.weights.value())),
+      weights_(std::move(parts.weights)),
       frozen_weights_(std::move(parts.frozen_weights)),
+      int8_weights_(std::move(parts.int8_weights)),
       checksum_(parts.json.weights_checksum) {}
 
+const Int8Weights* StoredModel::int8_weights() const {
+  if (!int8_weights_) return nullptr;
+  int8_weights_->require_checksum(checksum_);
+  return &*int8_weights_;
+}
+
 void StoredModel::read_weights(const TensorSink& sink) {
+  if (!weights_) return int8_weights()->read(sink);
   const TensorTable table(description_.info.architecture, description_.tuning);
   std::vector<float> updates(description_.tuning.lora_rank > 0 ? table.trained_size : 0);
   const auto take_trained = [&](TensorSlot slot, std::size_t first, std::span<const float> values) {
@@ -104,7 +142,7 @@ void StoredModel::read_weights(const TensorSink& sink) {
       std::ranges::copy(values, &updates[*table.tensors[slot].trained_offset + first]);
     }
   };
-  weights_.read(table, table.slots(/*trained=*/true), take_trained, checksum_);
+  weights_->read(table, table.slots(/*trained=*/true), take_trained, checksum_);
   if (!frozen_weights_) return;
 
   const TensorValues update_values = updates.empty() ? TensorValues() : tensor_values(table, {}, updates);
@@ -155,13 +193,18 @@ void write_model(const std::filesystem::path& folder, const ModelInfo& info,
   write_description({folder, info, tokenizers}, write_safetensors(folder / weights_name, tensors, weights));
 }
 
-void write_description(const ModelDescription& model, const std::string& weights_checksum) {
+void write_description(const ModelDescription& model, const std::string& weights_checksum,
+                       std::int64_t int8_panel_rows) {
   const tokenizer::TokenizerPair& tokenizers = model.tokenizers;
   tokenizer::write_tokenizers(model.folder, tokenizers);
-  write_model_json(
-      model.folder / model_json_name,
-      {model.info, std::string(version()), weights_checksum, tokenizers.is_joint(),
-       listing_of(tokenizers.source), listing_of(tokenizers.target), model.tuning, model.frozen_checksum});
+  write_json_with_shortlist(model,
+                            {model.info, std::string(version()), weights_checksum, tokenizers.is_joint(),
+                             listing_of(tokenizers.source), listing_of(tokenizers.target), model.tuning,
+                             model.frozen_checksum, int8_panel_rows});
+}
+
+void store_shortlist(const ModelDescription& model) {
+  write_json_with_shortlist(model, read_model_json(model.folder / model_json_name));
 }
 
 }  // namespace verto::model

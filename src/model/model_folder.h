@@ -7,9 +7,13 @@
 #include <string>
 #include <vector>
 
+#include <memory>
+#include <optional>
 #include "model/architecture.h"
+#include "model/int8_weights.h"
 #include "model/safetensors.h"
 #include "model/sequence_template.h"
+#include "model/shortlist.h"
 #include "search/options.h"
 #include "tokenizer/tokenizer.h"
 
@@ -72,6 +76,11 @@ struct ModelDescription {
   // checksum.
   Tuning tuning;
   std::string frozen_checksum;
+  std::shared_ptr<const Shortlist> learnt_shortlist;  // stored only with a trial
+  std::optional<ShortlistTrial> shortlist_trial;
+
+  // Null if none is wanted. Unless that is said, the trial decides.
+  [[nodiscard]] std::shared_ptr<const Shortlist> shortlist(std::optional<bool> is_wanted = {}) const;
 };
 
 std::filesystem::path frozen_weights_path(const std::filesystem::path& checkpoint,
@@ -93,13 +102,16 @@ class StoredModel {
   // One of these may be called, once. Both check the weights' checksum, and merge any adapters.
   void read_weights(const TensorSink& sink);
   [[nodiscard]] std::vector<float> read_weights();  // [TensorTable::buffer_size]
+  // Null unless the folder holds its weights so. This checks their checksum too.
+  [[nodiscard]] const Int8Weights* int8_weights() const;
 
  private:
   explicit StoredModel(ModelParts parts);
 
   ModelDescription description_;
-  SafetensorsFile weights_;
+  std::optional<SafetensorsFile> weights_;
   std::optional<SafetensorsFile> frozen_weights_;
+  std::optional<Int8Weights> int8_weights_;
   std::string checksum_;
 };
 
@@ -122,7 +134,11 @@ void write_model(const std::filesystem::path& folder, const ModelInfo& info,
                  const tokenizer::TokenizerPair& tokenizers, const std::vector<TensorSpec>& tensors,
                  const WeightStream& weights);
 
-// All but the weights, which are in place and have this checksum.
-void write_description(const ModelDescription& model, const std::string& weights_checksum);
+// All but the weights, which are in place and have this checksum. `int8_panel_rows` is for Int8Weights.
+void write_description(const ModelDescription& model, const std::string& weights_checksum,
+                       std::int64_t int8_panel_rows = 0);
+
+// Adds the description's shortlist and trial to its folder, which is sound at every moment.
+void store_shortlist(const ModelDescription& model);
 
 }  // namespace verto::model

@@ -150,9 +150,15 @@ ListedTokenizer read_tokenizer(JsonFields fields, const std::string& file) {
 ModelJson read_whole_model(JsonFields top) {
   ModelJson model{.info = read_info(top), .verto_version = top.text("verto_version")};
   JsonFields weights = top.section("weights");
-  weights.one_of("file", {std::string(weights_name)});
+  if (weights.one_of("file", {std::string(weights_name), std::string(int8_weights_name)}) == 1)
+    model.int8_panel_rows = weights.whole("panel_rows", {1, 1024});
   model.weights_checksum = weights.text("checksum");
-  if (weights.has("tuning")) read_tuning(weights.section("tuning"), model);
+  if (weights.has("tuning") && model.int8_panel_rows == 0) read_tuning(weights.section("tuning"), model);
+  if (top.has("shortlist")) {
+    JsonFields shortlist = top.section("shortlist");
+    model.shortlist_trial = {shortlist.number("bleu_loss", {-100, 100}), shortlist.flag("default")};
+    if (shortlist.has("checksum")) model.shortlist_checksum = shortlist.text("checksum");
+  }
   JsonFields tokenizers = top.section("tokenizers");
   model.is_joint = tokenizers.has("joint");
   const tokenizer::TokenizerFileNames files = tokenizer::tokenizer_file_names(model.is_joint);
@@ -197,6 +203,12 @@ void write_model_json(const std::filesystem::path& path, const ModelJson& model)
   Json body = {{"verto_version", model.verto_version}};
   body.update(model_info_to_json(model.info));
   body["weights"] = {{"file", weights_name}, {"checksum", model.weights_checksum}};
+  if (model.int8_panel_rows > 0)
+    body["weights"].update({{"file", int8_weights_name}, {"panel_rows", model.int8_panel_rows}});
+  if (const auto& trial = model.shortlist_trial) {
+    body["shortlist"] = {{"default", trial->is_default}, {"bleu_loss", trial->bleu_loss}};
+    if (!model.shortlist_checksum.empty()) body["shortlist"]["checksum"] = model.shortlist_checksum;
+  }
   if (const Tuning& tuning = model.tuning; !model.frozen_checksum.empty()) {
     body["weights"]["tuning"] = {{"frozen", tuning.frozen},
                                  {"lora_rank", tuning.lora_rank},

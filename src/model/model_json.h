@@ -33,7 +33,13 @@ struct ModelJson {
   ListedTokenizer source;
   ListedTokenizer target;  // the same as the source, if joint
   Tuning tuning;
-  std::string frozen_checksum;  // empty unless some tensors are frozen
+  std::string frozen_checksum;       // empty unless some tensors are frozen
+  std::int64_t int8_panel_rows = 0;  // 0 unless the weights are Int8Weights
+  std::optional<ShortlistTrial> shortlist_trial;
+  std::string shortlist_checksum;  // empty unless one was learnt
+
+  // An earlier release's model is never written to, so that it stays as that release can read it.
+  [[nodiscard]] bool is_current() const { return source.normalization.has_value(); }
 };
 
 void write_model_json(const std::filesystem::path& path, const ModelJson& model);

@@ -3,7 +3,9 @@
 namespace verto::model {
 
 Choices<Preset> preset_choices() {
-  return {{"tiny", Preset::tiny}, {"small", Preset::small}, {"base", Preset::base}, {"big", Preset::big}};
+  return {{"tiny", Preset::tiny},      {"quick", Preset::quick}, {"compact", Preset::compact},
+          {"small", Preset::small},    {"base", Preset::base},   {"big", Preset::big},
+          {"student", Preset::student}};
 }
 
 void ModelOptions::declare(OptionSet& options) {

@@ -8,7 +8,7 @@
 
 namespace verto::model {
 
-enum class Preset { tiny, small, base, big };
+enum class Preset { tiny, quick, compact, small, base, big, student };
 Choices<Preset> preset_choices();
 
 // The `model` section. Loading a config fills the keys that the user left out from the preset.

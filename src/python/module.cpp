@@ -67,7 +67,8 @@ void bind_options(nb::module_& module) {
       .value("always", Split::always);
   nb::enum_<ExportRequest::Format>(module, "ExportFormat")
       .value("ctranslate2", ExportRequest::Format::ctranslate2)
-      .value("huggingface", ExportRequest::Format::huggingface);
+      .value("huggingface", ExportRequest::Format::huggingface)
+      .value("int8", ExportRequest::Format::int8);
 
   nb::class_<TranslateOptions>(module, "Options")
       .def(nb::init<>())
@@ -101,11 +102,13 @@ void bind_translator(nb::module_& module) {
       .def(
           "__init__",
           [](Translator* self, const std::vector<Path>& models, LoadOptions::Device device,
-             LoadOptions::Precision precision, std::optional<std::int64_t> threads) {
-            new (self)
-                Translator(models.at(0), {device, precision, threads, {models.begin() + 1, models.end()}});
+             LoadOptions::Precision precision, std::optional<std::int64_t> threads,
+             std::optional<bool> shortlist) {
+            new (self) Translator(
+                models.at(0), {device, precision, threads, {models.begin() + 1, models.end()}, shortlist});
           },
-          nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::call_guard<WorkWithoutGil>())
+          nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(),
+          nb::call_guard<WorkWithoutGil>())
       .def("source_languages", [](const Translator& self) { return to_python(self.source_languages()); })
       .def("target_languages",
            [](const Translator& self, const std::string& source) {

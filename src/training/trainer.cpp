@@ -199,8 +199,9 @@ bool Trainer::validate() {
   if (state_.step == 0) state_.initial = result;
   metrics_.record_validation(state_, stats(state_.since_validation), *result, is_best);
   reporter_.say(fmt::format(
-      "step {}  validation loss {:.3f}  perplexity {:.4g}  BLEU {:.1f}  chrF {:.1f}  {}", state_.step,
-      result->loss, std::exp(result->loss), result->bleu, result->chrf,
+      "step {}  validation loss {:.3f}  perplexity {:.4g}  BLEU {:.1f}{}  chrF {:.1f}  {}", state_.step,
+      result->loss, std::exp(result->loss), result->bleu,
+      job_.teacher_bleu ? fmt::format(" (teacher {:.1f})", *job_.teacher_bleu) : "", result->chrf,
       state_.step == 0 ? "(before fine-tuning)"
       : is_best
           ? "(best so far)"

@@ -24,6 +24,7 @@ struct TrainingJob {
   std::function<std::optional<ValidationResult>(const search::InferenceBackend&)> validate;
   std::function<bool()> should_stop;
   Workers* workers = &lone_worker();  // this is the first of them, and the others follow its commands
+  std::optional<double> teacher_bleu;
 };
 
 // The training loop: steps, logs, validates and saves until a limit, patience or a request ends it.

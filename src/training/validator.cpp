@@ -69,10 +69,12 @@ SetScores Validator::score_group(const Group& group, const std::vector<PairScore
           metrics::chrf().corpus_score(outputs, references)};
 }
 
-std::unique_ptr<search::InferenceBackend> Validator::engine_for(const model::WeightStream& weights,
-                                                                int threads) const {
+std::unique_ptr<search::InferenceBackend> Validator::engine_for(
+    const model::WeightStream& weights, int threads,
+    std::shared_ptr<const model::Shortlist> shortlist) const {
   if (!cpu::engine_supports(info_.architecture)) return nullptr;
-  return cpu::open_engine(info_.architecture, weights, cpu::EnginePrecision::int8, threads);
+  return cpu::open_engine({info_.architecture, weights, cpu::EnginePrecision::int8}, threads,
+                          std::move(shortlist));
 }
 
 std::optional<ValidationResult> Validator::measure(const search::InferenceBackend& scorer,
@@ -112,6 +114,29 @@ std::optional<ValidationResult> Validator::measure(const search::InferenceBacken
   for (const Group& group : std::span(groups_).subspan(1))
     result.sets.push_back(score_group(group, scores, hypotheses));
   return result;
+}
+
+double Validator::bleu_of(const Translate& translate) const {
+  std::map<model::Direction, data::ValidationText> parts;
+  for (const std::size_t pair : groups_.front().pairs) {
+    parts[directions_[pair]].sources.push_back(text_.sources[pair]);
+    parts[directions_[pair]].targets.push_back(text_.targets[pair]);
+  }
+  std::vector<std::string> outputs;
+  std::vector<std::string> references;
+  for (const auto& [direction, part] : parts) {
+    for (Translation& translation : translate(part.sources, direction))
+      outputs.push_back(std::move(translation.text));
+    references.insert(references.end(), part.targets.begin(), part.targets.end());
+  }
+  return metrics::bleu(metrics::fitting_bleu_tokenizer(references)).corpus_score(outputs, references);
+}
+
+double Validator::bleu_of(const search::InferenceBackend& searcher) const {
+  const translate::TextTranslator translator(searcher, tokenizers_, info_);
+  return bleu_of([&](std::span<const std::string> sources, const model::Direction& direction) {
+    return translator.between(direction).translate(sources, {.tag = direction.tag});
+  });
 }
 
 void Validator::describe_worst_case(WorstCase& worst) const {

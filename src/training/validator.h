@@ -29,14 +29,23 @@ class Validator {
 
   // The searcher on the CPU, which translates as `verto translate` will: in int8. The scorer stays the
   // training's own model, which saves a copy of its float32 weights.
-  [[nodiscard]] std::unique_ptr<search::InferenceBackend> engine_for(const model::WeightStream& weights,
-                                                                     int threads) const;
+  [[nodiscard]] std::unique_ptr<search::InferenceBackend> engine_for(
+      const model::WeightStream& weights, int threads,
+      std::shared_ptr<const model::Shortlist> shortlist = nullptr) const;
 
   // Nothing if `should_stop` said so on the way. Otherwise `translations`, if given, gets one for each pair.
   [[nodiscard]] std::optional<ValidationResult> measure(
       const search::InferenceBackend& scorer, const search::InferenceBackend& searcher,
       const std::function<bool()>& should_stop, Reporter& reporter,
       std::vector<std::string>* translations = nullptr) const;
+
+  using Translate =
+      std::function<std::vector<Translation>(std::span<const std::string>, const model::Direction&)>;
+  // The BLEU of any translator, on the pairs that decide the best model.
+  [[nodiscard]] double bleu_of(const Translate& translate) const;
+  // The same for this model.
+  [[nodiscard]] double bleu_of(const search::InferenceBackend& searcher) const;
+  [[nodiscard]] std::int64_t deciding_pairs() const { return std::ssize(groups_.front().pairs); }
 
   // Fills in the fields that concern validation.
   void describe_worst_case(WorstCase& worst) const;

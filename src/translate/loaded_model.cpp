@@ -41,14 +41,16 @@ model::DeviceChoice choose_device(const LoadOptions& options) {
 }
 
 std::unique_ptr<search::InferenceBackend> open_backend(model::StoredModel& model, Device device,
-                                                       Wanted::Precision precision, int threads) {
+                                                       Wanted::Precision precision,
+                                                       const LoadOptions& options) {
+  const auto threads = static_cast<int>(options.threads.value_or(available_cores()));
   if (device == Device::cpu && precision != Wanted::Precision::bfloat16 &&
       cpu::engine_supports(model.description().info.architecture)) {
     const bool is_float = precision == Wanted::Precision::float32;
+    // An ensemble averages whole distributions.
     return cpu::open_engine(
-        model.description().info.architecture,
-        [&](const model::TensorSink& sink) { model.read_weights(sink); },
-        is_float ? cpu::EnginePrecision::float32 : cpu::EnginePrecision::int8, threads);
+        cpu::engine_weights_of(model, is_float ? cpu::EnginePrecision::float32 : cpu::EnginePrecision::int8),
+        threads, options.ensemble.empty() ? model.description().shortlist(options.shortlist) : nullptr);
   }
   model::Placement placement{.device = device, .threads = threads};
   if (precision == Wanted::Precision::float32) placement.precision = model::Precision::float32;
@@ -103,8 +105,8 @@ LoadedModel load_for_translation(const std::filesystem::path& path, const LoadOp
   const bool is_usual = choice.device == Device::cpu && options.precision == Wanted::Precision::automatic;
   std::vector<std::unique_ptr<search::InferenceBackend>> members;
   const auto add = [&](model::StoredModel& member) {
-    members.push_back(open_backend(member, choice.device, is_usual ? usual_on_cpu : options.precision,
-                                   static_cast<int>(options.threads.value_or(available_cores()))));
+    members.push_back(
+        open_backend(member, choice.device, is_usual ? usual_on_cpu : options.precision, options));
   };
   add(model);
   std::ranges::for_each(others, add);
@@ -118,12 +120,13 @@ void store_alignment_heads(const std::filesystem::path& folder) {
   const std::filesystem::path file = folder / model::model_json_name;
   model::ModelJson stored = model::read_model_json(file);
   const model::Architecture& architecture = stored.info.architecture;
-  const bool is_current = stored.source.normalization.has_value();
-  if (!is_current || !stored.info.alignment_heads.empty() || !cpu::engine_supports(architecture) ||
+
+  if (!stored.is_current() || !stored.info.alignment_heads.empty() || !cpu::engine_supports(architecture) ||
       model::TensorTable(architecture).parameters > most_parameters)
     return;
   stored.info.alignment_heads =
-      load_for_translation(folder, {.device = Wanted::Device::cpu}).translator.alignment_heads();
+      load_for_translation(folder, {.device = Wanted::Device::cpu, .shortlist = false})
+          .translator.alignment_heads();
   model::write_model_json(file, stored);
 }
 

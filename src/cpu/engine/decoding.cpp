@@ -3,17 +3,22 @@
 #include <algorithm>
 #include <utility>
 
-#include "cpu/engine/candidates.h"
 #include "model/cost.h"
 
 namespace verto::cpu {
 
 EngineDecoding::EngineDecoding(const EngineModel& model)
-    : model_(model), pass_(model), cache_(model::cached_activations(model.weights().table())) {}
+    : model_(model),
+      pass_(model),
+      finder_(model, pass_),
+      cache_(model::cached_activations(model.weights().table())) {}
 
 void EngineDecoding::add(std::span<const TokenIds> sources) {
-  for (const TokenIds& source : sources)
+  for (const TokenIds& source : sources) {
     paths_.push_back({cache_.lengthen(nullptr, source.size()), source.size()});
+    if (model_.shortlist() != nullptr)
+      paths_.back().shortlist = std::make_shared<const TokenIds>(finder_.shortlist_for(source));
+  }
   pass_.encode(sources, list_places(std::span(paths_).last(sources.size())));
 }
 
@@ -21,9 +26,13 @@ std::vector<search::Candidate> EngineDecoding::step(std::span<const search::Deco
                                                     std::span<const TokenId> excluded) {
   std::vector<Path> extended;
   extended.reserve(rows.size());
+  std::vector<const TokenIds*> shortlists;
+  shortlists.reserve(rows.size());
   for (const search::DecoderRow& row : rows) {
     const Path& parent = paths_.at(row.parent);
-    extended.push_back({cache_.extend(parent.last), parent.source_length, parent.written + 1});
+    extended.push_back(
+        {cache_.extend(parent.last), parent.source_length, parent.written + 1, parent.shortlist});
+    shortlists.push_back(row.count == search::every_token ? nullptr : parent.shortlist.get());
   }
   replace_paths(std::move(extended));
 
@@ -34,7 +43,7 @@ std::vector<search::Candidate> EngineDecoding::step(std::span<const search::Deco
     inputs.push_back(pass_row(path, places, path.written - 1, rows[inputs.size()].last_token));
     places = places.subspan(path.length());
   }
-  return run(inputs, rows, excluded);
+  return run(inputs, rows, shortlists, excluded);
 }
 
 std::vector<PassRow> EngineDecoding::follow(std::span<const TokenIds> sources,
@@ -82,7 +91,8 @@ std::vector<std::vector<float>> EngineDecoding::score(std::span<const TokenIds> 
   for (const TokenIds& target : targets) {
     for (const TokenId token : target) rows.push_back({.forced = token});
   }
-  const std::vector<search::Candidate> forced = run(follow(sources, targets), rows, {});
+  const std::vector<search::Candidate> forced =
+      run(follow(sources, targets), rows, std::vector<const TokenIds*>(rows.size()), {});
   std::vector<std::vector<float>> scores;
   auto next = forced.begin();
   for (const TokenIds& target : targets) {
@@ -114,6 +124,7 @@ PassRow EngineDecoding::pass_row(const Path& path, std::span<float* const> place
 
 std::vector<search::Candidate> EngineDecoding::run(std::span<const PassRow> inputs,
                                                    std::span<const search::DecoderRow> rows,
+                                                   std::span<const TokenIds* const> shortlists,
                                                    std::span<const TokenId> excluded) {
   std::size_t all = 0;
   for (const search::DecoderRow& row : rows)
@@ -123,7 +134,7 @@ std::vector<search::Candidate> EngineDecoding::run(std::span<const PassRow> inpu
   for (std::size_t first = 0; first < rows.size(); first += rows_in_pass) {
     const std::size_t size = std::min(rows_in_pass, rows.size() - first);
     pass_.decode(inputs.subspan(first, size));
-    find_candidates(pass_, model_, rows.subspan(first, size), excluded, unfilled);
+    finder_.find(rows.subspan(first, size), shortlists.subspan(first, size), excluded, unfilled);
   }
   return candidates;
 }

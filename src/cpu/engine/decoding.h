@@ -2,8 +2,9 @@
 
 #include <vector>
 
+#include <memory>
 #include "cpu/engine/attention_cache.h"
-#include "cpu/engine/forward_pass.h"
+#include "cpu/engine/candidates.h"
 #include "search/backend.h"
 
 namespace verto::cpu {
@@ -29,6 +30,7 @@ class EngineDecoding : public search::RefillableDecoding {
     AttentionCache::Token* last = nullptr;
     std::size_t source_length = 0;
     std::size_t written = 0;
+    std::shared_ptr<const TokenIds> shortlist;  // its sentence's, if the model has one
 
     [[nodiscard]] std::size_t length() const { return source_length + written; }
   };
@@ -42,10 +44,12 @@ class EngineDecoding : public search::RefillableDecoding {
                                  TokenId last_token) const;
   std::vector<search::Candidate> run(std::span<const PassRow> inputs,
                                      std::span<const search::DecoderRow> rows,
+                                     std::span<const TokenIds* const> shortlists,
                                      std::span<const TokenId> excluded);
 
   const EngineModel& model_;
   ForwardPass pass_;
+  CandidateFinder finder_;
   AttentionCache cache_;
   std::vector<Path> paths_;  // the rows of the last step, then the sentences added since
   std::vector<float*> places_;

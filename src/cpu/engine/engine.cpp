@@ -10,7 +10,8 @@ namespace {
 
 class Engine : public search::InferenceBackend {
  public:
-  Engine(EngineWeights weights, int threads) : model_(std::move(weights), threads) {}
+  Engine(EngineWeights weights, int threads, std::shared_ptr<const model::Shortlist> shortlist)
+      : model_(std::move(weights), threads, std::move(shortlist)) {}
 
   // Products are at full speed well below 96 rows, and more would only fill memory. The largest models get
   // fewer, since each token's keys and values take up to half a megabyte.
@@ -42,14 +43,16 @@ class Engine : public search::InferenceBackend {
 
 }  // namespace
 
-std::unique_ptr<search::InferenceBackend> open_engine(const model::Architecture& architecture,
-                                                      const model::WeightStream& weights,
-                                                      EnginePrecision precision, int threads) {
-  EngineWeights packed(architecture, precision);
-  weights([&](model::TensorSlot slot, std::size_t first, std::span<const float> values) {
-    packed.store(slot, first, values);
-  });
-  return std::make_unique<Engine>(std::move(packed), threads);
+EngineWeights engine_weights_of(model::StoredModel& model, EnginePrecision precision) {
+  const model::Architecture& architecture = model.description().info.architecture;
+  if (const auto* file = precision == EnginePrecision::int8 ? model.int8_weights() : nullptr)
+    return {architecture, *file};
+  return {architecture, [&](const model::TensorSink& sink) { model.read_weights(sink); }, precision};
+}
+
+std::unique_ptr<search::InferenceBackend> open_engine(EngineWeights weights, int threads,
+                                                      std::shared_ptr<const model::Shortlist> shortlist) {
+  return std::make_unique<Engine>(std::move(weights), threads, std::move(shortlist));
 }
 
 }  // namespace verto::cpu

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "cpu/engine/weights.h"
-#include "model/weight_stream.h"
+#include "model/model_folder.h"
 #include "search/backend.h"
 
 namespace verto::cpu {
@@ -20,9 +20,10 @@ inline bool engine_supports(const model::Architecture& architecture) {
       .empty();
 }
 
-// Packs the weights as they come, so that a float32 copy of the whole never exists.
-std::unique_ptr<search::InferenceBackend> open_engine(const model::Architecture& architecture,
-                                                      const model::WeightStream& weights,
-                                                      EnginePrecision precision, int threads);
+EngineWeights engine_weights_of(model::StoredModel& model, EnginePrecision precision);
+
+// With a shortlist, a step scores only the pieces that it allows, unless a row asks for every token.
+std::unique_ptr<search::InferenceBackend> open_engine(
+    EngineWeights weights, int threads, std::shared_ptr<const model::Shortlist> shortlist = nullptr);
 
 }  // namespace verto::cpu

@@ -61,12 +61,30 @@ void ForwardPass::decode(std::span<const PassRow> rows, const AttentionWatcher& 
 }
 
 FloatRows ForwardPass::logits(std::size_t first, std::size_t count) {
-  const PackedMatrix output = weights_.matrix(weights_.table().output);
-  const std::byte* panels =
-      output.panels + (first / arithmetic_.panel_columns * arithmetic_.panel_bytes(width_));
-  projected_ = make_rows(projected_memory_, rows_, count);
-  multiply({panels, count, width_}, model_.output_bias() + first, projected_, false);
-  return projected_;
+  return project(weights_.matrix(weights_.table().output), model_.output_bias(), first, count);
+}
+
+const float* ForwardPass::listed_logits(std::size_t row, std::span<const TokenId> ids) {
+  float* out = projected_memory_.reserve(model::round_up(ids.size(), 256));
+  arithmetic_.multiply_listed({.input = stream_[row],
+                               .tile = one_tile_.reserve(arithmetic_.tile_bytes(width_)),
+                               .columns = model_.output_columns(),
+                               .listed = ids.data(),
+                               .count = ids.size(),
+                               .depth = width_,
+                               .out = out});
+  return out;
+}
+
+void ForwardPass::begin_estimates() {
+  const PackedMatrix reduction = model_.first_pass()->reduction();
+  project(reduction, weights_.vector({}), 0, reduction.columns);
+  begin_packing(reduction.columns);
+  for (std::size_t row = 0; row < rows_; ++row) pack(row, projected_[row]);
+}
+
+FloatRows ForwardPass::estimates(std::size_t first, std::size_t count) {
+  return project(model_.first_pass()->output(), model_.first_pass()->bias(), first, count);
 }
 
 // Leaves the stack's output packed.
@@ -214,8 +232,15 @@ void ForwardPass::pack(std::size_t row, const float* values) {
 
 void ForwardPass::project(const model::Linear& slots) {
   const PackedMatrix matrix = weights_.matrix(slots.weight);
-  projected_ = make_rows(projected_memory_, rows_, matrix.columns);
-  multiply(matrix, weights_.vector(slots.bias), projected_, false);
+  project(matrix, weights_.vector(slots.bias), 0, matrix.columns);
+}
+
+FloatRows ForwardPass::project(PackedMatrix matrix, const float* bias, std::size_t first, std::size_t count) {
+  const std::byte* panels =
+      matrix.panels + (first / arithmetic_.panel_columns * arithmetic_.panel_bytes(matrix.depth));
+  projected_ = make_rows(projected_memory_, rows_, count);
+  multiply({panels, count, matrix.depth}, bias + first, projected_, false);
+  return projected_;
 }
 
 void ForwardPass::multiply(PackedMatrix matrix, const float* bias, FloatRows out, bool adds) {

@@ -48,6 +48,12 @@ class ForwardPass {
 
   // [rows of the last decode(), count]. `first` is a multiple of widest_panel.
   FloatRows logits(std::size_t first, std::size_t count);
+  // [ids], for one of those rows. The model has a shortlist.
+  const float* listed_logits(std::size_t row, std::span<const TokenId> ids);
+
+  // From the first of these on, the rows give only estimates by the model's first pass, and listed logits.
+  void begin_estimates();
+  FloatRows estimates(std::size_t first, std::size_t count);
 
  private:
   void encode_together(std::span<const TokenIds> sources, std::span<float* const> places);
@@ -72,6 +78,7 @@ class ForwardPass {
   void begin_packing(std::size_t depth);
   void pack(std::size_t row, const float* values);
   void project(const model::Linear& slots);
+  FloatRows project(PackedMatrix matrix, const float* bias, std::size_t first, std::size_t count);
   void multiply(PackedMatrix matrix, const float* bias, FloatRows out, bool adds);
 
   const EngineModel& model_;
@@ -94,6 +101,7 @@ class ForwardPass {
   AlignedArray<float> projected_memory_;
   AlignedArray<std::byte> packed_;  // the next product's inputs
   AlignedArray<float> one_row_;
+  AlignedArray<std::byte> one_tile_;
   AlignedArray<float> attention_scratch_;
   std::vector<float*> encoder_keys_;                      // [rows], into projected_
   std::array<model::BiasByDistance, 2> relative_biases_;  // by side; they grow on demand

@@ -5,8 +5,9 @@
 #include <span>
 #include <vector>
 
+#include <string_view>
 #include "cpu/kernels/inference_kernels.h"
-#include "model/tensor_table.h"
+#include "model/int8_weights.h"
 
 namespace verto::cpu {
 
@@ -22,10 +23,16 @@ struct PackedMatrix {
 // A model's tensors in the form that the kernels read, in one block of memory.
 class EngineWeights {
  public:
-  EngineWeights(model::Architecture architecture, EnginePrecision precision);
+  // Packs the weights as they come, so that a float32 copy of the whole never exists.
+  EngineWeights(model::Architecture architecture, const model::WeightStream& weights,
+                EnginePrecision precision);
+  // Reads the file in place, if its panels are this processor's.
+  EngineWeights(model::Architecture architecture, const model::Int8Weights& file);
 
-  // Takes whole rows of a tensor, from its value number `first` on. Every row must be stored once.
-  void store(model::TensorSlot slot, std::size_t first, std::span<const float> values);
+  // As Int8Weights holds them, if they are int8.
+  [[nodiscard]] std::string_view bytes() const {
+    return {reinterpret_cast<const char*>(block_.get()), layout_.bytes};
+  }
 
   [[nodiscard]] const model::Architecture& architecture() const { return architecture_; }
   [[nodiscard]] const model::TensorTable& table() const { return table_; }
@@ -40,22 +47,18 @@ class EngineWeights {
   void add_embedding(float* out, model::TensorSlot slot, TokenId token, float scale) const;
 
  private:
-  // A matrix lies in the block as panels, and embeddings are read back from those. A vector lies as it is.
-  struct Place {
-    std::size_t offset = 0;
-    std::size_t rows = 0;  // 0 for a vector
-    std::size_t depth = 0;
-  };
-
-  [[nodiscard]] std::byte* panel_of(const Place& place, std::size_t row) const;
+  EngineWeights(model::Architecture architecture, EnginePrecision precision);
 
   model::Architecture architecture_;
   model::TensorTable table_;
   const InferenceKernels& kernels_;
   const Arithmetic& arithmetic_;
-  std::size_t zeros_offset_ = 0;
-  std::vector<Place> places_;  // by slot
-  std::shared_ptr<std::byte> block_;
+  model::PackedLayout layout_;
+  std::vector<float> zeros_;
+  std::shared_ptr<const std::byte> block_;
 };
+
+// Zeros, in huge pages where the system grants them: every step reads all of the decoder's weights.
+std::shared_ptr<std::byte> map_zeros(std::size_t bytes);
 
 }  // namespace verto::cpu

@@ -43,6 +43,28 @@ struct FloatProduct {
     std::fill(std::copy_n(values, depth, packed), packed + padded(depth), 0.0F);
   }
 
+  // A lone column is its weights, and then its bias.
+  static std::size_t column_bytes(std::size_t depth) { return (depth + 1) * sizeof(float); }
+
+  static void copy_column(std::byte* out, const std::byte* panel, std::size_t column, float bias,
+                          std::size_t depth) {
+    auto* values = reinterpret_cast<float*>(out);
+    *std::fill_n(values, depth, 0.0F) = bias;
+    add_weights(values, panel, column, 1, depth);
+  }
+
+  static void multiply_listed(const ListedProduct& product) {
+    for (std::size_t index = 0; index < product.count; ++index) {
+      const auto* weights = reinterpret_cast<const float*>(
+          product.columns + (product.listed[index] * column_bytes(product.depth)));
+      Vector sum = splat(0);
+      for_vectors(product.depth, [&](auto part) HWY_ATTR {
+        sum = hn::MulAdd(part.load(product.input), part.load(weights), sum);
+      });
+      product.out[index] = sum_of(sum) + weights[product.depth];
+    }
+  }
+
   template <std::size_t Rows>
   static HWY_INLINE void multiply(const PackedProduct& product, const TileProduct& tile) {
     const auto* inputs = reinterpret_cast<const float*>(tile.tile);

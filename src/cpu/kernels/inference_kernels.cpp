@@ -33,7 +33,8 @@ const InferenceKernels* inference_table() {
                                           .gelu_tanh = gated_row<TanhGate>,
                                           .attend = attend_row,
                                           .summarize = summarize,
-                                          .find_above = find_above};
+                                          .find_above = find_above,
+                                          .keep_two_highest = keep_two_highest};
   return &table;
 }
 

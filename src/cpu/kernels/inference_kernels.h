@@ -24,6 +24,17 @@ struct PackedProduct {
   bool adds = false;
 };
 
+// out[count] = one input times some columns of a matrix, plus their biases.
+struct ListedProduct {
+  const float* input = nullptr;
+  std::byte* tile = nullptr;           // working space
+  const std::byte* columns = nullptr;  // all of them, end to end, as copy_column writes them
+  const std::int32_t* listed = nullptr;
+  std::size_t count = 0;
+  std::size_t depth = 0;
+  float* out = nullptr;  // with room for a multiple of 4
+};
+
 // One way to multiply, with the layout that it reads. Weights are packed once, in panels of a few output
 // columns, and inputs in tiles of a few rows. Both start on a cache line, and panels start as zeros.
 struct Arithmetic {
@@ -37,6 +48,12 @@ struct Arithmetic {
                       std::size_t depth);
   void (*pack_input)(std::byte* tile, std::size_t row, const float* values, std::size_t depth);
   void (*multiply)(const PackedProduct& product);
+
+  // A column of a panel is spread over many cache lines, so one that is picked out is read from a copy.
+  std::size_t (*column_bytes)(std::size_t depth);
+  void (*copy_column)(std::byte* out, const std::byte* panel, std::size_t column, float bias,
+                      std::size_t depth);
+  void (*multiply_listed)(const ListedProduct& product);
 };
 
 // All heads of one query, over keys that may lie anywhere. A value follows its key.
@@ -81,6 +98,10 @@ struct InferenceKernels {
   LogitSummary (*summarize)(const float* logits, std::size_t size);
   // The first index from `from` on whose value exceeds `threshold`, or else `size`.
   std::size_t (*find_above)(const float* values, std::size_t from, std::size_t size, float threshold);
+  // Each of the `size` places keeps the two highest values that it has been given, with the bits of `mask`
+  // replaced by their `label`. The values are finite, and `size` is a multiple of widest_panel.
+  void (*keep_two_highest)(float* highest, float* second, const float* values, std::size_t size,
+                           std::uint32_t label, std::uint32_t mask);
 };
 
 // The kernels for the widest vectors that this processor has.

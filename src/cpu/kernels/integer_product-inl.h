@@ -8,7 +8,7 @@
 #define VERTO_KERNELS_INTEGER_PRODUCT_INL_H
 #endif
 
-#include "cpu/kernels/integer_layout-inl.h"
+#include "cpu/kernels/integer_columns-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace verto::cpu::HWY_NAMESPACE {
@@ -81,7 +81,7 @@ HWY_INLINE void settle([[maybe_unused]] Sum& sum) {
 }
 
 // For processors that multiply pairs of bytes into 16 bits.
-struct ProductByPairs : IntegerLayout {
+struct ProductByPairs : IntegerColumns {
   template <std::size_t Rows>
   static HWY_INLINE void multiply(const PackedProduct& product, const TileProduct& tile) {
     IntegerOperands operands(tile);
@@ -122,7 +122,7 @@ HWY_INLINE void add_quads(WordVector& sum, hn::Vec<UnsignedBytes> weights, hn::V
 }
 
 // For processors that multiply four bytes into 32 bits.
-struct ProductByQuads : IntegerLayout {
+struct ProductByQuads : IntegerColumns {
   template <std::size_t Rows>
   static HWY_INLINE void multiply(const PackedProduct& product, const TileProduct& tile) {
     IntegerOperands operands(tile);

@@ -55,6 +55,19 @@ inline std::size_t find_above(const float* values, std::size_t from, std::size_t
   return from;
 }
 
+inline void keep_two_highest(float* highest, float* second, const float* values, std::size_t size,
+                             std::uint32_t label, std::uint32_t mask) {
+  const hn::RebindToUnsigned<Floats> words;
+  const Vector kept_bits = hn::BitCast(Floats(), hn::Set(words, ~mask));
+  const Vector label_bits = hn::BitCast(Floats(), hn::Set(words, label));
+  for (std::size_t at = 0; at < size; at += hn::Lanes(Floats())) {
+    const Vector value = hn::OrAnd(label_bits, hn::LoadU(Floats(), values + at), kept_bits);
+    const Vector before = hn::LoadU(Floats(), highest + at);
+    hn::StoreU(hn::Max(before, value), Floats(), highest + at);
+    hn::StoreU(hn::Max(hn::LoadU(Floats(), second + at), hn::Min(before, value)), Floats(), second + at);
+  }
+}
+
 }  // namespace verto::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

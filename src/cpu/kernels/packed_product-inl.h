@@ -82,7 +82,10 @@ constexpr Arithmetic arithmetic_of() {
           .pack_weights = Method::pack_weights,
           .add_weights = Method::add_weights,
           .pack_input = Method::pack_input,
-          .multiply = multiply_packed<Method>};
+          .multiply = multiply_packed<Method>,
+          .column_bytes = Method::column_bytes,
+          .copy_column = Method::copy_column,
+          .multiply_listed = Method::multiply_listed};
 }
 
 }  // namespace verto::cpu::HWY_NAMESPACE

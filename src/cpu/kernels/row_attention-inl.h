@@ -126,9 +126,11 @@ HWY_INLINE void attend_with_head_size(const RowAttention& attention, std::size_t
 inline void attend_row(const RowAttention& attention, float* out, float* scratch) {
   // Stores of vectors may alias anything, so a copy lets the fields stay in registers.
   const RowAttention own = attention;
-  constexpr std::size_t usual_head_size = 64;
-  if (own.head_size == usual_head_size) {
-    attend_with_head_size(own, usual_head_size, out, scratch);
+  // The usual sizes are unrolled.
+  if (own.head_size == 64) {
+    attend_with_head_size(own, 64, out, scratch);
+  } else if (own.head_size == 32) {
+    attend_with_head_size(own, 32, out, scratch);
   } else {
     attend_with_head_size(own, own.head_size, out, scratch);
   }

@@ -56,6 +56,8 @@ class Fitter {
     fit_methods();
     fit_stopping();
     fit_validation();
+    if (config_.model.preset == model::Preset::student)
+      choose("translate.beam", 1, "greedy search: a student gains little from a beam");
     std::ranges::stable_partition(advice_,
                                   [](const Advice& advice) { return advice.key.starts_with("model."); });
     return std::move(advice_);
@@ -88,7 +90,8 @@ class Fitter {
   // A learning rate or warm-up that the config gives was chosen for plain training, so it keeps that.
   [[nodiscard]] bool is_short_of_time() const {
     return !is_fine_tuning_ && !train_.learning_rate && !train_.warmup_steps &&
-           !situation_.host.trains_on_gpu(train_) && budget_.exposure < low_exposure;
+           !situation_.host.trains_on_gpu(train_) &&
+           budget_.exposure < (budget_.minutes ? high_exposure : low_exposure);
   }
 
   void fit_for_speed() {

@@ -19,9 +19,9 @@ struct Appetite {
   double trained_tokens;
 };
 
-constexpr std::array appetites{Appetite{model::Preset::big, 500e6, 3e9, 3e9},
-                               Appetite{model::Preset::base, 15e6, 300e6, 300e6},
-                               Appetite{model::Preset::small, 200e3, 4e6, 30e6}};
+constexpr std::array appetites{
+    Appetite{model::Preset::big, 500e6, 3e9, 3e9}, Appetite{model::Preset::base, 15e6, 300e6, 300e6},
+    Appetite{model::Preset::small, 200e3, 12e6, 60e6}, Appetite{model::Preset::compact, 200e3, 5e6, 25e6}};
 
 // Without a limit from the user, a run may always take the first of these, and never more than the second.
 constexpr double short_wait_minutes = 30;
@@ -61,8 +61,10 @@ std::int64_t update_tokens_for(const training::TrainOptions& train, const Situat
   constexpr double factor = 0.7;
   double wanted = factor * std::sqrt(epochs * static_cast<double>(situation.tokens));
   if (train.max_steps) wanted = std::min(wanted, factor * factor * static_cast<double>(*train.max_steps));
+  // Muon's own work on a step is as much as that of some hundred tokens.
+  const double least = train.optimizer == training::Optimizer::muon ? 1024 : 512;
   return static_cast<std::int64_t>(
-      std::max(std::bit_floor(static_cast<std::uint64_t>(std::clamp(wanted, 512.0, 32768.0))),
+      std::max(std::bit_floor(static_cast<std::uint64_t>(std::clamp(wanted, least, 32768.0))),
                std::bit_ceil<std::uint64_t>(situation.longest_sentence)));
 }
 
@@ -168,7 +170,10 @@ model::Preset choose_preset(Config config, const Situation& situation, const Pro
         epochs * tokens >= std::clamp(2 * tokens, appetite.least_trained_tokens, appetite.trained_tokens);
     if (is_fed && fits_memory(budget, config.train, situation)) return appetite.preset;
   }
-  return model::Preset::tiny;
+  // The deeper of the two smallest is kept for where text is shorter than time.
+  use_preset(config, model::Preset::tiny);
+  const Budget budget = budget_for(config, situation, speed);
+  return budget.minutes && budget.exposure < high_exposure ? model::Preset::quick : model::Preset::tiny;
 }
 
 std::int64_t largest_useful_vocabulary(Config config, std::int64_t pairs, double bytes, const Host& host) {

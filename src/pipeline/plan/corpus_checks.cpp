@@ -35,9 +35,9 @@ void check_corpus_form(const Section& corpus, const Origins& origins, Findings& 
                    fmt::format("give path or two files, not both; {}_column chooses a column of path", side));
     }
   } else if ((gives("source") && gives("target")) || gives("translate_with")) {
-    constexpr std::array suiting_two_files{"source",        "target", "encoding",        "repeat",
-                                           "tag",           "name",   "source_language", "target_language",
-                                           "translate_with"};
+    constexpr std::array suiting_two_files{
+        "source", "target",          "encoding",        "repeat",         "tag",
+        "name",   "source_language", "target_language", "translate_with", "hold_out"};
     for (const Option& option : corpus.options.all()) {
       if (!gives(option.key) || std::ranges::count(suiting_two_files, option.key) > 0) continue;
       refuse_extra(option.key, "source", "remove it: it is for a path, and two files are read line for line");
@@ -59,13 +59,15 @@ void check_corpus_keys(const Config& config, Findings& findings) {
     if (section.name.starts_with("data.")) check_corpus_form(section, config.origins, findings);
   }
   const data::DataOptions& data = config.data;
-  if (!data.train.empty() && std::ranges::all_of(data.train, &data::CorpusOptions::is_synthetic) &&
+  if (!data.train.empty() && std::ranges::all_of(data.train, &data::CorpusOptions::is_never_scored) &&
       (data.valid.empty() || data.test_pairs)) {
     const std::string key = data.valid.empty() ? "data.valid" : "data.test";
     findings.add(Diagnostic::error("missing-key", key + " needs real pairs, and there are none to hold out")
                      .at(config.origins.of("data.train[0].translate_with"),
                          "has a model write one side, as does every training corpus")
-                     .fixed_by("give " + key + " a source and a target"));
+                     .fixed_by("give " + key +
+                               " a source and a target, or set hold_out: true in that corpus to score "
+                               "agreement with the model"));
   }
   std::map<std::string, std::string> sections;  // by the name of their set
   for (std::size_t index = 0; index < config.data.valid.size(); ++index) {

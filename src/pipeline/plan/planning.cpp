@@ -91,7 +91,9 @@ Diagnostic partial_epoch(const TrainPlan& train_plan, const Workload& workload, 
     const double minutes = to_two_digits(1.1 * *config.train.max_minutes * enough / *length.epochs);
     return warning.fixed_by(
         fmt::format("to see every pair, raise train.max_minutes to about {}{}", minutes,
-                    config.train.init_from.empty() ? ", or choose a smaller model.preset" : ""),
+                    config.train.init_from.empty() && config.model.architecture.width > 128
+                        ? ", or choose a smaller model.preset"
+                        : ""),
         {fmt::format("train.max_minutes={}", minutes)});
   }
   return warning.fixed_by(

@@ -39,6 +39,8 @@ void restore_resolved(Config& config, const std::map<std::string, std::string>& 
                       const std::string& origin, const Host& host) {
   const bool chose_threads = config.train.threads.has_value();
   const bool sets_no_length = leaves_length_open(config.train);
+  const bool has_no_end =
+      !sets_no_length && !config.train.epochs && !config.train.max_steps && !config.train.max_minutes;
   const std::string automatic =
       stored.contains(training::automatic_setting) ? stored.at(training::automatic_setting) + ' ' : "";
   for (Section& section : sections_of(config)) {
@@ -47,9 +49,11 @@ void restore_resolved(Config& config, const std::map<std::string, std::string>& 
       const auto found = stored.find(key);
       if (found == stored.end()) continue;
       // Any other key is kept only if `auto` chose it, since leaving it out may mean "none". A limit gives
-      // way to one that the user sets, and the precision to a machine that lacks it.
+      // way to one that the user sets, a schedule that falls to the end to a run without one, and the
+      // precision to a machine that lacks it.
       const bool was_automatic = automatic.find(key + ' ') != std::string::npos;
       const bool gives_way = (std::ranges::count(limit_keys, key) > 0 && !sets_no_length) ||
+                             (key == "train.schedule" && has_no_end) ||
                              (key == "train.precision" && !host.cpu_has_bfloat16);
       const bool lasts = std::ranges::count(lasting_keys, key) > 0 ||
                          (key == "model.preset" && config.fits_preset) || (was_automatic && !gives_way);

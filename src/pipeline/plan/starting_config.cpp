@@ -36,7 +36,14 @@ void require_corpora(const InitRequest& request) {
   const auto refuse = [](std::string message, std::string advice) {
     throw Error(Diagnostic::error("bad-argument", std::move(message)).fixed_by(std::move(advice)));
   };
-  if (request.sources.size() != request.targets.size())
+  const bool has_teacher = !request.teachers.empty();
+  if (has_teacher && !request.from.empty())
+    refuse("--teacher cannot go with --from",
+           "give --teacher to train a new student, or --from to fine-tune a model");
+  if (has_teacher && request.sources.empty())
+    refuse("--source is missing", "give --source, with text for the teacher to translate");
+  if (request.sources.size() < request.targets.size() ||
+      (request.sources.size() > request.targets.size() && !has_teacher))
     refuse(request.sources.size() < request.targets.size() ? "--source is missing" : "--target is missing",
            "give one --target for each --source");
   if (request.sources.empty() && request.corpora.empty())
@@ -45,6 +52,17 @@ void require_corpora(const InitRequest& request) {
       (!request.valid_source.empty() && !request.valid_corpus.empty()))
     refuse("validation text needs both of its sides, once",
            "give both --valid-source and --valid-target, or --valid-corpus, or none");
+}
+
+// A teacher that cannot be read is refused later, with all that is known of it.
+void take_languages_of_teacher(InitRequest& request) {
+  if (request.teachers.empty()) return;
+  Findings().attempt([&] {
+    const model::ModelInfo info =
+        model::describe_model(model::find_model_folder(request.teachers.front())).info;
+    if (request.source_language.empty()) request.source_language = info.source_language;
+    if (request.target_language.empty()) request.target_language = info.target_language;
+  });
 }
 
 // The config that the flags state. Each key's origin is its flag.
@@ -74,12 +92,20 @@ Config config_of(const InitRequest& request, Findings& findings) {
     const std::string section = corpus_section(data.train.size());
     add_corpus(data.train.emplace_back(), section, "--", files);
   };
-  for (std::size_t index = 0; index < request.sources.size(); ++index)
+  for (std::size_t index = 0; index < request.targets.size(); ++index)
     add_training({request.sources[index], request.targets[index]});
   for (const std::string& path : request.corpora) add_training({.path = path});
   if (!request.valid_source.empty() || !request.valid_corpus.empty())
     add_corpus(data.valid.emplace_back(), "data.valid", "--valid-",
                {request.valid_source, request.valid_target, request.valid_corpus});
+
+  const bool has_real_pairs = !data.train.empty();
+  for (std::size_t index = 0; index < request.sources.size() && !request.teachers.empty(); ++index) {
+    const std::string section = corpus_section(data.train.size());
+    add_training({request.sources[index]});
+    take(section + ".translate_with", "--teacher", data.train.back().translate_with, request.teachers);
+    if (!has_real_pairs && (data.valid.empty() || request.test_pairs)) data.train.back().hold_out = true;
+  }
 
   take("run_dir", "--run-dir", config.run_dir, request.run_dir);
   take("data.test", "--test", data.test_pairs, request.test_pairs);
@@ -88,6 +114,8 @@ Config config_of(const InitRequest& request, Findings& findings) {
   take("data.encoding", "--encoding", data.encoding, request.encoding);
   take("data.max_length", "--max-length", data.max_length, request.max_length);
   take("data.max_length_ratio", "--max-length-ratio", data.max_length_ratio, request.max_length_ratio);
+  if (!request.teachers.empty())
+    take("model.preset", "--teacher", config.model.preset, std::optional(model::Preset::student));
   take("model.preset", "--preset", config.model.preset, request.preset);
   take("train.init_from", "--from", config.train.init_from, request.from);
   take("train.lora_rank", "--lora-rank", config.train.lora_rank, request.lora_rank);
@@ -125,6 +153,13 @@ std::string corpus_in_yaml(const data::CorpusOptions& corpus) {
                                    {"target_column", corpus.target_column}}) {
     if (!value.empty()) entries.push_back(fmt::format("{}: {}", key, yaml_scalar(value)));
   }
+  if (corpus.is_synthetic()) {
+    std::vector<std::string> models;
+    std::ranges::transform(corpus.translate_with, std::back_inserter(models), yaml_scalar);
+    entries.push_back(models.size() == 1 ? "translate_with: " + models.front()
+                                         : fmt::format("translate_with: [{}]", fmt::join(models, ", ")));
+  }
+  if (corpus.hold_out) entries.emplace_back("hold_out: true");
   return fmt::format("{{{}}}", fmt::join(entries, ", "));
 }
 
@@ -158,8 +193,11 @@ std::vector<Advice> settings_to_print(const InitRequest& request, const Config& 
       {"data.train",
        items.size() == 1 ? items.front() : fmt::format("\n    - {}", fmt::join(items, "\n    - ")),
        !given.data.valid.empty() ? ""
-                                 : fmt::format("with no valid, {} will be held out",
-                                               format_count(train_plan.data.stats->held_out, "pair"))});
+                                 : fmt::format("with no valid, {} will be held out{}",
+                                               format_count(train_plan.data.stats->held_out, "pair"),
+                                               given.data.train.front().hold_out
+                                                   ? ", and BLEU shows only agreement with the teacher"
+                                                   : "")});
   for (const data::CorpusOptions& set : given.data.valid)
     settings.push_back({"data.valid", corpus_in_yaml(set)});
   add_given({"data.test"}, "pairs that are held out, and scored once at the end");
@@ -174,12 +212,14 @@ std::vector<Advice> settings_to_print(const InitRequest& request, const Config& 
                        data.is_joint ? "both languages" : "each language")});
     }
   }
-  add_given({"model.preset"}, "as asked");
+  add_given({"model.preset"},
+            request.preset ? "as asked" : "a deep encoder and a shallow decoder, for speed");
   add_fitted("model.");
   add_given({"train.init_from"}, "gives the architecture and the tokenizer too");
   add_given({"train.lora_rank"}, "only adapters of this rank are trained");
   add_fitted("train.");
   add_given({"train.max_minutes", "train.threads"}, "as asked");
+  add_fitted("translate.");
   return settings;
 }
 
@@ -223,6 +263,8 @@ void InitRequest::declare(OptionSet& options) {
   options.add("preset", preset, model::preset_choices(),
               "The model's size; auto is the largest that can be trained well");
   options.add("from", from, "A model or run folder to fine-tune");
+  options.add("teacher", teachers,
+              "A model to distil, which translates each --source; several are an ensemble");
   options.add("lora_rank", lora_rank, {1, model::max_lora_rank},
               "Fine-tune only low-rank adapters (LoRA), of this rank");
   options.add("threads", threads, {1, 1024}, "CPU threads to train with; auto is every core");
@@ -241,8 +283,10 @@ Diagnostic with_init_flags(Diagnostic diagnostic) {
   return diagnostic;
 }
 
-std::optional<std::string> starting_config(const InitRequest& request, const Host& host, Findings& findings,
+std::optional<std::string> starting_config(const InitRequest& given, const Host& host, Findings& findings,
                                            Reporter& reporter) {
+  InitRequest request = given;
+  take_languages_of_teacher(request);
   const RunState run = open_run(config_of(request, findings), findings);
   check_not_begun(run, findings);
   if (findings.has_errors()) return std::nullopt;

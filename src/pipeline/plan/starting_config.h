@@ -29,6 +29,7 @@ struct InitRequest {
   std::string run_dir;
   std::optional<model::Preset> preset;
   std::string from;
+  std::vector<std::string> teachers;
   std::optional<std::int64_t> lora_rank;
   std::optional<double> max_minutes;
   std::optional<std::int64_t> threads;

@@ -111,7 +111,7 @@ class EncodingPass {
         riders_.surveyor != nullptr ? riders_.surveyor->add(text_.corpus(), pair) : data::judge_text(pair);
     if (verdict) return verdict;
     if (duplicates_ && duplicates_->is_repeat(pair)) return data::DropReason::duplicate;
-    return exclusions_.judge(pair, corpora_->train[text_.corpus()].options.is_synthetic());
+    return exclusions_.judge(pair, corpora_->train[text_.corpus()].options.is_never_scored());
   }
 
   std::optional<data::DropReason> write_candidate(const ChunkPair& pair, const data::TextPair& text) {

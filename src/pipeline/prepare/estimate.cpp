@@ -24,10 +24,10 @@ data::DataStats estimate_stats(const Config& config, const Corpora& corpora, con
   bool is_complete = true;
   std::int64_t real_pairs = survey.usable_pairs;
   for (std::size_t corpus = 0; corpus < survey.sketches.size(); ++corpus)
-    real_pairs -= corpora.train[corpus].options.is_synthetic() ? survey.sketches[corpus].counts.kept : 0;
+    real_pairs -= corpora.train[corpus].options.is_never_scored() ? survey.sketches[corpus].counts.kept : 0;
   for (std::size_t corpus = 0; corpus < survey.sketches.size(); ++corpus) {
     const CorpusSketch& sketch = survey.sketches[corpus];
-    const bool is_synthetic = corpora.train[corpus].options.is_synthetic();
+    const bool is_synthetic = corpora.train[corpus].options.is_never_scored();
     std::vector<const data::SampledPair*> candidates;
     data::DropCounts held;
     for (const data::SampledPair& pair : sketch.sample) {

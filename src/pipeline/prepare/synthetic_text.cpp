@@ -12,7 +12,6 @@
 #include "training/checkpoint.h"
 #include "translate/jobs.h"
 #include "translate/line_windows.h"
-#include "translate/loaded_model.h"
 
 namespace verto::pipeline {
 namespace {
@@ -130,12 +129,7 @@ void SyntheticText::translate(Reporter& reporter) const {
   check_models();
   translate::LineWindows input({given()}, encoding());
   const std::string wanted = provenance();
-  const translate::LoadedModel model = translate::load_for_translation(
-      corpus_.translate_with.front(),
-      {.device =
-           config_.train.device == Device::cpu ? LoadOptions::Device::cpu : LoadOptions::Device::automatic,
-       .threads = config_.train.threads,
-       .ensemble = {corpus_.translate_with.begin() + 1, corpus_.translate_with.end()}});
+  const translate::LoadedModel model = load_translating_model(config_, corpus_);
   if (wanted != stored_provenance()) discard(folder_);
   create_folder(folder_);
   write_file(folder_ / provenance_name, wanted);
@@ -168,6 +162,15 @@ void SyntheticText::translate(Reporter& reporter) const {
   reporter.end_progress();
   output.sync();
   std::filesystem::rename(folder_ / partial_name, folder_ / whole_name);
+}
+
+translate::LoadedModel load_translating_model(const Config& config, const data::CorpusOptions& corpus) {
+  return translate::load_for_translation(
+      corpus.translate_with.front(),
+      {.device =
+           config.train.device == Device::cpu ? LoadOptions::Device::cpu : LoadOptions::Device::automatic,
+       .threads = config.train.threads,
+       .ensemble = {corpus.translate_with.begin() + 1, corpus.translate_with.end()}});
 }
 
 bool translate_corpora(const Config& config, Reporter& reporter) {

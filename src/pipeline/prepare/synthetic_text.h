@@ -5,6 +5,7 @@
 #include "common/reporter.h"
 #include "model/sequence_template.h"
 #include "pipeline/config/config.h"
+#include "translate/loaded_model.h"
 
 namespace verto::pipeline {
 
@@ -41,6 +42,9 @@ class SyntheticText {
   std::string text_hash_;
   std::filesystem::path folder_;  // empty if the given side cannot be read
 };
+
+// The corpus's `translate_with`, on the run's device.
+translate::LoadedModel load_translating_model(const Config& config, const data::CorpusOptions& corpus);
 
 // Translates each such corpus that is not current. Returns whether there was any.
 bool translate_corpora(const Config& config, Reporter& reporter);

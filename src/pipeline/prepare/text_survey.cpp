@@ -97,7 +97,7 @@ std::optional<data::DropReason> TextSurveyor::add(std::size_t corpus, const data
   Watch& watch = watches_[corpus];
   if (const std::optional<data::DropReason> verdict = watch.survey.add(pair)) return verdict;
   ++result_.usable_pairs;
-  const bool is_synthetic = corpora_->train[corpus].options.is_synthetic();
+  const bool is_synthetic = corpora_->train[corpus].options.is_never_scored();
   const bool overlaps = result_.exclusions.judge(pair, is_synthetic).has_value();
   if (!is_synthetic) {
     for (data::ValidationCheck& check : validation_checks_) check.add_training(pair, watch.survey.names());
@@ -194,7 +194,7 @@ data::Exclusions choose_exclusions(const Config& config, const Corpora& corpora,
   data::HoldOutChooser chooser(config.data.test_pairs.value_or(0));
   TrainingText text(config, corpora, "choosing pairs to hold out", reporter);
   while (const auto pair = text.next()) {
-    if (!corpora.train[text.corpus()].options.is_synthetic() && !data::judge_text(*pair) &&
+    if (!corpora.train[text.corpus()].options.is_never_scored() && !data::judge_text(*pair) &&
         !exclusions.judge(*pair))
       chooser.add(*pair);
   }

@@ -20,7 +20,9 @@ training::ValidationResult measure_model(const model::Model& model, const Config
       .threads = static_cast<int>(*config.train.threads)};
   const auto backend = model::libtorch_inference().open(info.architecture, model.weights, placement);
   const auto engine =
-      placement.device == Device::cpu ? validator.engine_for(model.stream(), placement.threads) : nullptr;
+      placement.device == Device::cpu
+          ? validator.engine_for(model.stream(), placement.threads, model.description.shortlist())
+          : nullptr;
   training::ValidationResult result =
       *validator.measure(*backend, engine ? *engine : *backend, [] { return false; }, reporter);
   reporter.end_progress();
@@ -76,6 +78,7 @@ training::TrainingState starting_state(const std::optional<training::CheckpointD
   std::optional<model::Model> best = training::restore_best_model(config.run_folder(), *checkpoint, reporter);
   if (!best) return state;
   model::ModelInfo& info = best->description.info;
+  best->description.shortlist_trial.reset();  // later validations are compared with it, and have none
   const bool has_new_search = search_has_changed(stored.settings, state.settings);
   if (has_new_search) {
     info.search = config.translate;

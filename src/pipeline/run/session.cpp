@@ -17,6 +17,8 @@
 #include "pipeline/report/report_writer.h"
 #include "pipeline/run/conclusion.h"
 #include "pipeline/run/resumption.h"
+#include "pipeline/run/shortlist_trial.h"
+#include "pipeline/run/teacher_score.h"
 #include "training/distributed/step_command.h"
 #include "training/trainer.h"
 #include "training/validator.h"
@@ -204,6 +206,8 @@ TrainResult train_prepared(const TrainPlan& train_plan, const Dataset& data, Run
   data::BatchStream stream = training::open_stream(workers, assignment, shards);
   assignment.settings.placement = choose_placement(config, workers.rank().count, reporter);
 
+  const std::optional<double> teacher = teacher_bleu(config, validator, reporter);
+
   training::send_command(workers, {training::StepCommand::Kind::start});
   group.has_started = true;
   training::share_assignment(workers, assignment);
@@ -237,14 +241,19 @@ TrainResult train_prepared(const TrainPlan& train_plan, const Dataset& data, Run
   const bool keeps_frozen = checkpoint && checkpoint->model.tuning == train_plan.tuning;
   const model::ModelDescription trained{
       {}, info, tokenizers, train_plan.tuning, keeps_frozen ? checkpoint->model.frozen_checksum : ""};
-  training::Trainer trainer({run, config.train, config.origins, trained, validate, should_stop, &workers},
-                            *backend, stream, state, reporter);
+  training::Trainer trainer(
+      {run, config.train, config.origins, trained, validate, should_stop, &workers, teacher}, *backend,
+      stream, state, reporter);
   std::optional<training::ValidationResult> test;
   const auto after_training = [&](bool has_finished) {
-    if (has_finished && workers.rank().count == 1) backend.reset();  // the test loads a model of its own
-
-    if (has_finished)
-      test = conclude_run(train_plan, trainer.folder(), data.manifest, trainer.state(), reporter);
+    if (!has_finished) return;
+    if (workers.rank().count == 1) backend.reset();  // what follows loads a model of its own
+    if (const auto& best = trainer.state().best) {
+      const bool is_on_cpu = assignment.settings.placement.device == Device::cpu;
+      try_shortlist(trainer.folder().model(), config, shards, validator,
+                    is_on_cpu ? std::optional(best->bleu) : std::nullopt, reporter);
+    }
+    test = conclude_run(train_plan, trainer.folder(), data.manifest, trainer.state(), reporter);
   };
   const bool finished = run_with_report(trainer,
                                         {config, *train_plan.summary, data.manifest.stats, shards, validation,
@@ -253,6 +262,7 @@ TrainResult train_prepared(const TrainPlan& train_plan, const Dataset& data, Run
   training::send_command(workers,
                          {training::StepCommand::Kind::end, finished ? 0 : training::stopped_on_request});
   say_results(run, trainer.state(), finished, test, reporter);
+  if (teacher) reporter.say(fmt::format("its teacher has validation BLEU {:.1f}", *teacher));
   return {
       .finished = finished, .steps = trainer.state().step, .model = trainer.state().best ? run.model() : ""};
 }

@@ -122,7 +122,9 @@ def import_model(
     return to_path(output)
 
 
-def export_model(model: StrPath, output: StrPath, *, to: Literal["ctranslate2", "huggingface"]) -> Path:
-    """Writes a model in another toolkit's format into a new folder, and returns `output`."""
+def export_model(
+    model: StrPath, output: StrPath, *, to: Literal["ctranslate2", "huggingface", "int8"]
+) -> Path:
+    """Writes a model in int8 or another toolkit's format into a new folder, and returns `output`."""
     _core.export_model(to_path(model), to_path(output), choose(_core.ExportFormat, "to", to))
     return to_path(output)

@@ -23,6 +23,7 @@ class Split(enum.Enum):
 class ExportFormat(enum.Enum):
     ctranslate2 = 0
     huggingface = 1
+    int8 = 2
 
 class Options:
     beam: int | None
@@ -52,7 +53,13 @@ class Options:
 
 class Translator:
     def __init__(
-        self, models: list[Path], device: Device, precision: Precision, threads: int | None, /
+        self,
+        models: list[Path],
+        device: Device,
+        precision: Precision,
+        threads: int | None,
+        shortlist: bool | None,
+        /,
     ) -> None: ...
     def source_languages(self) -> list[Language]: ...
     def target_languages(self, source: str, /) -> list[Language]: ...

@@ -48,6 +48,7 @@ class Translator:
         device: Literal["auto", "cpu", "cuda"] = "auto",
         precision: Literal["auto", "float32", "bfloat16", "int8"] = "auto",
         threads: int | None = None,
+        shortlist: bool | None = None,
         progress: ShowProgress = True,
     ) -> None:
         # A wheel's backend has no CUDA, and must not be tried against some other release of PyTorch.
@@ -62,7 +63,7 @@ class Translator:
         folders = [
             _hub.cached_model(name, progress) if _hub.names_model(name) else to_path(name) for name in models
         ]
-        self._core = _core.Translator(folders, where, arithmetic, threads)
+        self._core = _core.Translator(folders, where, arithmetic, threads, shortlist)
         self._defaults = {
             "source_language": source_language,
             "target_language": target_language,

@@ -20,7 +20,7 @@ TEST(Adapters, MergedWeightsScoreAsTheAdaptedModelDoes) {
     const auto expected =
         open_on({Device::cpu}, architecture, {}, tuning)->inference().score(sources, targets);
     const auto score = [&](const WeightStream& stream) {
-      return open_engine(architecture, stream, EnginePrecision::float32, 1)->score(sources, targets);
+      return open_engine({architecture, stream, EnginePrecision::float32}, 1)->score(sources, targets);
     };
     const auto merged = score(merged_weights(table, tensor_values(table, weights)));
     for (std::size_t pair = 0; pair < sources.size(); ++pair)

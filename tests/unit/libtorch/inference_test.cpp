@@ -51,8 +51,9 @@ TEST(Inference, TheEngineAgreesWithLibTorch) {
   targets[9].insert(targets[9].begin(), 300, 6);
   for (const Architecture& architecture : architectures) {
     const auto expected = open_random(architecture)->score(sources, targets);
-    const auto found = open_engine(architecture, stream_of(architecture, random_weights(architecture)),
-                                   EnginePrecision::float32, 1)
+    const auto found = open_engine({architecture, stream_of(architecture, random_weights(architecture)),
+                                    EnginePrecision::float32},
+                                   1)
                            ->score(sources, targets);
     for (std::size_t pair = 0; pair < sources.size(); ++pair)
       EXPECT_LT(largest_difference(found[pair], expected[pair]), 2e-4);

@@ -22,7 +22,8 @@ constexpr std::array both_precisions{EnginePrecision::int8, EnginePrecision::flo
 
 std::unique_ptr<InferenceBackend> random_engine(const Architecture& architecture, EnginePrecision precision,
                                                 int threads = 1) {
-  return open_engine(architecture, stream_of(architecture, random_weights(architecture)), precision, threads);
+  return open_engine({architecture, stream_of(architecture, random_weights(architecture)), precision},
+                     threads);
 }
 
 TEST(Engine, DecodesStepByStepToTheBitsThatItScores) {
@@ -142,14 +143,15 @@ TEST(Engine, ReadsAFolderToTheSameModelAsItsWeightsAndChecksThem) {
   const auto open_folder = [&](EnginePrecision precision) {
     StoredModel stored(folder / "model");
     return open_engine(
-        info.architecture, [&](const TensorSink& sink) { stored.read_weights(sink); }, precision, 1);
+        {info.architecture, [&](const TensorSink& sink) { stored.read_weights(sink); }, precision}, 1);
   };
   for (const EnginePrecision precision : both_precisions) {
-    EXPECT_EQ(open_folder(precision)->score(sentences, sentences),
-              open_engine(info.architecture,
-                          stream_of(info.architecture, sample_weights(TensorTable(info.architecture))),
-                          precision, 1)
-                  ->score(sentences, sentences));
+    EXPECT_EQ(
+        open_folder(precision)->score(sentences, sentences),
+        open_engine({info.architecture,
+                     stream_of(info.architecture, sample_weights(TensorTable(info.architecture))), precision},
+                    1)
+            ->score(sentences, sentences));
   }
 
   std::string bytes = folder.read("model/model.safetensors");

@@ -5,7 +5,9 @@
 #include <map>
 
 #include "pipeline/plan/budget.h"
+#include "pipeline/plan/resolve.h"
 #include "support/assertions.h"
+#include "training/checkpoint.h"
 
 namespace verto::testing {
 namespace {
@@ -58,8 +60,9 @@ TEST(Advice, TheModelGrowsWithTextTimeAndMemory) {
     return choose_preset(bare_config({.max_minutes = minutes}), situation_of(pairs, host), {});
   };
   EXPECT_EQ(preset(2000, gpu_server), Preset::tiny);
-  EXPECT_EQ(preset(30'000, laptop), Preset::small);
-  EXPECT_EQ(preset(30'000, laptop, 5), Preset::tiny);
+  EXPECT_EQ(preset(30'000, laptop, 120), Preset::small);
+  EXPECT_EQ(preset(30'000, laptop, 30), Preset::compact);
+  EXPECT_EQ(preset(30'000, laptop, 5), Preset::quick);
   EXPECT_EQ(preset(30'000, {.memory = 500'000'000, .cores = 2}), Preset::tiny);
   EXPECT_EQ(preset(4'000'000, gpu_server), Preset::base);
   EXPECT_EQ(preset(100'000'000, gpu_server, 10'000), Preset::big);
@@ -68,7 +71,7 @@ TEST(Advice, TheModelGrowsWithTextTimeAndMemory) {
 
 TEST(Advice, ALargeCorpusWithLittleTimeGetsASmallModelAndTheFastMethods) {
   const auto advice = advice_by_key(situation_of(500'000, laptop), {.max_minutes = 30});
-  EXPECT_EQ(advice.at("model.preset").value, "tiny");
+  EXPECT_EQ(advice.at("model.preset").value, "quick");
   EXPECT_EQ(advice.at("train.optimizer").value, "muon");
   EXPECT_EQ(advice.at("train.schedule").value, "linear");
   EXPECT_EQ(advice.at("train.sampled_softmax").value, "4000");
@@ -82,6 +85,21 @@ TEST(Advice, ALargeCorpusWithLittleTimeGetsASmallModelAndTheFastMethods) {
   EXPECT_EQ(pieces(laptop, 30), 8000);
   EXPECT_EQ(pieces(laptop, 600), 16'000);
   EXPECT_EQ(pieces(gpu_server, 600), 32'000);
+}
+
+TEST(Advice, AFittedLinearScheduleLastsOnlyWhileTheRunHasAnEnd) {
+  const auto resumed_with = [](TrainOptions train) {
+    Config config = bare_config(std::move(train));
+    restore_resolved(config,
+                     {{"train.schedule", "linear"},
+                      {"train.max_minutes", "30"},
+                      {automatic_setting, "train.max_minutes train.schedule"}},
+                     "checkpoint", laptop);
+    return config.train.schedule;
+  };
+  EXPECT_EQ(resumed_with({}), Schedule::linear);
+  EXPECT_EQ(resumed_with({.max_minutes = 60}), Schedule::linear);
+  EXPECT_EQ(resumed_with({.patience = 3}), Schedule::inverse_sqrt);
 }
 
 TEST(Advice, SaysWhenARunWillSeeOnlyPartOfTheCorpus) {
