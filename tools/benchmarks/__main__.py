@@ -7,11 +7,12 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import clean, finetune, markup, memory, prepare, scale, serve, train, translate
+from . import clean, finetune, learn, markup, memory, prepare, scale, serve, train, translate
 from .common import ROOT, BenchmarkError, InputError, positive
 
 MODES = {
     "train": train,
+    "learn": learn,
     "finetune": finetune,
     "translate": translate,
     "serve": serve,

@@ -27,19 +27,18 @@ class Corpus:
         return self.source, self.target
 
 
+def find_file(folder: Path, name: str) -> Path:
+    for file in (folder / f"{name}.gz", folder / name):
+        if file.is_file():
+            return file.absolute()
+    raise InputError(f"{folder} has no {name}, plain or .gz; --data names the corpus's folder")
+
+
 def find(data: Path, name: str, part: str, target: str = "de") -> Corpus:
     """The English and target files of one part, such as "train", in data/name or else in data."""
     folder = data / name if (data / name).is_dir() else data
 
-    def side(language: str) -> Path:
-        for file in (folder / f"{part}.{language}.gz", folder / f"{part}.{language}"):
-            if file.is_file():
-                return file.absolute()
-        raise InputError(
-            f"{folder} has no {part}.{language}, plain or .gz; --data names the folder of {name}"
-        )
-
-    return Corpus(side("en"), side(target))
+    return Corpus(find_file(folder, f"{part}.en"), find_file(folder, f"{part}.{target}"))
 
 
 def read_lines(file: Path) -> list[bytes]:

@@ -1,13 +1,14 @@
 """Eole, OpenNMT-py's successor, given the same files, model and schedule under its own names."""
 
 import json
+import math
 import sys
 from pathlib import Path
 from typing import Any
 
 from . import processes
 
-TOP_KEYS = ("seed", "data", "src_vocab", "share_vocab")
+TOP_KEYS = ("seed", "data", "src_vocab", "tgt_vocab", "share_vocab")
 MODEL_KEYS = (
     "hidden_size",
     "transformer_ff",
@@ -36,6 +37,7 @@ TRAINING_KEYS = (
     "max_grad_norm",
     "num_workers",
     "keep_checkpoint",
+    "save_checkpoint_steps",
     "world_size",
     "gpu_ranks",
 )
@@ -65,9 +67,11 @@ def settings_like(opennmt: dict[str, Any], folder: Path, compiled: bool) -> dict
     return same(TOP_KEYS) | {"model": model, "training": training}
 
 
-def train(opennmt: dict[str, Any], metrics: Path, threads: int, compiled: bool = False) -> processes.Cost:
+def train(
+    opennmt: dict[str, Any], metrics: Path, threads: int, compiled: bool = False, seconds: float = math.inf
+) -> processes.Cost:
     config = metrics.with_name("eole.yaml")
     config.write_text(json.dumps(settings_like(opennmt, metrics.parent, compiled), ensure_ascii=False))
     environment = {"OMP_NUM_THREADS": str(threads), "MKL_NUM_THREADS": str(threads)}
     script = Path(__file__).with_name("eole_timed.py")
-    return processes.run([sys.executable, "-P", "-s", script, metrics, config], environment)
+    return processes.run([sys.executable, "-P", "-s", script, metrics, config, str(seconds)], environment)

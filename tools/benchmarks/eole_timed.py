@@ -1,8 +1,9 @@
-"""usage: eole_timed.py METRICS CONFIG
+"""usage: eole_timed.py METRICS CONFIG SECONDS
 
-Does what `eole train` does, recording each step in METRICS as Verto does.
+Does what `eole train` does, recording each step in METRICS as Verto does. It ends SECONDS after step 1 at the latest.
 """
 
+import itertools
 import json
 import sys
 import time
@@ -15,8 +16,9 @@ from eole.trainer import Trainer
 
 
 def main() -> None:
-    metrics, config_file = map(Path, sys.argv[1:])
-    records: list[dict[str, object]] = []
+    metrics, config_file = map(Path, sys.argv[1:3])
+    seconds = float(sys.argv[3])
+    records: list[dict[str, Any]] = []
     update = Trainer._process_accumulated_batches
 
     def timed_update(trainer: Any, batches: Any, normalization: int, totals: Any, report: Any) -> None:
@@ -25,6 +27,11 @@ def main() -> None:
         progress = {"seconds": time.perf_counter(), "target_tokens_seen": totals.n_tokens}
         records.append({"kind": "train", "step": len(records) + 1, **progress})
 
+    def has_time(_: object) -> bool:
+        return not records or records[-1]["seconds"] - records[0]["seconds"] < seconds
+
+    batches_of = Trainer._accum_batches
+    Trainer._accum_batches = lambda trainer, data: itertools.takewhile(has_time, batches_of(trainer, data))
     Trainer._process_accumulated_batches = timed_update
     # Eole's command line would also load its servers and converters, which cost memory.
     config = TrainConfig(**json.loads(config_file.read_text()))

@@ -132,7 +132,7 @@ TEST(TestScript, SortsItsOptionsAndMakesTheDataFolderAbsolute) {
 TEST(BenchScript, ListsItsModesForAnUnknownOne) {
   const Outcome outcome = Checkout().run("tools/bench", {"decode", "--data", "."});
   EXPECT_EQ(outcome.status, 2);
-  EXPECT_TRUE(mentions(outcome.err, {"choose train, finetune, translate"}));
+  EXPECT_TRUE(mentions(outcome.err, {"choose train, learn, finetune"}));
 }
 
 // With no manager on PATH, and only the downloader that is the parameter.
