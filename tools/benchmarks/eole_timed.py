@@ -1,6 +1,7 @@
 """usage: eole_timed.py METRICS CONFIG SECONDS
 
-Does what `eole train` does, recording each step in METRICS as Verto does. It ends SECONDS after step 1 at the latest.
+Does what `eole train` does, recording each step in METRICS as Verto does.
+It ends SECONDS after step 1 at the latest.
 """
 
 import itertools

@@ -95,7 +95,9 @@ class Contest:
             [sys.executable, "-P", "-s", script, self.work / "model", self.ids("test", "source"), ids]
         )
         # Eole's own special tokens stand for no piece.
-        lines = (b" ".join(filter(bytes.isdigit, line.split())) for line in corpora.read_lines(ids))
+        lines = (
+            b" ".join(word for word in line.split() if word.isdigit()) for line in corpora.read_lines(ids)
+        )
         ids.write_bytes(b"".join(line + b"\n" for line in lines))
         self.verto(
             "detokenize", "--model", self.arguments.run, "--side", "target", "--ids", "-i", ids, "-o", output
