@@ -254,9 +254,9 @@ def test_each_trained_architecture_goes_there_and_back(each_model, exported, imp
     assert_same(each_model, folder, AWKWARD)
     for part in load(folder):
         part.save_pretrained(tmp_path / "saved")
-    assert (imported(tmp_path / "saved") / "model.json").read_bytes() == (
-        each_model / "model.json"
-    ).read_bytes()
+    original = json.loads((each_model / "model.json").read_bytes())
+    del original["shortlist"]  # which no export to another toolkit holds
+    assert json.loads((imported(tmp_path / "saved") / "model.json").read_bytes()) == original
 
 
 def test_plain_generate_searches_as_verto_does(verto, trained_model, exported, corpus):
