@@ -1,6 +1,7 @@
 """Verto computes what Transformers computes, for models that go in either direction."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -254,9 +255,12 @@ def test_each_trained_architecture_goes_there_and_back(each_model, exported, imp
     assert_same(each_model, folder, AWKWARD)
     for part in load(folder):
         part.save_pretrained(tmp_path / "saved")
-    original = json.loads((each_model / "model.json").read_bytes())
-    del original["shortlist"]  # which no export to another toolkit holds
-    assert json.loads((imported(tmp_path / "saved") / "model.json").read_bytes()) == original
+    # No export to another toolkit holds the shortlist.
+    original, removed = re.subn(
+        rb'  "shortlist": \{[^}]*\},\n', b"", (each_model / "model.json").read_bytes()
+    )
+    assert removed == 1
+    assert (imported(tmp_path / "saved") / "model.json").read_bytes() == original
 
 
 def test_plain_generate_searches_as_verto_does(verto, trained_model, exported, corpus):

@@ -11,7 +11,7 @@ from typing import Any
 from . import corpora, eole, opennmt, processes
 from .common import InputError
 
-# Those that served Verto best with Adam, in a short run.
+# Verto's usual rate for AdamW at a width of 128, and a short warm-up. Neither was tuned for Eole.
 PEAK_RATE = 0.003
 WARMUP_STEPS = 600
 SIDES = ("source", "target")
