@@ -1,10 +1,12 @@
 #include "libtorch/training.h"
 
+#include <ATen/ops/empty.h>
 #include <ATen/ops/zeros.h>
 
 #include <array>
 #include <cmath>
 
+#include "common/huge_pages.h"
 #include "cpu/training/pass.h"
 #include "libtorch/autograd_pass.h"
 #include "libtorch/cpu_runtime.h"
@@ -16,7 +18,9 @@ namespace {
 
 FlatTensors zeroed_tensors(const model::TensorTable& table, at::Device device) {
   const auto zeros = [&](std::int64_t size) {
-    return at::zeros({size}, at::TensorOptions(at::kFloat).device(device));
+    const at::Tensor values = at::empty({size}, at::TensorOptions(at::kFloat).device(device));
+    if (device.is_cpu()) prefer_huge_pages(values.data_ptr(), values.nbytes());
+    return values.zero_();
   };
   return {zeros(table.buffer_size), zeros(table.trained_size), zeros(table.trained_size),
           zeros(table.trained_size)};

@@ -4,11 +4,8 @@
 
 namespace verto::cpu {
 
-// Room for the packed blocks, and for the rounded ones that they are packed from.
-inline constexpr std::size_t bfloat_scratch_size = 2 * product_scratch_size;
-
 // The product of the factors rounded to bfloat16, summed in float32. It is right on any processor, but fast
-// only with AVX-512 BF16. `scratch` holds bfloat_scratch_size floats, and starts on a cache line.
+// only with AVX-512 BF16. `scratch` holds product_scratch_size floats, and starts on a cache line.
 void multiply_in_bfloat16(const MatrixProduct& product, float* scratch);
 
 }  // namespace verto::cpu

@@ -34,13 +34,30 @@ struct FloatTerms {
   static HWY_INLINE Vector add(Vector left, Vector right, Vector sum) { return hn::MulAdd(left, right, sum); }
 };
 
+// Rows that the next work will read. They are fetched a share with each tile, behind its arithmetic.
+struct Lookahead {
+  const float* first = nullptr;
+  std::size_t stride = 0;
+  std::size_t rows = 0;
+  std::size_t columns = 0;
+
+  HWY_INLINE void fetch_rows(std::size_t count) {
+    for (; count > 0 && rows > 0; --count, --rows, first += stride) {
+      for (std::size_t column = 0; column < columns; column += line_floats) hwy::Prefetch(first + column);
+    }
+  }
+};
+
 // out[tile_rows, tile_columns] (+)= left[tile_rows, depth] panel[depth, tile_columns]
-// A packed left factor is [depth, tile_rows]; any other has rows `left_stride` apart.
-template <typename Terms, bool LeftIsPacked>
+// The left factor's values are `DepthStep` apart along the depth. If that is 1, its rows are `left_stride`
+// apart, and otherwise they are neighbours.
+template <typename Terms, std::size_t DepthStep>
 HWY_INLINE void multiply_tile(float* out, std::size_t out_stride, bool adds, const float* left,
                               std::size_t left_stride, const float* panel, std::size_t depth) {
   std::array<Vector, tile_rows * tile_vectors> sums;
-  sums.fill(splat(0));
+  // Without unrolling, GCC clears them in memory.
+#pragma GCC unroll 24
+  for (std::size_t index = 0; index < sums.size(); ++index) sums[index] = splat(0);
 #pragma GCC unroll 6
   for (std::size_t row = 0; row < tile_rows; ++row) {
     for (std::size_t column = 0; column < tile_columns; column += line_floats)
@@ -50,7 +67,7 @@ HWY_INLINE void multiply_tile(float* out, std::size_t out_stride, bool adds, con
   for (std::size_t k = 0; k < depth; ++k) {
 #pragma GCC unroll 6
     for (std::size_t row = 0; row < tile_rows; ++row) {
-      const Vector factor = splat(LeftIsPacked ? left[(k * tile_rows) + row] : left[(row * left_stride) + k]);
+      const Vector factor = splat(left[(k * DepthStep) + (DepthStep == 1 ? row * left_stride : row)]);
 #pragma GCC unroll 4
       for (std::size_t part = 0; part < tile_vectors; ++part) {
         Vector& sum = sums[(row * tile_vectors) + part];
@@ -66,27 +83,22 @@ HWY_INLINE void multiply_tile(float* out, std::size_t out_stride, bool adds, con
 }
 
 // One tile's rows against every panel of the packed block. A tile at an edge goes through a whole spare one.
-template <typename Terms, bool LeftIsPacked>
+template <typename Terms, std::size_t DepthStep>
 HWY_NOINLINE void multiply_strip(const MatrixProduct& block, float* out, std::size_t rows, const float* left,
-                                 const float* panels) {
+                                 const float* panels, Lookahead ahead = {}) {
+  const std::size_t rows_ahead = hwy::DivCeil(ahead.rows * tile_columns, block.columns);
   for (std::size_t column = 0; column < block.columns; column += tile_columns) {
     const float* panel = panels + (column * block.depth);
-    if constexpr (!LeftIsPacked) {
-      // The next strip's rows are fetched a share with each tile, so that its first tile does not wait.
-      for (std::size_t row = tile_rows; row < 2 * tile_rows; ++row) {
-        for (std::size_t k = 0; k < tile_columns; k += line_floats)
-          hwy::Prefetch(left + (row * block.left.stride) + column + k);
-      }
-    }
+    ahead.fetch_rows(rows_ahead);
     const std::size_t columns = std::min(tile_columns, block.columns - column);
     if (rows == tile_rows && columns == tile_columns) {
-      multiply_tile<Terms, LeftIsPacked>(out + column, block.out_stride, block.adds, left, block.left.stride,
-                                         panel, block.depth);
+      multiply_tile<Terms, DepthStep>(out + column, block.out_stride, block.adds, left, block.left.stride,
+                                      panel, block.depth);
       continue;
     }
     std::array<float, tile_rows * tile_columns> spare;
-    multiply_tile<Terms, LeftIsPacked>(spare.data(), tile_columns, false, left, block.left.stride, panel,
-                                       block.depth);
+    multiply_tile<Terms, DepthStep>(spare.data(), tile_columns, false, left, block.left.stride, panel,
+                                    block.depth);
     for (std::size_t row = 0; row < rows; ++row) {
       float* at = out + (row * block.out_stride) + column;
       for (std::size_t i = 0; i < columns; ++i)
@@ -168,32 +180,35 @@ inline void pack_left(float* strips, const MatrixProduct& block, std::size_t top
 }
 
 // `scratch` starts with the block's right factor, packed.
-template <typename Terms>
-void multiply_by_packed(const MatrixProduct& block, float* scratch) {
+inline void multiply_by_packed(const MatrixProduct& block, float* scratch) {
   const float* panels = scratch;
   float* strips = scratch + (product_block_depth * product_block_columns);
   std::size_t top = 0;
   // Rows that lie along the depth are read where they are.
   for (; !block.left.is_transposed && top + tile_rows <= block.rows; top += tile_rows) {
-    multiply_strip<Terms, false>(block, block.out + (top * block.out_stride), tile_rows,
-                                 block.left.at(top, 0), panels);
+    multiply_strip<FloatTerms, 1>(block, block.out + (top * block.out_stride), tile_rows,
+                                  block.left.at(top, 0), panels,
+                                  {block.left.at(top + tile_rows, 0), block.left.stride, tile_rows,
+                                   std::min(block.depth, block.columns)});
   }
   for (; top < block.rows; top += product_block_rows) {
     const std::size_t rows = std::min(product_block_rows, block.rows - top);
     pack_left(strips, block, top, rows);
     for (std::size_t row = 0; row < rows; row += tile_rows) {
-      multiply_strip<Terms, true>(block, block.out + ((top + row) * block.out_stride),
-                                  std::min(tile_rows, rows - row), strips + (row * block.depth), panels);
+      multiply_strip<FloatTerms, tile_rows>(block, block.out + ((top + row) * block.out_stride),
+                                            std::min(tile_rows, rows - row), strips + (row * block.depth),
+                                            panels);
     }
   }
 }
 
 template <typename Body>
-void for_blocks(const MatrixProduct& product, std::size_t block_depth, const Body& body) {
-  for (std::size_t column = 0; column < product.columns; column += product_block_columns) {
+void for_blocks(const MatrixProduct& product, std::size_t block_depth, std::size_t block_columns,
+                const Body& body) {
+  for (std::size_t column = 0; column < product.columns; column += block_columns) {
     for (std::size_t k = 0; k < product.depth; k += block_depth) {
       MatrixProduct block =
-          product.part(0, product.rows, column, std::min(product_block_columns, product.columns - column));
+          product.part(0, product.rows, column, std::min(block_columns, product.columns - column));
       block.left.first = block.left.at(0, k);
       block.right.first = block.right.at(k, 0);
       block.depth = std::min(block_depth, product.depth - k);
@@ -204,9 +219,9 @@ void for_blocks(const MatrixProduct& product, std::size_t block_depth, const Bod
 }
 
 inline void multiply_matrices(const MatrixProduct& product, float* scratch) {
-  for_blocks(product, product_block_depth, [&](const MatrixProduct& block) {
+  for_blocks(product, product_block_depth, product_block_columns, [&](const MatrixProduct& block) {
     pack_right(scratch, block);
-    multiply_by_packed<FloatTerms>(block, scratch);
+    multiply_by_packed(block, scratch);
   });
 }
 

@@ -8,8 +8,9 @@ namespace verto::cpu {
 inline constexpr std::size_t product_block_depth = 256;
 inline constexpr std::size_t product_block_columns = 256;
 inline constexpr std::size_t product_block_rows = 48;
-inline constexpr std::size_t product_scratch_size =
-    product_block_depth * (product_block_columns + product_block_rows);
+// Beside that block lie some rows of the left factor or, while it is packed, one of its panels of up to 64
+// columns.
+inline constexpr std::size_t product_scratch_size = product_block_depth * (product_block_columns + 64);
 
 // A row-major matrix, or the transpose of one.
 struct ProductFactor {

@@ -2,6 +2,8 @@
 
 #include <new>
 
+#include "common/huge_pages.h"
+
 namespace verto::cpu {
 namespace {
 
@@ -20,6 +22,7 @@ Matrix Buffer::resize(std::int64_t rows, std::int64_t columns) {
     capacity_ = 0;
     storage_.reset(static_cast<float*>(::operator new(rows * columns * sizeof(float), buffer_alignment)));
     capacity_ = rows * columns;
+    prefer_huge_pages(storage_.get(), capacity_ * sizeof(float));
   }
   matrix_ = {storage_.get(), rows, columns};
   return matrix_;

@@ -37,7 +37,6 @@ std::size_t part_start(std::size_t size, std::size_t index, std::size_t parts, s
 
 void multiply_with_kernels(const Runtime& runtime, bool rounds, const MatrixProduct& product) {
   const auto multiply = rounds ? multiply_in_bfloat16 : kernels().multiply_matrices;
-  const auto scratch_size = static_cast<std::int64_t>(rounds ? bfloat_scratch_size : product_scratch_size);
   const auto threads = static_cast<std::size_t>(runtime.threads());
   const std::size_t row_parts = row_parts_for(product, threads);
   const std::size_t column_parts = threads / row_parts;
@@ -49,7 +48,7 @@ void multiply_with_kernels(const Runtime& runtime, bool rounds, const MatrixProd
     if (top(row) == top(row + 1)) return;
     thread_local Buffer scratch;
     multiply(product.part(top(row), top(row + 1) - top(row), left(column), left(column + 1) - left(column)),
-             scratch.resize(1, scratch_size).data);
+             scratch.resize(1, product_scratch_size).data);
   });
 }
 

@@ -18,7 +18,7 @@ namespace {
 double rate_of(void (*multiply)(const cpu::MatrixProduct&, float*), std::chrono::milliseconds time) {
   constexpr std::size_t size = 384;
   struct alignas(64) Scratch {
-    std::array<float, cpu::bfloat_scratch_size> values;
+    std::array<float, cpu::product_scratch_size> values;
   };
   const auto scratch = std::make_unique<Scratch>();
   const std::vector<float> factor(size * size, 1);

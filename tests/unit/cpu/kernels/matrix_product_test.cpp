@@ -23,7 +23,7 @@ std::vector<float> random_matrix(std::size_t size, Random& random) {
 void expect_scalar_sums(void (*multiply)(const MatrixProduct&, float*), float (*seen)(float),
                         std::size_t block_depth) {
   struct alignas(64) Scratch {
-    std::array<float, bfloat_scratch_size> values;
+    std::array<float, product_scratch_size> values;
   };
   const auto scratch = std::make_unique<Scratch>();
   Random random(1);
