@@ -208,10 +208,8 @@ void for_blocks(const MatrixProduct& product, std::size_t block_depth, std::size
   for (std::size_t column = 0; column < product.columns; column += block_columns) {
     for (std::size_t k = 0; k < product.depth; k += block_depth) {
       MatrixProduct block =
-          product.part(0, product.rows, column, std::min(block_columns, product.columns - column));
-      block.left.first = block.left.at(0, k);
-      block.right.first = block.right.at(k, 0);
-      block.depth = std::min(block_depth, product.depth - k);
+          product.part(0, product.rows, column, std::min(block_columns, product.columns - column))
+              .terms(k, std::min(block_depth, product.depth - k));
       block.adds = product.adds || k > 0;
       body(block);
     }

@@ -45,6 +45,15 @@ struct MatrixProduct {
     part.columns = width;
     return part;
   }
+
+  // The sum over `count` places of the depth.
+  [[nodiscard]] MatrixProduct terms(std::size_t first, std::size_t count) const {
+    MatrixProduct part = *this;
+    part.left.first = left.at(0, first);
+    part.right.first = right.at(first, 0);
+    part.depth = count;
+    return part;
+  }
 };
 
 }  // namespace verto::cpu

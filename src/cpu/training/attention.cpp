@@ -1,7 +1,6 @@
 #include "cpu/training/attention.h"
 
 #include <algorithm>
-#include <atomic>
 
 namespace verto::cpu {
 namespace {
@@ -47,27 +46,24 @@ void AttentionBlock::for_heads(const Work& work) {
       context_.attention_scratch.resize(context_.runtime.threads(), static_cast<std::int64_t>(scratch_size));
   const DropoutSite site = dropout(model::Site::Kind::attention_weights);
 
-  // Sentences differ in cost, so each thread takes the next one when free. They share no output.
-  std::atomic<std::int64_t> next = 0;
-  context_.runtime.for_rows(scratch.rows, [&](std::int64_t thread) {
-    for (std::int64_t sentence = next++; sentence < queries.sentences(); sentence = next++) {
-      for (std::int64_t head = 0; head < context_.architecture.heads; ++head) {
-        const HeadPlace place{static_cast<std::size_t>(queries.offsets[sentence]),
-                              static_cast<std::size_t>(keys.offsets[sentence]), head * head_size, sentence,
-                              head};
-        const HeadAttention attention{.query = place.of_queries(projections_.query),
-                                      .key = place.of_keys(projections_.key),
-                                      .value = place.of_keys(projections_.value),
-                                      .queries = length_of(queries, sentence),
-                                      .keys = length_of(keys, sentence),
-                                      .head_size = head_size,
-                                      .causal = key_side_ == Side::target,
-                                      .dropout = {site.token_keys + place.first_query, site.site, site.rate},
-                                      .first_column = head * length_of(keys, sentence),
-                                      .scales = context_.architecture.scale_scores,
-                                      .bias = bias_ == nullptr ? nullptr : bias_->of_head(head)};
-        work(attention, place, scratch.row(thread));
-      }
+  // Sentences share no output, and differ in cost.
+  context_.runtime.share_out_uneven(queries.sentences(), [&](int thread, std::int64_t sentence) {
+    for (std::int64_t head = 0; head < context_.architecture.heads; ++head) {
+      const HeadPlace place{static_cast<std::size_t>(queries.offsets[sentence]),
+                            static_cast<std::size_t>(keys.offsets[sentence]), head * head_size, sentence,
+                            head};
+      const HeadAttention attention{.query = place.of_queries(projections_.query),
+                                    .key = place.of_keys(projections_.key),
+                                    .value = place.of_keys(projections_.value),
+                                    .queries = length_of(queries, sentence),
+                                    .keys = length_of(keys, sentence),
+                                    .head_size = head_size,
+                                    .causal = key_side_ == Side::target,
+                                    .dropout = {site.token_keys + place.first_query, site.site, site.rate},
+                                    .first_column = head * length_of(keys, sentence),
+                                    .scales = context_.architecture.scale_scores,
+                                    .bias = bias_ == nullptr ? nullptr : bias_->of_head(head)};
+      work(attention, place, scratch.row(thread));
     }
   });
 }

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <functional>
+#include <vector>
 
 #include "cpu/kernels/matrix_product.h"
 
@@ -22,6 +24,24 @@ struct Runtime {
     on_each_thread([&](int thread) {
       for (std::int64_t row = rows * thread / count, end = rows * (thread + 1) / count; row < end; ++row)
         body(thread, row);
+    });
+  }
+
+  // The same for items of unequal cost. A thread that has done its share helps with the others.
+  template <typename Body>
+  void share_out_uneven(std::int64_t items, const Body& body) const {
+    struct alignas(64) Share {
+      std::atomic<std::int64_t> taken = 0;
+    };
+    const int count = threads();
+    std::vector<Share> shares(count);
+    on_each_thread([&](int thread) {
+      for (int turn = 0; turn < count; ++turn) {
+        const int owner = (thread + turn) % count;
+        const auto take = [&] { return (items * owner / count) + shares[owner].taken++; };
+        for (std::int64_t item = take(); item < items * (owner + 1) / count; item = take())
+          body(thread, item);
+      }
     });
   }
 
