@@ -64,7 +64,9 @@ void LineWindows::require_even_end() {
     }
     counts.emplace_back(input.reader.name(), std::exchange(input.lines, fewest));
   }
-  if (has_surplus_text) throw Error(different_line_counts(counts));
+  if (!has_surplus_text) return;
+  for (const Input& input : inputs_) input.reader.require_countable();
+  throw Error(different_line_counts(counts));
 }
 
 }  // namespace verto::translate

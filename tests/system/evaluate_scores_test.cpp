@@ -60,6 +60,7 @@ TEST_F(Evaluate, RefusesDifferentLineCounts) {
   EXPECT_TRUE(outcome.refused("line-count-mismatch", {"hyp", "4 lines", "ref", "2 lines"}));
   EXPECT_EQ(outcome.out, "");
   EXPECT_TRUE(evaluate("").refused("line-count-mismatch", {"0 lines"}));
+  EXPECT_TRUE(evaluate(std::string("a\0\n\0b\0\n\0", 8)).refused("wrong-encoding", {"hyp", "utf-16le"}));
 }
 
 TEST_F(Evaluate, RefusesEmptyAndMissingFiles) {

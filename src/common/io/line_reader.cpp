@@ -69,7 +69,16 @@ std::optional<Line> LineReader::next_stored() {
   if (number_ == 0 || text.size() > most_bytes_) require_lawful(text);
   stream_->consume(std::min(text.size() + 1, pending.size()));
   while (text.ends_with('\r')) text.remove_suffix(1);
-  return Line{text, ++number_, is_text(text)};
+  const bool is_valid = is_text(text);
+  if (!is_valid && text.find('\0') != std::string_view::npos) ++lines_with_nul_;
+  return Line{text, ++number_, is_valid};
+}
+
+void LineReader::require_countable() const {
+  if (2 * lines_with_nul_ <= number_) return;
+  throw Error(Diagnostic::error("wrong-encoding", fmt::format("the lines of {} cannot be counted", name()))
+                  .at(name(), "holds NUL bytes, as a binary file or UTF-16 without a byte-order mark does")
+                  .fixed_by("save it as UTF-8, or give its encoding as utf-16le or utf-16be"));
 }
 
 bool LineReader::is_ready() {

@@ -44,6 +44,9 @@ class LineReader {
   // Whether next() would return without waiting for a terminal or pipe. Never waits.
   bool is_ready();
 
+  // Throws if the lines so far are not the file's own, so that their number says nothing.
+  void require_countable() const;
+
   [[nodiscard]] std::optional<double> fraction_read() const;  // unset for a pipe
   [[nodiscard]] const std::string& name() const;              // the path, or "standard input"
 
@@ -58,6 +61,7 @@ class LineReader {
   std::unique_ptr<TextStream> stream_;
   std::size_t searched_ = 0;  // the stream's pending text has no LF before this
   std::int64_t number_ = 0;
+  std::int64_t lines_with_nul_ = 0;
   std::size_t most_bytes_ = max_line_bytes;
   bool is_sgml_ = false;
   std::optional<std::string> segment_;  // the last one read

@@ -46,6 +46,8 @@ class TwoFileReader : public PairReader {
     const std::int64_t source_lines = count_lines(source_, source);
     const std::int64_t target_lines = count_lines(target_, target);
     if (!has_surplus_text) return;
+    source_.require_countable();
+    target_.require_countable();
 
     const Diagnostic uneven =
         Diagnostic::error("line-count-mismatch", "the source and the target differ in their number of lines")

@@ -115,6 +115,13 @@ TEST(TwoFiles, OnlyBlankLinesMayBeLeftOver) {
   EXPECT_TRUE(refuses([&] { read_pairs(corpus); }, "line-count-mismatch", {"2 lines", "4 lines", "b.de:3"}));
 }
 
+TEST(TwoFiles, UnmarkedUtf16IsNamedAsTheCauseOfUnevenCounts) {
+  Scratch folder;
+  const CorpusOptions corpus{.source = folder.write("a.en", "a\nb\n"),
+                             .target = folder.write("a.de", std::string("c\0\n\0d\0\n\0", 8))};
+  EXPECT_TRUE(refuses([&] { read_pairs(corpus); }, "wrong-encoding", {"a.de", "utf-16le"}));
+}
+
 TEST(JsonLines, ChoosesFieldsOrListsThem) {
   const std::string record = R"({"translation": {"de": "Hund", "en": "dog", "fr": "chien"}})";
   EXPECT_EQ(pairs_in("a.jsonl", record, languages("fr", "en")), (TextPairs{{"chien", "dog"}}));
