@@ -1,5 +1,5 @@
 // Two neighbours along the depth, rounded to bfloat16, share the place of one float. A block of such pairs is
-// packed and tiled as any other, at half the depth.
+// tiled as any other, at half the depth.
 
 #include "cpu/kernels/bfloat_product.h"
 

@@ -65,10 +65,10 @@ struct Kernels {
 
   // `out` may be `in`.
   void (*normalize)(float* out, const float* in, const float* gain, const float* bias, float epsilon,
-                    NormalizedRow kept, std::size_t size);
+                    const NormalizedRow& kept, std::size_t size);
   // Turns the output's gradient into the input's, in place, and adds to the two parameter gradients.
-  void (*normalize_backward)(float* gradient, const float* gain, NormalizedRow kept, float* gain_gradient,
-                             float* bias_gradient, std::size_t size);
+  void (*normalize_backward)(float* gradient, const float* gain, const NormalizedRow& kept,
+                             float* gain_gradient, float* bias_gradient, std::size_t size);
 
   // values = mask * activation(values + bias). The smooth ones also write the derivative of that to `slope`.
   void (*relu)(float* values, const float* bias, RowMask mask, std::size_t size);

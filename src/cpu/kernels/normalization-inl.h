@@ -16,7 +16,7 @@ HWY_BEFORE_NAMESPACE();
 namespace verto::cpu::HWY_NAMESPACE {
 
 inline void normalize(float* out, const float* in, const float* gain, const float* bias, float epsilon,
-                      NormalizedRow kept, std::size_t size) {
+                      const NormalizedRow& kept, std::size_t size) {
   const auto count = static_cast<float>(size);
   Vector sum = splat(0);
   for_vectors(size, [&](auto part) HWY_ATTR { sum = hn::Add(sum, part.load(in)); });
@@ -37,8 +37,8 @@ inline void normalize(float* out, const float* in, const float* gain, const floa
   });
 }
 
-inline void normalize_backward(float* gradient, const float* gain, NormalizedRow kept, float* gain_gradient,
-                               float* bias_gradient, std::size_t size) {
+inline void normalize_backward(float* gradient, const float* gain, const NormalizedRow& kept,
+                               float* gain_gradient, float* bias_gradient, std::size_t size) {
   Vector sum = splat(0);
   Vector projection = splat(0);
   for_vectors(size, [&](auto part) HWY_ATTR {

@@ -12,6 +12,8 @@
 namespace verto::testing {
 namespace {
 
+using cpu::Matrix;
+
 void on_three_threads(const std::function<void(int)>& work) {
   const std::jthread first(work, 1);
   const std::jthread second(work, 2);
@@ -31,6 +33,51 @@ void expect_slope_of_loss(const Batch& batch) {
     for (std::size_t at = 0; at < weights.size(); ++at)
       weights[at] -= static_cast<float>(fall * gradient[at] / square);
     EXPECT_NEAR(loss - pass.accumulate(batch, 1, 1), fall, fall / 10);
+  }
+}
+
+// Small whole numbers are exact in either precision, so the order of a sum makes no difference.
+Matrix whole_numbers(cpu::Buffer& buffer, std::int64_t rows, std::int64_t columns, Random& random) {
+  const Matrix matrix = buffer.resize(rows, columns + 3).slice_columns(0, columns);
+  for (std::int64_t row = 0; row < rows; ++row) {
+    for (float& value : std::span(matrix.row(row), columns)) value = static_cast<float>(random.below(7)) - 3;
+  }
+  return matrix;
+}
+
+// The output, the input's gradient and the weight's, one after another.
+std::vector<float> three_products(const cpu::Multiplier& multiplier, std::int64_t tokens, std::int64_t in,
+                                  std::int64_t out) {
+  Random random(1);
+  std::array<cpu::Buffer, 6> buffers;
+  const Matrix input = whole_numbers(buffers[0], tokens, in, random);
+  const Matrix weight = whole_numbers(buffers[1], out, in, random);
+  const Matrix output_gradient = whole_numbers(buffers[2], tokens, out, random);
+  const std::array results{whole_numbers(buffers[3], tokens, out, random),
+                           whole_numbers(buffers[4], tokens, in, random),
+                           whole_numbers(buffers[5], out, in, random)};
+  multiplier.forward(results[0], input, weight);
+  multiplier.backward(results[1], cpu::Write::add, output_gradient, weight);
+  multiplier.add_weight_gradient(results[2], output_gradient, input);
+  std::vector<float> values;
+  for (const Matrix& result : results) {
+    for (std::int64_t row = 0; row < result.rows; ++row)
+      values.insert(values.end(), result.row(row), result.row(row) + result.columns);
+  }
+  return values;
+}
+
+TEST(Multiplier, GivesOneResultHoweverThreadsShareTheWorkAndInEitherPrecision) {
+  // Shared by columns, by rows and by depth. The last is wider than a block of its depth.
+  for (const auto [tokens, in, out] :
+       {std::array{7, 130, 301}, {401, 20, 33}, {1601, 49, 70}, {50, 201, 701}}) {
+    const std::vector<float> expected = three_products({}, tokens, in, out);
+    for (const model::Precision precision : {model::Precision::float32, model::Precision::bfloat16}) {
+      EXPECT_TRUE(three_products({{[] { return 3; }, on_three_threads}, precision}, tokens, in, out) ==
+                  expected)
+          << tokens;
+      EXPECT_TRUE(three_products({{}, precision}, tokens, in, out) == expected) << tokens;
+    }
   }
 }
 
