@@ -183,8 +183,12 @@ class Fitter {
   }
 
   void fit_methods() {
-    choose("train.average_decay", budget_.steps > 20'000 ? 0.9998 : 0.999,
-           "the model is an average over recent steps, so it is good whenever the run stops");
+    if (train_.schedule == training::Schedule::linear && budget_.exposure < brief_exposure) {
+      choose("train.average_decay", 0, "an average would lag behind a model that learns until its last step");
+    } else {
+      choose("train.average_decay", budget_.steps > 20'000 ? 0.9998 : 0.999,
+             "the model is an average over recent steps, so it is good whenever the run stops");
+    }
     choose("train.recase", recased_share,
            "this share of sources is shown in small letters, so that case matters less");
     // It gained at an exposure of 500, and not at 250.

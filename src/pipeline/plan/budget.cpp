@@ -21,7 +21,7 @@ struct Appetite {
 
 constexpr std::array appetites{
     Appetite{model::Preset::big, 500e6, 3e9, 3e9}, Appetite{model::Preset::base, 15e6, 300e6, 300e6},
-    Appetite{model::Preset::small, 200e3, 12e6, 60e6}, Appetite{model::Preset::compact, 200e3, 5e6, 25e6}};
+    Appetite{model::Preset::small, 200e3, 12e6, 60e6}, Appetite{model::Preset::compact, 200e3, 5e6, 18e6}};
 
 // Without a limit from the user, a run may always take the first of these, and never more than the second.
 constexpr double short_wait_minutes = 30;
@@ -190,7 +190,7 @@ std::int64_t largest_useful_vocabulary(Config config, std::int64_t pairs, double
       config.train.precision = model::Precision::bfloat16;
     use_preset(config, choose_preset(config, situation, speed_for(config.train, host)));
   }
-  return least * std::clamp<std::int64_t>(config.model.architecture.width / 128, 1, 4);
+  return least * std::clamp<std::int64_t>((config.model.architecture.width + 127) / 128, 1, 4);
 }
 
 }  // namespace verto::pipeline

@@ -69,13 +69,15 @@ TEST(Advice, TheModelGrowsWithTextTimeAndMemory) {
   EXPECT_EQ(preset(100'000'000, laptop), Preset::small);
 }
 
-TEST(Advice, OnlyABriefRunGetsARepeatPenalty) {
-  const auto has_penalty = [](std::int64_t pairs, TrainOptions train) {
-    return advice_by_key(situation_of(pairs, laptop), std::move(train)).contains("translate.repeat_penalty");
-  };
-  EXPECT_TRUE(has_penalty(500'000, {.max_minutes = 30}));
-  EXPECT_FALSE(has_penalty(30'000, {.max_minutes = 30}));
-  EXPECT_FALSE(has_penalty(30'000, {.max_steps = 100}));
+TEST(Advice, OnlyABriefRunGetsARepeatPenaltyAndNoAverage) {
+  const auto brief = advice_by_key(situation_of(500'000, laptop), {.max_minutes = 30});
+  EXPECT_TRUE(brief.contains("translate.repeat_penalty"));
+  EXPECT_EQ(brief.at("train.average_decay").value, "0");
+  for (const TrainOptions& train : {TrainOptions{.max_minutes = 30}, TrainOptions{.max_steps = 100}}) {
+    const auto advice = advice_by_key(situation_of(30'000, laptop), train);
+    EXPECT_FALSE(advice.contains("translate.repeat_penalty"));
+    EXPECT_EQ(advice.at("train.average_decay").value, "0.999");
+  }
 }
 
 TEST(Advice, ALargeCorpusWithLittleTimeGetsASmallModelAndTheFastMethods) {
@@ -92,6 +94,7 @@ TEST(Advice, ALargeCorpusWithLittleTimeGetsASmallModelAndTheFastMethods) {
     return largest_useful_vocabulary(bare_config({.max_minutes = minutes}), 2'000'000, 300e6, host);
   };
   EXPECT_EQ(pieces(laptop, 30), 8000);
+  EXPECT_EQ(pieces(laptop, 120), 16'000);  // for `compact`
   EXPECT_EQ(pieces(laptop, 600), 16'000);
   EXPECT_EQ(pieces(gpu_server, 600), 32'000);
 }
