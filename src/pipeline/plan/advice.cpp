@@ -175,9 +175,11 @@ class Fitter {
       choose("train.weight_decay", 0, "would wear away what the model knows");
     } else {
       // Weights forget in about 1 / (rate * decay) steps, which is kept to a share of the run.
-      const double most_decay = budget_.exposure < 60 ? 0.1 : 0.5;
+      const bool may_overfit = budget_.exposure >= 60;
+      const double lifetimes = may_overfit && train_.optimizer == training::Optimizer::muon ? 14 : 4;
       choose("train.weight_decay",
-             to_two_digits(std::min(4 / (*train_.learning_rate * budget_.steps), most_decay)),
+             to_two_digits(
+                 std::min(lifetimes / (*train_.learning_rate * budget_.steps), may_overfit ? 0.5 : 0.1)),
              "forgets what few pairs support; a longer run needs less");
     }
   }

@@ -80,6 +80,16 @@ TEST(Advice, OnlyABriefRunGetsARepeatPenaltyAndNoAverage) {
   }
 }
 
+TEST(Advice, MuonForgetsFasterOnlyWherePairsAreSeenOften) {
+  const auto decay = [](double minutes) {
+    const auto advice = advice_by_key(situation_of(30'000, laptop), {.max_minutes = minutes});
+    EXPECT_EQ(advice.at("train.optimizer").value, "muon");
+    return std::stod(advice.at("train.weight_decay").value);
+  };
+  EXPECT_LE(decay(10), 0.1);
+  EXPECT_GT(decay(45), 0.25);
+}
+
 TEST(Advice, ALargeCorpusWithLittleTimeGetsASmallModelAndTheFastMethods) {
   const auto advice = advice_by_key(situation_of(500'000, laptop), {.max_minutes = 30});
   EXPECT_EQ(advice.at("model.preset").value, "quick");
