@@ -21,7 +21,7 @@ struct Appetite {
 
 constexpr std::array appetites{
     Appetite{model::Preset::big, 500e6, 3e9, 3e9}, Appetite{model::Preset::base, 15e6, 300e6, 300e6},
-    Appetite{model::Preset::small, 200e3, 12e6, 60e6}, Appetite{model::Preset::compact, 200e3, 5e6, 18e6}};
+    Appetite{model::Preset::small, 200e3, 12e6, 60e6}, Appetite{model::Preset::compact, 200e3, 8e6, 18e6}};
 
 // Without a limit from the user, a run may always take the first of these, and never more than the second.
 constexpr double short_wait_minutes = 30;
