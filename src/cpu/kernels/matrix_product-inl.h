@@ -57,7 +57,7 @@ HWY_INLINE void multiply_tile(float* out, std::size_t out_stride, bool adds, con
   std::array<Vector, tile_rows * tile_vectors> sums;
   // Without unrolling, GCC clears them in memory.
 #pragma GCC unroll 24
-  for (std::size_t index = 0; index < sums.size(); ++index) sums[index] = splat(0);
+  for (Vector& sum : sums) sum = splat(0);
 #pragma GCC unroll 6
   for (std::size_t row = 0; row < tile_rows; ++row) {
     for (std::size_t column = 0; column < tile_columns; column += line_floats)
