@@ -158,20 +158,15 @@ struct IntegerLayout {
   }
 
  private:
-  template <typename Tag = hn::CappedTag<float, 16>>
   static HWY_INLINE hn::Vec<hn::Full128<std::int8_t>> sixteen_bytes(const float* values, float factor) {
-    const auto rounded = [&](auto tag, std::size_t k) HWY_ATTR {
-      return hn::NearestInt(hn::Mul(hn::LoadU(tag, values + k), hn::Set(tag, factor)));
+    const hn::FixedTag<float, 4> quad;
+    const auto rounded = [&](std::size_t k) HWY_ATTR {
+      return hn::NearestInt(hn::Mul(hn::LoadU(quad, values + k), hn::Set(quad, factor)));
     };
-    const hn::Full128<std::int8_t> bytes;
-    if constexpr (hn::MaxLanes(Tag()) == 16) {
-      return hn::DemoteTo(bytes, rounded(Tag(), 0));
-    } else {
-      const hn::FixedTag<float, 4> quad;
-      const hn::Full128<std::int16_t> halves;
-      return hn::OrderedDemote2To(bytes, hn::OrderedDemote2To(halves, rounded(quad, 0), rounded(quad, 4)),
-                                  hn::OrderedDemote2To(halves, rounded(quad, 8), rounded(quad, 12)));
-    }
+    const hn::Full128<std::int16_t> halves;
+    return hn::OrderedDemote2To(hn::Full128<std::int8_t>(),
+                                hn::OrderedDemote2To(halves, rounded(0), rounded(4)),
+                                hn::OrderedDemote2To(halves, rounded(8), rounded(12)));
   }
 };
 
