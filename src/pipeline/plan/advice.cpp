@@ -18,6 +18,7 @@ namespace {
 constexpr double recased_share = 0.05;
 constexpr double adapter_rate_factor = 10;
 constexpr double brief_exposure = 12;
+constexpr double overfitting_exposure = 60;
 
 // Of the learning rate for a new model. A few pairs are soon learnt by heart, and more can teach a new
 // domain.
@@ -119,7 +120,7 @@ class Fitter {
     const double seen = budget_.exposure;
     const double dropout = seen < brief_exposure                             ? 0
                            : seen < low_exposure                             ? 0.05
-                           : seen < 60                                       ? 0.1
+                           : seen < overfitting_exposure                     ? 0.1
                            : seen < high_exposure || budget_.has_consistency ? 0.2
                                                                              : 0.3;
     choose("model.dropout", std::max(dropout, budget_.has_consistency ? 0.1 : 0),
@@ -175,7 +176,7 @@ class Fitter {
       choose("train.weight_decay", 0, "would wear away what the model knows");
     } else {
       // Weights forget in about 1 / (rate * decay) steps, which is kept to a share of the run.
-      const bool may_overfit = budget_.exposure >= 60;
+      const bool may_overfit = budget_.exposure >= overfitting_exposure;
       const double lifetimes = may_overfit && train_.optimizer == training::Optimizer::muon ? 14 : 4;
       choose("train.weight_decay",
              to_two_digits(

@@ -63,6 +63,7 @@ TEST(Advice, TheModelGrowsWithTextTimeAndMemory) {
   EXPECT_EQ(preset(30'000, laptop, 120), Preset::small);
   EXPECT_EQ(preset(30'000, laptop, 30), Preset::compact);
   EXPECT_EQ(preset(30'000, laptop, 20), Preset::quick);
+  EXPECT_EQ(preset(30'000, laptop, 5), Preset::quick);
   EXPECT_EQ(preset(30'000, {.memory = 500'000'000, .cores = 2}), Preset::tiny);
   EXPECT_EQ(preset(4'000'000, gpu_server), Preset::base);
   EXPECT_EQ(preset(100'000'000, gpu_server, 10'000), Preset::big);
